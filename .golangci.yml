@@ -234,6 +234,15 @@ linters:
             - github.com/onceward/onceward/inbox$
             - github.com/onceward/onceward/sqltx$
             - github.com/onceward/onceward/internal/engine$
+        idempotency:
+          files: ["${base-path}/idempotency/*.go", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/onceward/onceward$
+            - github.com/onceward/onceward/retry$
+            - github.com/onceward/onceward/ledger$
+            - github.com/onceward/onceward/inbox$
         # What the operating commands import, every service that mounts them links.
         operating-commands:
           files: ["${base-path}/internal/command/program/*.go", "${base-path}/cli/ops/*.go", "!$test"]
@@ -261,6 +270,7 @@ linters:
             - github.com/onceward/onceward/inbox$
             - github.com/onceward/onceward/recovery$
             - github.com/onceward/onceward/replay$
+            - github.com/onceward/onceward/internal/entry$
             - github.com/onceward/onceward/internal/store$
             - github.com/onceward/onceward/internal/offsets$
             - github.com/onceward/onceward/internal/engine$

@@ -18,6 +18,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/outbox"
 	"github.com/onceward/onceward/recovery"
@@ -79,6 +80,8 @@ type App struct {
 
 	mu        sync.Mutex
 	consumers []consumer
+	// onces has the consumers of [App.Once], by name.
+	onces map[string]*engine.Once
 	// mistakes holds what was wrong with registrations, until a call can return it.
 	mistakes []error
 	running  int
@@ -103,7 +106,7 @@ func New(pool *pgxpool.Pool, transport Transport, cfg Config) *App {
 		cfg.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	}
 	cfg.Relay.Metrics = cmp.Or(cfg.Relay.Metrics, cfg.Metrics)
-	return &App{pool: pool, transport: transport, cfg: cfg, health: &health{}}
+	return &App{pool: pool, transport: transport, cfg: cfg, health: &health{}, onces: map[string]*engine.Once{}}
 }
 
 // Enqueue adds events to tx. They are published if, and only if, it commits.
@@ -193,7 +196,7 @@ func (a *App) Only(names ...string) (*App, error) {
 	if mistakes != nil {
 		return nil, mistakes
 	}
-	only := &App{pool: a.pool, transport: a.transport, cfg: a.cfg, health: a.health}
+	only := &App{pool: a.pool, transport: a.transport, cfg: a.cfg, health: a.health, onces: map[string]*engine.Once{}}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		c, err := a.consumer(name)
 		if err != nil {

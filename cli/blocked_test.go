@@ -61,6 +61,8 @@ func TestAnOfflinePartitionShowsInTheMetricsAndItsLagIsNotKnown(t *testing.T) {
 	Contains(t, s.awaitBlocked(get, "offline", 0), "onceward_lag_records{")
 
 	cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Metadata, kmsg.ListOffsets, kmsg.Fetch}, Topic: s.topic, Partitions: []int32{0}, Err: kerr.LeaderNotAvailable, Count: -1})
+	// One scrape can read the lag before a measurement, and the partitions after it.
+	s.awaitBlocked(get, "offline", 1)
 	if series := s.awaitBlocked(get, "offline", 1); strings.Contains(series, "onceward_lag_records{") {
 		t.Fatalf("the last lag still stands:\n%s", series)
 	}

@@ -183,7 +183,7 @@ type importRow struct {
 // succeeded is false for work that an import would pass off as done. Other software's words for a state say nothing.
 func (r importRow) succeeded() bool {
 	unfinished := r.state != ledger.Recorded && slices.Contains(ledger.States(), r.state)
-	return !unfinished && !slices.Contains([]ledger.Outcome{ledger.Rejected, ledger.Failed, ledger.Compensated, ledger.Skipped}, r.outcome)
+	return !unfinished && (r.outcome == ledger.Succeeded || !slices.Contains(ledger.Outcomes(), r.outcome))
 }
 
 func readImportRow(line eventfile.Line, defaultRevision *int64) (r importRow, err error) {

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/onceward/onceward/internal/command/config"
 	. "github.com/onceward/onceward/internal/rig/testenv"
-
-	"go.yaml.in/yaml/v3"
 )
 
 func fileText(t *testing.T, path string) string { return strings.Join(fileLines(t, path), "\n") }
@@ -103,7 +103,7 @@ func TestAMigrationGivesWayToALongTransaction(t *testing.T) {
 	s := newSite(t, "franz", desk)
 	latest := s.Int("SELECT max(version_id) FROM onceward.migrations")
 	later := run(t, "", "migrate", "--print", "--after", "1").stdout
-	Equal(t, strings.Count(later, "CREATE TABLE"), 1)
+	Equal(t, regexp.MustCompile(`CREATE TABLE \S+`).FindAllString(later, -1), []string{"CREATE TABLE onceward.queue_items", "CREATE TABLE onceward.features"})
 	s.Do("DROP SCHEMA onceward CASCADE")
 	s.Do(strings.TrimSuffix(run(t, "", "migrate", "--print").stdout, later))
 	Equal(t, s.Int("SELECT max(version_id) FROM onceward.migrations"), 1)

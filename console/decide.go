@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward/internal/command/advice"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/recovery"
+	"github.com/onceward/onceward/retry"
 )
 
 // option is the form for one decision.
@@ -21,7 +22,7 @@ type option struct {
 	Typed recovery.Decision
 }
 
-func optionsFor(r ledger.Review, summary *advice.Summary, hasConsumer bool) []option {
+func (p *reviewPage) options(hasConsumer bool) []option {
 	dismiss := option{Choice: recovery.Dismiss, Title: "Dismiss it", Button: "Dismiss", Effect: "Closes this review. No entry changes."}
 	succeeded := option{
 		Choice: recovery.Succeeded, Title: "It took effect", Button: "Record success", AsksDestination: true,
@@ -33,29 +34,40 @@ func optionsFor(r ledger.Review, summary *advice.Summary, hasConsumer bool) []op
 	}
 	retry := option{Choice: recovery.Retry, Title: "Try again", Button: "Retry"}
 
-	switch r.Kind {
+	switch p.Kind {
 	case ledger.ReviewConflict:
 		dismiss.Effect = "The stored payload stands, and no entry changes. If the received one is right, have it sent under a new revision."
 	case ledger.ReviewInvalid:
-		if hasConsumer && r.Removed == "" {
+		if hasConsumer && p.Removed == "" {
 			retry.Title, retry.Effect = "Read it again", "The record is read under the consumer's present settings."
 			return []option{retry, dismiss}
 		}
 	case ledger.ReviewFailed:
+		if p.Ending != "" {
+			retry.Title = "Run Finish again"
+			retry.Effect = "The cause is mended. Only Finish runs: no call is repeated, and the outcome stays " + string(p.Ending) + "."
+			return []option{retry}
+		}
 		retry.Effect = "The cause is mended. The entry gets a new budget of attempts."
 		return []option{retry, succeeded, failed}
 	case ledger.ReviewUnknown:
 		retry.Title, retry.AsksToConfirm = "Try once more", true
 		retry.Effect = "One attempt, once, after the abandoned call has settled. If that call did land, the effect is doubled."
+		if slices.ContainsFunc(p.Steps, isAccepted) {
+			retry.Title, retry.Button, retry.AsksToConfirm = "Wait again", "Wait again", false
+			retry.Effect = "The destination accepted it, and it is still pending. It waits for a signal again, and nothing is sent."
+		}
 		// The advice leaves out what the evidence forbids, such as a second retry on a person's word.
 		return slices.DeleteFunc([]option{succeeded, retry, failed}, func(o option) bool {
-			return !slices.ContainsFunc(summary.Next, func(a advice.Action) bool {
+			return !slices.ContainsFunc(p.Summary.Next, func(a advice.Action) bool {
 				return strings.HasPrefix(a.Command, "onceward review "+string(o.Choice)+" ")
 			})
 		})
 	}
 	return []option{dismiss}
 }
+
+func isAccepted(s ledger.Step) bool { return s.Commit == retry.NotFinal }
 
 func (v *visit) decision() recovery.Decision {
 	return recovery.Decision{

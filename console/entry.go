@@ -84,12 +84,22 @@ func (c *console) entry(v *visit) (view, error) {
 	return p, nil
 }
 
+// firstDelivered returns a time that puts a first delivery after the cancels and signals that came before it, and before all else.
+func (p *entryPage) firstDelivered() (at time.Time) {
+	for _, h := range p.History {
+		if h.State == "" {
+			at = h.At.Add(time.Nanosecond)
+		}
+	}
+	return at
+}
+
 func (p *entryPage) merge(newestFirst []ledger.Delivery) {
 	for _, d := range slices.Backward(newestFirst) {
 		at := d.ReceivedAt
 		// A first delivery is written with its handler's result, and may bear the later time of the two.
 		if d.Disposition == ledger.New || d.Disposition == ledger.NewRevision || d.Disposition == ledger.StaleRevision {
-			at = time.Time{}
+			at = p.firstDelivered()
 		}
 		p.Timeline = append(p.Timeline, milestone{At: at, Delivery: &d})
 	}

@@ -88,6 +88,7 @@ var tones = map[string]string{
 
 	string(ledger.InProgress): "busy", string(ledger.Pending): "busy", string(ledger.Started): "busy",
 	string(ledger.PartiallyCompleted): "busy", string(ledger.Underway): "busy",
+	string(ledger.Awaiting): "busy", string(ledger.Finishing): "busy", string(retry.NotFinal): "busy",
 
 	string(ledger.IdentityConflict): "warn", string(ledger.ReviewConflict): "warn", string(ledger.NeedsReview): "warn", string(ledger.Blocked): "warn",
 

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -18,6 +19,8 @@ type reviewPage struct {
 	// Summary and Steps are the entry's, while it waits on this review.
 	Summary *advice.Summary
 	Steps   []ledger.Step
+	// Ending is the entry's outcome, if only its Finish has failed.
+	Ending  ledger.Outcome
 	Options []option
 	// Elsewhere says that an invalid record could be read again by a program that has its consumer.
 	Elsewhere bool
@@ -41,7 +44,7 @@ func (c *console) review(v *visit) (view, error) {
 	}
 	if r.ClosedAt.IsZero() {
 		hasConsumer := slices.Contains(c.app.Consumers(), r.Consumer)
-		p.Options = optionsFor(r, p.Summary, hasConsumer)
+		p.Options = p.options(hasConsumer)
 		p.Elsewhere = r.Kind == ledger.ReviewInvalid && r.Removed == "" && !hasConsumer
 		p.holdsTyped = keepTyped(p.Options, v)
 		return p, nil
@@ -72,6 +75,10 @@ func (c *console) readEvidence(ctx context.Context, p *reviewPage) error {
 	}
 
 	report, err := books.Report(ctx, p.Consumer, *p.Key)
+	if errors.Is(err, ledger.ErrNotFound) {
+		// Two signals can contradict one another before their key is delivered.
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -83,7 +90,7 @@ func (c *console) readEvidence(ctx context.Context, p *reviewPage) error {
 		p.Sides = compare(stored, received, p.Diff)
 		return nil
 	case p.ClosedAt.IsZero():
-		p.Summary, p.Steps = summarize(report), report.Steps
+		p.Summary, p.Steps, p.Ending = summarize(report), report.Steps, report.Ending
 	}
 	p.Record = stored
 	return nil

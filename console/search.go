@@ -70,19 +70,36 @@ type entriesPage struct {
 	Entries        excerpt[ledger.Entry]
 }
 
+func (c *console) statesInUse(ctx context.Context) (map[ledger.State]bool, error) {
+	books, present := c.app.Ledger(), map[ledger.State]bool{}
+	consumers, err := c.consumers(ctx)
+	for i := 0; err == nil && i < len(consumers); i++ {
+		var standing ledger.Standing
+		standing, err = books.Standing(ctx, consumers[i])
+		for state := range standing.Entries {
+			present[state] = true
+		}
+	}
+	return present, err
+}
+
 // entries lists the unfinished work that the overview counts.
 func (c *console) entries(v *visit) (_ view, err error) {
 	p := &entriesPage{
 		frame:    frame{template: "entries", Title: "Unfinished entries", Section: "entries"},
 		Consumer: v.param("consumer"), Choices: []string{"unknown", "overdue"},
 	}
-	unfinished := slices.DeleteFunc(ledger.States(), func(s ledger.State) bool { return s == ledger.Recorded })
 	if p.Only, err = oneOf(v, "only", p.Choices); err != nil {
 		return nil, err
 	}
 	filter := ledger.EntryFilter{Consumer: p.Consumer, Unknown: p.Only == "unknown", Overdue: p.Only == "overdue"}
-	// Those that wait for a person come first, since the list may be cut.
-	for _, filter.State = range slices.Backward(unfinished) {
+	// Those that wait for a person come first, since the list may be cut. Each state takes a pass over the unfinished work.
+	states := []ledger.State{ledger.NeedsReview, ledger.NeedsReconciliation, ledger.Finishing, ledger.PartiallyCompleted, ledger.Started, ledger.Awaiting, ledger.Pending}
+	present, err := c.statesInUse(v.Context())
+	if err != nil {
+		return nil, err
+	}
+	for _, filter.State = range slices.DeleteFunc(states, func(s ledger.State) bool { return !present[s] }) {
 		part, err := c.findEntries(v.Context(), filter)
 		if err != nil {
 			return nil, err

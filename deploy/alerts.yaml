@@ -93,7 +93,7 @@ groups:
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.consumer }} has {{ $labels.kind }} reviews; run onceward review list"}
       - alert: OncewardEntriesOverdue
-        expr: max by (job, consumer) (onceward_entries_oldest_seconds{state!="NEEDS_REVIEW"}) > 3600
+        expr: max by (job, consumer) (onceward_entries_oldest_seconds{state!~"NEEDS_REVIEW|AWAITING"}) > 3600
         for: 15m
         labels: {severity: ticket}
         annotations: {summary: "An entry of {{ $labels.consumer }} has been unfinished for an hour"}

@@ -122,7 +122,8 @@ func TestAnotherAmountIsAConflictInEveryState(t *testing.T) {
 		repeat := duplicate
 		if state != ledger.Recorded {
 			repeat = "IN_PROGRESS " + string(state)
-			r.Do(`UPDATE onceward.entries SET state = $1, outcome = NULL, due_at = CASE WHEN $1 <> 'NEEDS_REVIEW' THEN now() END
+			r.Do(`UPDATE onceward.entries SET state = $1, outcome = NULL, due_at = CASE WHEN $1 <> 'NEEDS_REVIEW' THEN now() END,
+				finish = CASE WHEN $1 = 'FINISHING' THEN '{"outcome": "REJECTED"}'::jsonb END
 				WHERE request_id = $1`, string(state))
 		}
 		before := r.entry(string(state), 1)

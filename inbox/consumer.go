@@ -56,9 +56,15 @@ type Consumer struct {
 	// LateRevisions says what to do with a revision that arrives after a higher one.
 	// The default is [SkipLate].
 	LateRevisions LatePolicy
-	// Retry is the handler's budget of attempts, and its deadline for each.
+	// Supersede lets a higher revision replace a lower one that still waits, and is known to have had
+	// no effect. That one ends as skipped. Set it only if each revision stands for the whole state.
+	Supersede bool
+	// Retry is the handler's budget of attempts, and its deadline for each. Finish has a like budget of its own.
 	Retry retry.Policy
 
+	// Finish runs for work that a transactional handler did not do: it rejected the work, or that was
+	// cancelled, superseded or decided by a person. An outside effect has a Finish of its own instead.
+	Finish Finish
 	// Lookup lets a verification find a transactional handler's effects. A handler can supply a
 	// default with a method Lookup() Lookup.
 	Lookup Lookup
@@ -84,6 +90,22 @@ type Consumer struct {
 
 // Burst is a number of Escalations to review Within some time. The zero value never occurs.
 type Burst = engine.Burst
+
+// Finish writes how an entry ended to your tables, and may enqueue, in the transaction that records
+// the entry. So its writes commit once. It does not run for a stale revision.
+//
+// The outcome is stored before Finish first runs, and never changes. The rules of [Handler] apply,
+// except that Finish cannot reject. If it keeps failing, a person can only have it tried again.
+//
+//	func(ctx context.Context, tx pgx.Tx, ended Ended) error
+type Finish = engine.Finish
+
+// Ended is what [Finish] is given:
+//
+//   - Work is the [Work], whose Attempt counts the calls of Finish. [Decode] reads its payload.
+//   - Outcome, Destination and Reason are those that the entry is recorded with.
+//   - Results has the results of an outside effect's finished steps by name, compensated ones too.
+type Ended = engine.Ended
 
 // Lookup counts the effects that a transactional handler has left for some work, which should be
 // one. It is given the destination that was recorded, and a transaction that can only read.

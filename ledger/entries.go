@@ -39,7 +39,11 @@ type Entry struct {
 	Removed Removal
 }
 
-const isOverdue = `state <> 'RECORDED' AND (due_at < now() - interval '5 minutes' OR created_at < now() - interval '24 hours')`
+// A step that awaits a signal has its own time limit, and its write is not unknown before then.
+const (
+	isOverdue = `state <> 'RECORDED' AND (due_at < now() - interval '5 minutes' OR state <> 'AWAITING' AND created_at < now() - interval '24 hours')`
+	isUnknown = `commit_state = 'UNKNOWN' AND state <> 'AWAITING'`
+)
 
 // EntryFilter chooses entries. Only Consumer is required.
 type EntryFilter struct {
@@ -52,7 +56,7 @@ type EntryFilter struct {
 	Since, Until time.Time
 	// Unknown keeps only entries with a write that may or may not have happened.
 	Unknown bool
-	// Overdue keeps only entries that have been due for five minutes, or unfinished for a day.
+	// Overdue keeps only entries that have been due for five minutes, or unfinished for a day and not [Awaiting].
 	Overdue bool
 }
 
@@ -99,7 +103,7 @@ func (l *Ledger) Entries(ctx context.Context, filter EntryFilter) iter.Seq2[Entr
 		return collect(ctx, l, scanEntry, selectEntries(`
 			WHERE consumer = $1 AND (request_id, operation, revision) > ($2, $3, $4) AND ($5 = '' OR request_id = $5)
 				AND ($6 = '' OR state = $6) AND ($6 IN ('', 'RECORDED') OR state <> 'RECORDED')
-				AND (NOT $8 OR state <> 'RECORDED' AND commit_state = 'UNKNOWN') AND (NOT $9 OR `+isOverdue+`)
+				AND (NOT $8 OR state <> 'RECORDED' AND `+isUnknown+`) AND (NOT $9 OR `+isOverdue+`)
 				AND ($10 = '' OR operation = $10) AND ($11 = '' OR outcome = $11) AND ($11 IN ('', 'SUCCEEDED') OR outcome <> 'SUCCEEDED')
 				AND `+within("updated_at", 12)+`
 			ORDER BY request_id, operation, revision LIMIT $7`),

@@ -27,6 +27,12 @@ const (
 	HappeningLate = entry.HappeningLate // "late"
 	// HappeningDecision is a person's decision, or one that no call led to.
 	HappeningDecision = entry.HappeningDecision // "decision"
+	// HappeningFinish is how a call of the consumer's Finish ended.
+	HappeningFinish = entry.HappeningFinish // "finish"
+	// HappeningCancel is a cancel. It may have come before the entry, and then has no State.
+	HappeningCancel = entry.HappeningCancel // "cancel"
+	// HappeningSignal is a signal, which may have too.
+	HappeningSignal = entry.HappeningSignal // "signal"
 )
 
 // Happening is one line of an entry's history. It has At, Kind, Step, Number and Duration, the four
@@ -48,7 +54,7 @@ type Step struct {
 	// OutsideKey is the key that every attempt carries.
 	OutsideKey string
 	Attempts   int
-	// Commit covers all the attempts. It is unknown while one is under way.
+	// Commit covers all the attempts. It is unknown while one is under way, and [retry.NotFinal] once one is accepted.
 	Commit retry.Commit
 	// Done and Compensated say that the step finished, and that it was compensated.
 	Done, Compensated bool
@@ -86,8 +92,10 @@ type Report struct {
 	// then, a worker's next look hands it to a person; an open breaker delays that look. It is zero in
 	// any other state, and after a restore until a worker has seen the entry.
 	ReviewAt time.Time
-	Steps    []Step
-	History  []Happening
+	// Ending is the outcome of an entry whose Finish has yet to succeed. It is empty otherwise.
+	Ending  Outcome
+	Steps   []Step
+	History []Happening
 }
 
 // Report returns an entry's report, or [ErrNotFound].
@@ -95,13 +103,19 @@ func (l *Ledger) Report(ctx context.Context, consumer string, key event.Key) (r 
 	if r.Entry, err = l.Entry(ctx, consumer, key); err != nil {
 		return r, err
 	}
-	stored, err := oneByKey(ctx, l, pgx.RowTo[*entry.Progress], `SELECT coalesce(progress, '{}') FROM onceward.entries`+byKey, consumer, key)
+	stored, err := oneByKey(ctx, l, pgx.RowToStructByPos[struct {
+		Progress *entry.Progress
+		Ending   Outcome
+	}], `SELECT coalesce(progress, '{}'), coalesce(finish ->> 'outcome', '') FROM onceward.entries`+byKey, consumer, key)
 	if err != nil {
 		return r, err
 	}
-	r.Steps = stepsOf(stored)
+	r.Steps = stepsOf(stored.Progress)
+	if r.State != Recorded {
+		r.Ending = stored.Ending
+	}
 	if r.State == NeedsReconciliation {
-		r.ReviewAt = stored.ReviewAt()
+		r.ReviewAt = stored.Progress.ReviewAt()
 	}
 	if r.History, err = l.History(ctx, consumer, key); err != nil {
 		return r, err
@@ -141,6 +155,9 @@ func stepsOf(stored *entry.Progress) (steps []Step) {
 		}
 		if s.Unresolved() && !s.LeaseEnd.IsZero() {
 			step.Commit = retry.MaybeCommitted
+		}
+		if s.Unresolved() && s.Accepted {
+			step.Commit = retry.NotFinal
 		}
 		if s.InDoubt > 0 {
 			step.SettlesAt = s.SettlesAt

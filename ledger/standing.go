@@ -39,7 +39,7 @@ type StoredPosition struct {
 const (
 	selectStates = `
 		SELECT state, count(*), count(*) FILTER (WHERE ` + isOverdue + `),
-			count(*) FILTER (WHERE commit_state = 'UNKNOWN' AND (state <> 'STARTED' OR due_at <= now()))
+			count(*) FILTER (WHERE ` + isUnknown + ` AND (state <> 'STARTED' OR due_at <= now()))
 		FROM onceward.entries WHERE consumer = $1 AND state <> 'RECORDED' GROUP BY state
 		UNION ALL
 		SELECT measure, sum(n)::bigint, 0, 0 FROM onceward.tallies WHERE consumer = $1 AND measure = 'RECORDED' GROUP BY measure`

@@ -41,17 +41,21 @@ const (
 	Started = entry.Started // "STARTED"
 	// PartiallyCompleted has some steps done. The rest, or their compensation, is due.
 	PartiallyCompleted = entry.PartiallyCompleted // "PARTIALLY_COMPLETED"
+	// Awaiting has a step that its destination accepted, and waits for a signal or a time limit.
+	Awaiting = entry.Awaiting // "AWAITING"
 	// NeedsReconciliation had an attempt that may or may not have taken effect.
 	NeedsReconciliation = entry.NeedsReconciliation // "NEEDS_RECONCILIATION"
 	// NeedsReview waits for a person's decision.
 	NeedsReview = entry.NeedsReview // "NEEDS_REVIEW"
+	// Finishing has its outcome decided, and waits for the consumer's Finish to run.
+	Finishing = entry.Finishing // "FINISHING"
 	// Recorded is finished, and has an [Outcome].
 	Recorded = entry.Recorded // "RECORDED"
 )
 
 // States returns every state, from first to last.
 func States() []State {
-	return []State{Pending, Started, PartiallyCompleted, NeedsReconciliation, NeedsReview, Recorded}
+	return []State{Pending, Started, PartiallyCompleted, Awaiting, NeedsReconciliation, NeedsReview, Finishing, Recorded}
 }
 
 // Outcome is how a [Recorded] entry ended. Only [Succeeded] left its whole effect. [Failed] may
@@ -70,10 +74,14 @@ const (
 	Compensated = entry.Compensated // "COMPENSATED"
 	// Skipped gave way to a higher revision.
 	Skipped = entry.Skipped // "SKIPPED"
+	// Cancelled was withdrawn, and any finished steps were undone.
+	Cancelled = entry.Cancelled // "CANCELLED"
 )
 
 // Outcomes returns every outcome.
-func Outcomes() []Outcome { return []Outcome{Succeeded, Rejected, Failed, Compensated, Skipped} }
+func Outcomes() []Outcome {
+	return []Outcome{Succeeded, Rejected, Failed, Compensated, Skipped, Cancelled}
+}
 
 // Removal says why the ledger does not hold a record's content. It is empty while it does.
 type Removal = entry.Removal
@@ -97,13 +105,14 @@ const (
 	ReviewConflict = entry.ReviewConflict // "conflict"
 	// ReviewInvalid holds a record that could not be classified.
 	ReviewInvalid = entry.ReviewInvalid // "invalid"
-	// ReviewFailed points at an entry that failed for good, or ran out of attempts.
+	// ReviewFailed points at an entry that failed for good or ran out of attempts, or whose Finish did.
 	ReviewFailed = entry.ReviewFailed // "failed"
 	// ReviewUnknown points at an entry that may or may not have taken effect.
 	ReviewUnknown = entry.ReviewUnknown // "unknown"
 	// ReviewGap reports records that the broker no longer has.
 	ReviewGap = entry.ReviewGap // "gap"
-	// ReviewLate reports a write that was seen to succeed after its entry had moved on without it.
+	// ReviewLate reports a write that was seen to succeed after its entry had moved on without it,
+	// or a signal that contradicts what is known.
 	ReviewLate = entry.ReviewLate // "late"
 )
 
@@ -130,6 +139,12 @@ const (
 	ResolvedPresent = entry.ResolvedPresent // "present"
 	// ResolvedAbsent means that a lookup proved that the write had no effect.
 	ResolvedAbsent = entry.ResolvedAbsent // "absent"
+	// ResolvedAnswered means that a lookup found the write accepted, or rejected.
+	ResolvedAnswered = entry.ResolvedAnswered // "answered"
+	// ResolvedSignalled means that a signal said how the write ended.
+	ResolvedSignalled = entry.ResolvedSignalled // "signalled"
+	// ResolvedCancelled means that the work was cancelled.
+	ResolvedCancelled = entry.ResolvedCancelled // "cancelled"
 	// ResolvedRestored means that the database was restored, and the entry is in doubt again.
 	ResolvedRestored Resolution = "restored"
 	// ResolvedRewind records a repair that read a gap's records again.

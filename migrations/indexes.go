@@ -16,6 +16,7 @@ type index struct{ name, table, definition string }
 
 var largeIndexes = []index{
 	{"outbox_due", "outbox", `(enqueued_at) WHERE not_before IS NULL`},
+	{"outbox_timers", "outbox", `(request_id) WHERE not_before IS NOT NULL`},
 	{"entries_that_count", "entries", `(consumer, request_id, operation, coalesce(outcome, ''), (revision + 0))
 		WHERE revision > 1 AND coalesce(outcome, '') IN ('', 'SUCCEEDED')`},
 }

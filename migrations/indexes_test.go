@@ -5,8 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/onceward/onceward/internal/base/pg"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/migrations"
@@ -18,15 +16,17 @@ func indexesOf(db *DB) []string {
 		WHERE relnamespace = 'onceward'::regnamespace AND indisvalid ORDER BY 1`)
 }
 
-// largeBeforeIndexes is at version 3, with tables that are too large to index in a transaction.
+// largeBeforeIndexes has had the script of the migrations after version 3, with tables that were too large to index in a transaction.
 func largeBeforeIndexes(t *testing.T) (db *DB, wanted []string) {
 	t.Helper()
-	db = Database(t)
-	wanted = indexesOf(db)
+	db, wanted = EmptyDatabase(t), indexesOf(Database(t))
+	whole, err := migrations.Script(migrations.Config{}, 0)
+	Must(t, err)
+	later, err := migrations.Script(migrations.Config{}, 3)
+	Must(t, err)
+	db.Do(strings.TrimSuffix(whole, later))
 	// Each row takes a page.
 	db.Do(`
-		DROP INDEX onceward.outbox_due, onceward.entries_that_count;
-		DELETE FROM onceward.migrations WHERE version_id > 3;
 		ALTER TABLE onceward.entries SET (fillfactor = 10);
 		ALTER TABLE onceward.outbox SET (fillfactor = 10);
 		INSERT INTO onceward.entries (consumer, request_id, revision, operation, state,
@@ -34,6 +34,7 @@ func largeBeforeIndexes(t *testing.T) (db *DB, wanted []string) {
 		SELECT 'c', 'R', i, 'op', 'PENDING', i, i, 0, '', repeat('.', 500), '', '', '', '' FROM generate_series(1, 4200) i;
 		INSERT INTO onceward.outbox (event_time, topic, record_key, request_id, operation, event_id, type, source, content_type, producer_version)
 		SELECT now(), 't', '', repeat('.', 500), '', '', '', '', '', '' FROM generate_series(1, 4200)`)
+	db.Do(later)
 	return db, wanted
 }
 
@@ -74,18 +75,12 @@ func TestALargeTableIsIndexedWhileWritersGoOn(t *testing.T) {
 func TestTheScriptLeavesALargeTablesIndexToMigrate(t *testing.T) {
 	t.Parallel()
 	db, wanted := largeBeforeIndexes(t)
-	script, err := migrations.Script(migrations.Config{}, 3)
-	Must(t, err)
-	Must(t, pgx.BeginFunc(t.Context(), db, func(tx pgx.Tx) error {
-		_, err := tx.Exec(t.Context(), script)
-		return err
-	}))
-	Equal(t, len(indexesOf(db)), len(wanted)-2)
+	Equal(t, len(indexesOf(db)), len(wanted)-3)
 
 	log, logged := Log(t)
-	_, err = migrations.Check(t.Context(), db.Pool, migrations.Config{Logger: log})
+	_, err := migrations.Check(t.Context(), db.Pool, migrations.Config{Logger: log})
 	Must(t, err)
-	Contains(t, logged.String(), "not built yet", "index=outbox_due", "index=entries_that_count")
+	Contains(t, logged.String(), "not built yet", "index=outbox_due", "index=outbox_timers", "index=entries_that_count")
 
 	log, logged = Log(t)
 	_, err = migrations.Up(t.Context(), db.Pool, migrations.Config{Logger: log})

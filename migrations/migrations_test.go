@@ -82,12 +82,13 @@ func TestRefusals(t *testing.T) {
 func TestNamedConstraintsHoldEntriesToTheirStates(t *testing.T) {
 	t.Parallel()
 	db := Database(t)
+	var finish *string
 	violated := func(revision int, state, outcome string, due bool) string {
 		_, err := db.Exec(t.Context(), `
-			INSERT INTO onceward.entries (consumer, request_id, revision, operation, state, outcome, due_at,
+			INSERT INTO onceward.entries (consumer, request_id, revision, operation, state, outcome, due_at, finish,
 				delivery_id, turn, attempts, destination, reason, event_id, fingerprint, digest, topic)
-			VALUES ('c', 'R', $1, 'op', $2, nullif($3, ''), CASE WHEN $4 THEN now() END, 1, 1, 0, '', '', '', '', '', '')`,
-			revision, state, outcome, due)
+			VALUES ('c', 'R', $1, 'op', $2, nullif($3, ''), CASE WHEN $4 THEN now() END, $5::text::jsonb, 1, 1, 0, '', '', '', '', '', '')`,
+			revision, state, outcome, due, finish)
 		if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 			return pgErr.ConstraintName
 		}
@@ -95,8 +96,13 @@ func TestNamedConstraintsHoldEntriesToTheirStates(t *testing.T) {
 	}
 	for i, state := range ledger.States() {
 		outcome := map[ledger.State]string{ledger.Recorded: "SUCCEEDED"}[state]
+		finish = map[ledger.State]*string{ledger.Finishing: new(`{"outcome": "REJECTED"}`)}[state]
 		Equal(t, violated(i, string(state), outcome, state != ledger.Recorded && state != ledger.NeedsReview), "<nil>")
 	}
+	Equal(t, violated(9, "FINISHING", "", true), "decided_only_finishes")
+	finish = new(`{"outcome": "REJECTED"}`)
+	Equal(t, []string{violated(9, "STARTED", "", true), violated(9, "RECORDED", "SUCCEEDED", false)}, []string{"decided_only_finishes", "decided_only_finishes"})
+	finish = nil
 	Equal(t, violated(0, "PENDING", "", false), "one_entry_per_key")
 	Equal(t, violated(-1, "PENDING", "", false), "revision_not_negative")
 	Equal(t, violated(9, "DONE", "", true), "known_state")

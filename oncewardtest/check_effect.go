@@ -32,7 +32,8 @@ type EffectCheck struct {
 
 // CheckEffect runs each step of an effect through repeats, lost requests, lost replies and crashes,
 // and each compensation twice. Its error is nil only if no write was repeated, lost or left behind.
-// Waits are shortened, and all else that the steps declare is kept.
+// Waits are shortened, and all else that the steps declare is kept. Finish is left out, and no signal
+// is sent, so a write that is accepted must become final by itself.
 //
 // It can find a false declaration, but cannot prove a true one: it sees only the destination that
 // it is given, and cannot outwait a step's Remembers.
@@ -44,7 +45,8 @@ func (db *DB) CheckEffect(ctx context.Context, check EffectCheck) (report Report
 	if err := check.Effect.Validate(check.Consumer); err != nil {
 		return nil, err
 	}
-	check.Effect.Steps = check.hurried()
+	// The trials' requests are not in the user's tables, where Finish would look for them.
+	check.Effect.Steps, check.Effect.Finish = check.hurried(), nil
 	for _, f := range faultsFor(check.Effect.Steps) {
 		trial, applies, err := db.tryEffect(ctx, check, f)
 		if err != nil {
@@ -64,6 +66,13 @@ func (c EffectCheck) hurried() []recovery.Step {
 		s.Name, s.Settle = cmp.Or(s.Name, "send"), cmp.Or(c.Settle, 50*time.Millisecond)
 		s.Retry = new(cmp.Or(s.Retry, &c.Consumer.Retry).WithDefaults())
 		s.Retry.Waits = []time.Duration{time.Millisecond}
+		if s.CompensateRetry != nil {
+			s.CompensateRetry = new(s.CompensateRetry.WithDefaults())
+			s.CompensateRetry.Waits = s.Retry.Waits
+		}
+		if s.RepeatSafety != retry.ReadOnly {
+			s.Await = s.Settle
+		}
 		// Each worker then gets its own, and the service's breaker never sees these faults.
 		s.Dependency = nil
 	}

@@ -32,7 +32,9 @@ func Database(t testing.TB, setup ...string) *DB {
 }
 
 // Open is [Database] for where there is no test, as in an example. Close what it returns.
-func Open(ctx context.Context, setup ...string) (*DB, error) {
+func Open(ctx context.Context, setup ...string) (*DB, error) { return open(ctx, false, setup) }
+
+func open(ctx context.Context, withClock bool, setup []string) (*DB, error) {
 	url, drop, err := testdb.Create(ctx, server, "")
 	if err != nil {
 		return nil, err
@@ -42,7 +44,7 @@ func Open(ctx context.Context, setup ...string) (*DB, error) {
 		drop()
 		return nil, err
 	}
-	if err := db.prepare(ctx, setup); err != nil {
+	if err := db.prepare(ctx, withClock, setup); err != nil {
 		db.Close()
 		return nil, err
 	}
@@ -56,7 +58,13 @@ func server() (string, error) {
 	return testdb.Embedded()
 }
 
-func (db *DB) prepare(ctx context.Context, setup []string) error {
+func (db *DB) prepare(ctx context.Context, withClock bool, setup []string) error {
+	// The columns' defaults follow the clock only if that comes before the migrations.
+	if withClock {
+		if err := db.installClock(ctx); err != nil {
+			return err
+		}
+	}
 	if _, err := migrations.Up(ctx, db.Pool, migrations.Config{}); err != nil {
 		return err
 	}

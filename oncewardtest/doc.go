@@ -4,6 +4,7 @@
 // [Database] gives a test a migrated database. [Deliver] and [DB.Perform] take an event to its
 // result, and [DB.AssertEnqueued] looks at the outbox. [DB.CheckHandler] and [DB.CheckEffect] run
 // your own code through repeats, lost replies and crashes, and say whether it acted once.
+// [NewFlow] runs whole apps, on a clock that the test moves.
 //
 // # Promises
 //

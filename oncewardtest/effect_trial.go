@@ -148,8 +148,8 @@ func (t *effectTrial) rigged() recovery.Effect {
 		if own.Lookup != nil {
 			s.Lookup = func(ctx context.Context, call recovery.Call) (found recovery.Finding, err error) {
 				defer func() {
-					if (err != nil || found.Answer == "") && call.Key == t.key && t.failedLookups.Add(1) == maxFailedLookups {
-						t.abort(errors.Join(errors.New("the lookup keeps failing"), err))
+					if (err != nil || found.Answer == "" || found.Answer == retry.Accepted) && call.Key == t.key && t.failedLookups.Add(1) == maxFailedLookups {
+						t.abort(errors.Join(errors.New("the lookup keeps failing, or never finds the write final"), err))
 					}
 				}()
 				return own.Lookup(ctx, call)

@@ -39,20 +39,21 @@ type Refused struct {
 
 // Filter chooses events. Its zero value chooses all.
 type Filter struct {
-	Topic string
+	Topic, RequestID string
 }
 
 const (
 	refusedColumns = `id, topic, request_id, event_id, coalesce(octet_length(payload), 0), coalesce(refusal, ''),
 		coalesce(refused_at, event_time), NOT held`
-	afterID        = ` id > $1 AND ($2 = '' OR topic = $2) ORDER BY id LIMIT $3`
+	afterID        = ` id > $1 AND ($2 = '' OR topic = $2) AND ($4 = '' OR request_id = $4) ORDER BY id LIMIT $3`
 	selectRefused  = `SELECT ` + refusedColumns + `, NULL::timestamptz, '', '' FROM onceward.outbox WHERE refusal IS NOT NULL AND` + afterID
 	selectDiscards = `SELECT ` + refusedColumns + `, discarded_at, discarded_by, note FROM onceward.discards WHERE` + afterID
 
 	releaseRefused = `UPDATE onceward.outbox SET refusal = NULL, refused_at = NULL, held = false WHERE id = $1 AND refusal IS NOT NULL`
 
-	keptColumns = `id, event_time, enqueued_at, revision, topic, record_key, request_id, operation, event_id, type, source, content_type,
-		producer_version, headers, payload, not_before, refusal, refused_at, held`
+	eventColumns = `id, event_time, enqueued_at, revision, topic, record_key, request_id, operation, event_id, type, source, content_type,
+		producer_version, headers, payload, not_before`
+	keptColumns = eventColumns + `, refusal, refused_at, held`
 	// A topic is discarded whole only while it is refused.
 	discardRefused = `
 		WITH chosen AS (SELECT id, topic, held FROM onceward.outbox WHERE id = $1 AND refusal IS NOT NULL FOR UPDATE),
@@ -76,7 +77,7 @@ func (o Outbox) Discarded(ctx context.Context, pool *pgxpool.Pool, filter Filter
 func (o Outbox) list(ctx context.Context, pool *pgxpool.Pool, query string, filter Filter) iter.Seq2[Refused, error] {
 	schema := pg.Schema(o.Schema)
 	return pg.Pages(func(after Refused) ([]Refused, error) {
-		rows, err := pool.Query(ctx, schema.SQL(query), after.ID, filter.Topic, pg.PageSize)
+		rows, err := pool.Query(ctx, schema.SQL(query), after.ID, filter.Topic, pg.PageSize, filter.RequestID)
 		if err != nil {
 			return nil, schema.Explain(err)
 		}

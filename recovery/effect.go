@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -19,6 +18,9 @@ import (
 // Effect is work in other systems: steps that run in order. Only Steps is required.
 type Effect struct {
 	Steps []Step
+	// Finish writes the outcome to your tables, and may enqueue, in the transaction that records the entry.
+	// It runs whether a call, a lookup, a signal, a cancel or a person decided that outcome.
+	Finish inbox.Finish
 	// Scope begins every outside key. The default is the consumer's name.
 	Scope string
 	// HashKeys makes each outside key 32 hexadecimal digits, for a destination that limits their length.
@@ -55,8 +57,14 @@ type Step struct {
 	// Verify has Lookup confirm a success too.
 	Verify bool
 
-	// Compensate undoes the step when a later one fails for good. It must be idempotent, and is retried once.
+	// Await is how long a write that Do reports as accepted waits for a signal, before it is looked
+	// up. It waits as long again while the lookup answers [retry.Accepted]. The default is 15 minutes.
+	Await time.Duration
+
+	// Compensate undoes the step when a later one fails for good, or the work is cancelled. It must be idempotent.
 	Compensate func(ctx context.Context, call Call) error
+	// CompensateRetry is the policy for Compensate. By default that is tried twice, with the step's waits and timeout.
+	CompensateRetry *retry.Policy
 
 	// Retry replaces the consumer's policy for this step.
 	Retry *retry.Policy
@@ -77,10 +85,13 @@ type Call = engine.Call
 //
 //   - Destination refers to what was written. The last one becomes the entry's.
 //   - Data is for later steps. It is stored in the ledger, so keep it small and free of secrets.
+//   - Accepted means that the destination has the write, and has yet to carry it out. The step then
+//     awaits a [Signal], and is never sent again.
 type Result = entry.StepResult
 
-// Finding is what a lookup returns. Its Answer is [retry.Present], [retry.Absent] or
-// [retry.Mismatch]. When the write is present, its Result stands for the one that was lost.
+// Finding is what a lookup returns. Its Answer is [retry.Present], [retry.Absent], [retry.Mismatch],
+// [retry.Accepted] or [retry.Rejected]. When the write is present or accepted, its Result stands for
+// the one that was lost. When it was rejected, its Reason says why.
 type Finding = engine.Finding
 
 // Dependency rations the calls to one outside system: a concurrency cap, a retry budget and a
@@ -89,8 +100,6 @@ type Dependency struct{ gate *gate.Gate }
 
 // NewDependency returns a dependency whose breaker is closed.
 func NewDependency(limits retry.Limits) *Dependency { return &Dependency{gate.New(limits)} }
-
-var label = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,64}$`)
 
 // Validate reports the first field that is wrong for this consumer.
 func (e Effect) Validate(consumer inbox.Consumer) error {
@@ -103,23 +112,27 @@ func (e Effect) prepare(consumer inbox.Consumer) (prepared engine.Effect, err er
 	switch {
 	case len(e.Steps) == 0:
 		return prepared, errors.New("the effect has no steps")
-	case e.Scope != "" && !label.MatchString(e.Scope):
+	case e.Scope != "" && !entry.IsName(e.Scope):
 		return prepared, fmt.Errorf("scope %q must be 1 to 64 of a-z A-Z 0-9 . _ -", e.Scope)
 	}
 	prepared.Plan = entry.Plan{Scope: cmp.Or(e.Scope, consumer.Name), HashKeys: e.HashKeys, Deadline: cmp.Or(e.Deadline, 24*time.Hour)}
-	prepared.Code = map[string]engine.StepCode{}
+	prepared.Code, prepared.Finish = map[string]engine.StepCode{}, e.Finish
 	for _, s := range e.Steps {
 		step := entry.Step{
 			Name: cmp.Or(s.Name, "send"), RepeatSafety: cmp.Or(s.RepeatSafety, retry.NonIdempotent), Risk: cmp.Or(s.Risk, retry.Medium),
-			Retry: cmp.Or(s.Retry, &consumer.Retry).WithDefaults(), Settle: cmp.Or(s.Settle, time.Minute), Remembers: s.Remembers,
+			Retry: cmp.Or(s.Retry, &consumer.Retry).WithDefaults(), Settle: cmp.Or(s.Settle, time.Minute), Remembers: s.Remembers, Await: cmp.Or(s.Await, 15*time.Minute),
 			CanLookUp: s.Lookup != nil, Authoritative: s.Authoritative, Verify: s.Verify, CanCompensate: s.Compensate != nil,
 		}
+		twice := step.Retry
+		twice.Attempts = entry.UndoAttempts
+		step.CompensateRetry = cmp.Or(s.CompensateRetry, &twice).WithDefaults()
+		prepared.Awaits = prepared.Awaits || s.Await != 0
 		step.Lease = cmp.Or(e.Lease, step.Retry.Timeout+5*time.Second)
 		code := engine.StepCode{Do: s.Do, Lookup: s.Lookup, Compensate: s.Compensate, Gate: cmp.Or(s.Dependency, NewDependency(retry.Limits{})).gate}
 		if code.Gate == nil {
 			return prepared, fmt.Errorf("step %s: its dependency must be made by NewDependency", step.Name)
 		}
-		if err := cmp.Or(step.Retry.Validate(), code.Gate.Limits().Validate(), validateStep(step, code, &prepared.Plan)); err != nil {
+		if err := cmp.Or(step.Retry.Validate(), step.CompensateRetry.Validate(), validateWaits(s), code.Gate.Limits().Validate(), validateStep(step, code, &prepared.Plan)); err != nil {
 			return prepared, fmt.Errorf("step %s: %w", step.Name, err)
 		}
 		prepared.Steps, prepared.Code[step.Name] = append(prepared.Steps, step), code
@@ -127,10 +140,23 @@ func (e Effect) prepare(consumer inbox.Consumer) (prepared engine.Effect, err er
 	return prepared, nil
 }
 
+// validateWaits checks the settings whose defaults hide whether they were set.
+func validateWaits(s Step) error {
+	switch {
+	case s.Await < 0 || s.Await > 365*24*time.Hour:
+		return fmt.Errorf("its await (%v) must be from 0 to a year", s.Await)
+	case s.Await != 0 && s.RepeatSafety == retry.ReadOnly:
+		return errors.New("a read has nothing to await")
+	case s.CompensateRetry != nil && s.Compensate == nil:
+		return errors.New("it has a policy for its compensation, and no Compensate")
+	}
+	return nil
+}
+
 // validateStep takes the plan with the steps before this one.
 func validateStep(s entry.Step, code engine.StepCode, plan *entry.Plan) error {
 	switch {
-	case !label.MatchString(s.Name):
+	case !entry.IsName(s.Name):
 		return errors.New("its name must be 1 to 64 of a-z A-Z 0-9 . _ -")
 	case plan.Step(s.Name) != nil:
 		return errors.New("another step has the same name")

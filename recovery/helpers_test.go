@@ -20,6 +20,9 @@ func TestMain(m *testing.M) {
 	if script := os.Getenv(victimVar); script != "" {
 		victim(script)
 	}
+	if script := os.Getenv(finishVictimVar); script != "" {
+		finishVictim(script)
+	}
 	RunAtOnce(4)
 	Main(m)
 }

@@ -120,7 +120,7 @@ func (r *Relay) Run(ctx context.Context) error {
 
 	watched, unwatch := r.watch(ctx)
 	defer unwatch()
-	loop.Poll(watched, loop.Outage{Log: r.log, What: "relaying"}, min(r.idle, r.lease/renewals), func(ctx context.Context) (int, error) {
+	loop.Poll(watched, loop.Outage{Log: r.log, What: "relaying"}, min(r.idle, r.lease/renewals), nil, func(ctx context.Context) (int, error) {
 		done, err := s.pass(ctx)
 		return done.moved, err
 	})

@@ -52,12 +52,13 @@ const (
 	markRefused     = `UPDATE onceward.outbox SET refusal = $2, held = $3, refused_at = coalesce(refused_at, now()) WHERE id = $1`
 
 	// A delayed event joins its key's order by being enqueued anew. One relay does it at a time,
-	// so that two events of one key join in the order of their times.
+	// so that two events of one key join in the order of their times. One that a transaction is
+	// withdrawing is passed over, since that may stay open for long.
 	lockDelayed    = `SELECT pg_advisory_xact_lock(hashtextextended('delayed ' || $1, 0))`
 	promoteDelayed = `
 		WITH due AS (
 			DELETE FROM onceward.outbox WHERE id = ANY (ARRAY(
-				SELECT id FROM onceward.outbox WHERE not_before <= now() ORDER BY not_before, id LIMIT $1))
+				SELECT id FROM onceward.outbox WHERE not_before <= now() ORDER BY not_before, id LIMIT $1 FOR UPDATE SKIP LOCKED))
 			RETURNING *)
 		INSERT INTO onceward.outbox (` + eventColumns + `) SELECT ` + eventColumns + ` FROM due ORDER BY not_before, id`
 )

@@ -85,6 +85,10 @@ func discrepancyOf(s engine.Sighting) Discrepancy {
 			", so it may never have been made; send the request again under a new revision"
 	case s.Answer == retry.Absent:
 		d.Kind, d.Detail = Missing, "the entry succeeded, and its effect is not at the destination"
+	case s.Answer == retry.Rejected:
+		d.Kind, d.Detail = Missing, "the entry succeeded, and the destination says that it rejected the write"
+	case s.Answer == retry.Accepted:
+		d.Kind, d.Detail = Mismatched, "the entry succeeded, and the destination says that the write is not final"
 	case s.Effects > 1:
 		d.Kind, d.Detail = Doubled, fmt.Sprintf("its effect is at the destination %d times", s.Effects)
 	case s.Answer == retry.Mismatch:

@@ -38,6 +38,10 @@ const (
 	Mismatch Answer = "MISMATCH"
 	// Absent is not there, for now.
 	Absent Answer = "ABSENT"
+	// Accepted is there, and is not final: the destination has yet to carry it out or refuse it.
+	Accepted Answer = "ACCEPTED"
+	// Rejected is there, and was refused for good.
+	Rejected Answer = "REJECTED"
 	// LookupFailed found out nothing.
 	LookupFailed Answer = "FAILED"
 )
@@ -58,6 +62,8 @@ type Situation struct {
 	BudgetLeft bool
 	// Forgotten means that a deduplicating destination may no longer remember the key.
 	Forgotten bool
+	// Cancelled means that the work was withdrawn, so that not even a write that is safe to repeat is sent.
+	Cancelled bool
 
 	// CanLookUp, Authoritative and Verify are as the step declares them.
 	CanLookUp, Authoritative, Verify bool
@@ -111,6 +117,8 @@ func Decide(s Situation) Decision {
 		return Decision{Record, Committed, "the lookup found it"}
 	case s.Lookup == Mismatch:
 		return Decision{Escalate, MaybeCommitted, "the lookup found other content, or more than one"}
+	case s.Lookup == Accepted:
+		return Decision{LookUp, MaybeCommitted, "it was accepted, and is not final"}
 	case s.Commit == Committed:
 		return s.afterSuccess()
 	case s.RepeatSafety == ReadOnly:
@@ -138,6 +146,8 @@ func (s Situation) afterSuccess() Decision {
 
 func (s Situation) withNoEffect(commit Commit) Decision {
 	switch {
+	case s.Cancelled:
+		return Decision{GiveUp, commit, "it was cancelled"}
 	case s.Failure.ForReview:
 		return Decision{Escalate, commit, "it needs a person"}
 	case s.Failure.Rejected:
@@ -161,6 +171,8 @@ func (s Situation) stuck() bool {
 // whyNotRepeat is empty if a write that may have happened can be sent again.
 func (s Situation) whyNotRepeat() string {
 	switch {
+	case s.Cancelled:
+		return "it was cancelled"
 	case s.RepeatSafety == Deduplicated && s.Forgotten:
 		return "the destination may have forgotten its key"
 	case s.RepeatSafety != Idempotent && s.RepeatSafety != Deduplicated:
@@ -194,6 +206,8 @@ func (s Situation) inDoubt() (Action, string) {
 		return Escalate, "it may have happened, and no lookup settled that before the deadline"
 	case s.Lookup == Absent:
 		return LookUp, "it is absent, but may still be on its way"
+	case s.Lookup == Rejected:
+		return LookUp, "one call was rejected, but another may still be on its way"
 	}
 	return LookUp, "the lookup failed"
 }

@@ -32,6 +32,8 @@ const (
 	NotCommitted Commit = "NOT_COMMITTED"
 	// MaybeCommitted may have.
 	MaybeCommitted Commit = "UNKNOWN"
+	// NotFinal was accepted, and had yet to be carried out. Only the ledger's history and reports use it.
+	NotFinal Commit = "ACCEPTED"
 )
 
 // Failure is an error together with what is known about it. A handler or a step returns one,

@@ -2,6 +2,7 @@
 // flags, output and exit codes of [github.com/onceward/onceward/cli], less what is heavy to link:
 //
 //   - console, emit, ledger import, demo and dev. They call no Go handler, so the onceward binary serves.
+//   - migrate, except with --check or --print. Use the onceward binary, or call migrations.Up.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
 //   - The OTLP exporter. Spans go to the provider that your program gives otel.SetTracerProvider before [Run].
 //
@@ -14,11 +15,13 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/otel"
 
 	"github.com/onceward/onceward/internal/base/tracing"
 	"github.com/onceward/onceward/internal/command/program"
+	"github.com/onceward/onceward/migrations"
 )
 
 // Options is the same type as [github.com/onceward/onceward/cli.Options], which describes its fields.
@@ -31,7 +34,7 @@ type light struct{ *program.Program }
 func Run(ctx context.Context, args []string, options Options) int {
 	p := light{program.New(options)}
 	return p.Run(ctx, args, program.Edition{
-		Example: "  onceward status\n  onceward migrate && onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter,
+		Example: "  onceward status\n  onceward migrate --check && onceward run", Migrate: refuseToMigrate, Trace: p.checkTracing, TerminalMeter: p.LogMeter,
 		Commands:       []*cobra.Command{p.absent("", "console"), p.absent("", "emit"), p.absent("", "demo"), p.absent("", "dev")},
 		LedgerCommands: []*cobra.Command{p.absent("ledger ", "import")},
 		Drivers:        map[string]program.Driver{"franz": program.Franz},
@@ -45,6 +48,10 @@ func (p light) absent(group, name string) *cobra.Command {
 		Use: name, Short: refusal, Hidden: true, DisableFlagParsing: true, Args: cobra.ArbitraryArgs,
 		RunE: p.Action(func(context.Context, []string) error { return program.Usagef("%s", refusal) }),
 	}
+}
+
+func refuseToMigrate(context.Context, *pgxpool.Pool, migrations.Config) (migrations.Result, error) {
+	return migrations.Result{}, program.Usagef("this program has only the operating commands; run `onceward migrate`, give the SQL of --print to psql, or call migrations.Up")
 }
 
 // checkTracing refuses to drop the spans that the environment asks for.

@@ -7,6 +7,7 @@ package forward
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/wire"
+	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/outbox"
 	"github.com/onceward/onceward/retry"
 )
@@ -53,9 +55,37 @@ func (h Handler) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (string
 			}
 		}
 	}
+	return h.Topic, h.enqueue(ctx, tx, e)
+}
+
+// Finish is an [inbox.Finish] that enqueues how an entry ended, under the entry's own key and record key.
+// The event's type is the consumer's name and ".finished". Its payload is a JSON object with the text
+// fields consumer, key, outcome, destination and reason, and with request_id, revision and operation.
+func (h Handler) Finish(ctx context.Context, tx pgx.Tx, ended inbox.Ended) error {
+	key := ended.Key
+	payload, err := json.Marshal(struct {
+		Consumer    string         `json:"consumer"`
+		Key         event.Key      `json:"key"`
+		RequestID   string         `json:"request_id"`
+		Revision    int64          `json:"revision"`
+		Operation   string         `json:"operation"`
+		Outcome     ledger.Outcome `json:"outcome"`
+		Destination string         `json:"destination"`
+		Reason      string         `json:"reason"`
+	}{ended.Consumer, key, key.RequestID, key.Revision, key.Operation, ended.Outcome, ended.Destination, ended.Reason})
+	if err != nil {
+		return err
+	}
+	return h.enqueue(ctx, tx, event.Event{
+		Topic: h.Topic, RequestID: key.RequestID, Revision: key.Revision, Operation: key.Operation,
+		Type: ended.Consumer + ".finished", Payload: payload, RecordKey: ended.Record.Key,
+	})
+}
+
+func (h Handler) enqueue(ctx context.Context, tx pgx.Tx, e event.Event) error {
 	err := outbox.Outbox{Schema: h.Schema}.Enqueue(ctx, tx, e)
 	if invalid, ok := errors.AsType[*outbox.InvalidEventError](err); ok {
 		err = retry.Persistent(invalid.Err)
 	}
-	return h.Topic, err
+	return err
 }

@@ -30,7 +30,7 @@ func Lookup(query string) (inbox.Lookup, error) {
 	}
 	sums := summing.MatchString(query)
 	return func(ctx context.Context, tx pgx.Tx, work inbox.Work, _ string) (effects int, err error) {
-		result, err := h.run(ctx, tx, work)
+		result, err := h.run(ctx, tx, inbox.Ended{Work: work})
 		if err != nil {
 			return 0, err
 		}

@@ -9,7 +9,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -22,39 +24,38 @@ import (
 	"github.com/onceward/onceward/retry"
 )
 
-const known = "@key, @request_id, @revision, @operation, @event_id, @type, @payload and @payload_bytes"
-
 // blank is white space and comments.
 const blank = `(?:\s|--[^\r\n]*(?:[\r\n]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)`
 
 var onlyComments = regexp.MustCompile(`^(?:;|` + blank + `)*$`)
 
+// A parameter takes its value from how an entry ended. For a handler, only the work is set.
 type parameter struct {
 	oid    uint32
 	format int16
-	value  func(inbox.Work) ([]byte, error)
+	value  func(inbox.Ended) ([]byte, error)
 }
 
-func textParameter(pick func(inbox.Work) string) parameter {
-	return parameter{oid: pgtype.TextOID, value: func(w inbox.Work) ([]byte, error) { return []byte(pick(w)), nil }}
+func textParameter(pick func(inbox.Ended) string) parameter {
+	return parameter{oid: pgtype.TextOID, value: func(w inbox.Ended) ([]byte, error) { return []byte(pick(w)), nil }}
 }
 
 var parameters = pgx.NamedArgs{
-	"key":        textParameter(func(w inbox.Work) string { return w.Key.String() }),
-	"request_id": textParameter(func(w inbox.Work) string { return w.Key.RequestID }),
-	"operation":  textParameter(func(w inbox.Work) string { return w.Key.Operation }),
-	"event_id":   textParameter(func(w inbox.Work) string { return w.EventID }),
-	"type":       textParameter(func(w inbox.Work) string { return w.Type }),
-	"revision": parameter{oid: pgtype.Int8OID, value: func(w inbox.Work) ([]byte, error) {
+	"key":        textParameter(func(w inbox.Ended) string { return w.Key.String() }),
+	"request_id": textParameter(func(w inbox.Ended) string { return w.Key.RequestID }),
+	"operation":  textParameter(func(w inbox.Ended) string { return w.Key.Operation }),
+	"event_id":   textParameter(func(w inbox.Ended) string { return w.EventID }),
+	"type":       textParameter(func(w inbox.Ended) string { return w.Type }),
+	"revision": parameter{oid: pgtype.Int8OID, value: func(w inbox.Ended) ([]byte, error) {
 		return strconv.AppendInt(nil, w.Key.Revision, 10), nil
 	}},
 	"payload": parameter{oid: pgtype.TextOID, value: payloadAsText},
-	"payload_bytes": parameter{oid: pgtype.ByteaOID, format: pgtype.BinaryFormatCode, value: func(w inbox.Work) ([]byte, error) {
+	"payload_bytes": parameter{oid: pgtype.ByteaOID, format: pgtype.BinaryFormatCode, value: func(w inbox.Ended) ([]byte, error) {
 		return w.Record.Value, nil
 	}},
 }
 
-func payloadAsText(w inbox.Work) ([]byte, error) {
+func payloadAsText(w inbox.Ended) ([]byte, error) {
 	payload := w.JSON()
 	if !utf8.Valid(payload) || bytes.IndexByte(payload, 0) >= 0 {
 		return nil, retry.Persistent(errors.New("@payload is text, and this payload holds a NUL or is not UTF-8; use @payload_bytes"))
@@ -78,7 +79,9 @@ type Handler struct {
 //
 // They are bound, never pasted into the statement. A null payload is NULL. If the statement
 // returns rows, the first column of the first is the entry's destination.
-func New(statement string) (*Handler, error) {
+func New(statement string) (*Handler, error) { return compile(statement, parameters) }
+
+func compile(statement string, parameters pgx.NamedArgs) (*Handler, error) {
 	if onlyComments.MatchString(statement) {
 		// The server would run it without complaint, and every event would succeed with nothing done.
 		return nil, errors.New("the statement is empty, or is all comment")
@@ -91,7 +94,7 @@ func New(statement string) (*Handler, error) {
 	for _, arg := range args {
 		p, ok := arg.(parameter)
 		if !ok {
-			return nil, fmt.Errorf("the statement uses %s; there are %s", unknownIn(statement), known)
+			return nil, fmt.Errorf("the statement uses %s; there are @%s", unknownIn(statement, parameters), strings.Join(slices.Sorted(maps.Keys(parameters)), ", @"))
 		}
 		h.parameters, h.oids, h.formats = append(h.parameters, p), append(h.oids, p.oid), append(h.formats, p.format)
 	}
@@ -101,7 +104,7 @@ func New(statement string) (*Handler, error) {
 var placeholder = regexp.MustCompile(`@([a-zA-Z_]\w*)`)
 
 // unknownIn is only for the message: it may also name an @ inside a string or a comment.
-func unknownIn(statement string) string {
+func unknownIn(statement string, parameters pgx.NamedArgs) string {
 	var names []string
 	for _, match := range placeholder.FindAllStringSubmatch(statement, -1) {
 		if parameters[match[1]] == nil {
@@ -113,7 +116,7 @@ func unknownIn(statement string) string {
 
 // Handle implements [inbox.Handler].
 func (h *Handler) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (destination string, err error) {
-	result, err := h.run(ctx, tx, work)
+	result, err := h.run(ctx, tx, inbox.Ended{Work: work})
 	if err != nil {
 		return "", err
 	}
@@ -124,7 +127,7 @@ func (h *Handler) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (desti
 func (h *Handler) HandleSet(ctx context.Context, tx pgx.Tx, set []inbox.Work) (destinations []string, err error) {
 	var batch pgconn.Batch
 	for _, work := range set {
-		values, err := h.valuesFor(work)
+		values, err := h.valuesFor(inbox.Ended{Work: work})
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +154,7 @@ func destinationIn(result *pgconn.ResultReader) (destination string, err error) 
 	return destination, err
 }
 
-func (h *Handler) run(ctx context.Context, tx pgx.Tx, work inbox.Work) (*pgconn.ResultReader, error) {
+func (h *Handler) run(ctx context.Context, tx pgx.Tx, work inbox.Ended) (*pgconn.ResultReader, error) {
 	values, err := h.valuesFor(work)
 	if err != nil {
 		return nil, err
@@ -161,7 +164,7 @@ func (h *Handler) run(ctx context.Context, tx pgx.Tx, work inbox.Work) (*pgconn.
 	return tx.Conn().PgConn().ExecParams(ctx, h.statement, values, h.oids, h.formats, nil), nil
 }
 
-func (h *Handler) valuesFor(work inbox.Work) (values [][]byte, err error) {
+func (h *Handler) valuesFor(work inbox.Ended) (values [][]byte, err error) {
 	values = make([][]byte, len(h.parameters))
 	for i, p := range h.parameters {
 		if values[i], err = p.value(work); err != nil {

@@ -40,12 +40,22 @@ type job struct {
 	// calling the handler again.
 	failed  *entry.Attempt
 	strikes int
+	// finishing says that the code to call, and so that which has failed, is Finish.
+	finishing bool
 
 	// The rest is what the latest round did.
 	result  entry.Result
 	entry   *entry.Entry
 	ran     bool
 	trouble error
+}
+
+// code names the user's code that the job calls.
+func (j *job) code() string {
+	if j.finishing {
+		return "Finish"
+	}
+	return "the handler"
 }
 
 func (j *job) strike(err error) {
@@ -88,6 +98,7 @@ func (b batch) run(ctx context.Context, jobs []*job) (results []entry.Result, er
 	results = make([]entry.Result, 0, len(jobs))
 	for n := 0; len(jobs) > 0 && err == nil; jobs = jobs[n:] {
 		n, err = b.settle(ctx, b.fit(jobs))
+		b.kind.committed(ctx, jobs[:n])
 		for _, j := range jobs[:n] {
 			results, j.original = append(results, j.result), nil
 		}
@@ -136,7 +147,7 @@ func (b batch) settle(ctx context.Context, jobs []*job) (int, error) {
 		case pg.IsRace(err):
 			jobs[0].strike(err)
 		default:
-			jobs[0].failed = &entry.Attempt{Err: fmt.Errorf("the handler's writes could not be committed: %w", err)}
+			jobs[0].failed = &entry.Attempt{Err: fmt.Errorf("%s's writes could not be committed: %w", jobs[0].code(), err)}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/onceward/onceward/event"
@@ -31,10 +32,12 @@ type Call struct {
 
 // Finding is a lookup's answer.
 type Finding struct {
-	// Answer is [retry.Present], [retry.Absent] or [retry.Mismatch].
+	// Answer is any but [retry.LookupFailed].
 	Answer retry.Answer
-	// Result stands for the lost one, when the write is present.
+	// Result stands for the lost one, when the write is present or accepted.
 	Result entry.StepResult
+	// Reason says why it was rejected.
+	Reason string
 }
 
 // stepCall is a call as the rules know it, with what this process needs to make it.
@@ -85,16 +88,22 @@ func (x *Leased) makeCall(ctx context.Context, c *stepCall) {
 	x.metrics.Calls(x.settings.Name, c.Step.Name, string(c.Action)).Count(1, c.Took, c.Err)
 }
 
+var answers = []retry.Answer{retry.Present, retry.Absent, retry.Mismatch, retry.Accepted, retry.Rejected}
+
 // lookUp tries several times, since a read is safe to repeat.
 func (x *Leased) lookUp(ctx context.Context, c *stepCall) error {
 	c.Answer = retry.LookupFailed
 	for tries := 1; ; tries++ {
 		found, err := runStep(ctx, x.log, c, x.code[c.Step.Name].Lookup)
-		if err == nil && found.Answer != retry.Present && found.Answer != retry.Absent && found.Answer != retry.Mismatch {
+		if found.Answer == retry.Present && found.Result.Accepted {
+			// A lookup may share its code with the call, and must not make a pending write look final.
+			found.Answer = retry.Accepted
+		}
+		if err == nil && !slices.Contains(answers, found.Answer) {
 			err = retry.Persistent(errors.New("the lookup returned neither an answer nor an error"))
 		}
 		if err == nil {
-			c.Answer, c.Result = found.Answer, found.Result
+			c.Answer, c.Result, c.Refusal = found.Answer, found.Result, found.Reason
 			return nil
 		}
 		failure := retry.Classify(err)
@@ -112,7 +121,7 @@ func runStep[T any](ctx context.Context, log *slog.Logger, c *stepCall, code fun
 	if now := time.Now(); ctx.Err() != nil || !now.Before(c.expires) || !now.Round(0).Before(c.expires) {
 		return result, &retry.Failure{Err: errors.New("the worker ran out of time before the call"), Class: retry.ClassTransient, NotSent: true, OfPayload: true}
 	}
-	result, _, err = runUserCode(ctx, "the step", c.Step.Retry.Timeout, func(ctx context.Context) (T, error) { return code(ctx, c.args) }, func(stack string) {
+	result, _, err = runUserCode(ctx, "the step", c.Step.PolicyFor(c.Action).Timeout, func(ctx context.Context) (T, error) { return code(ctx, c.args) }, func(stack string) {
 		log.ErrorContext(ctx, "a step panicked", "key", c.args.Key, "step", c.Step.Name, "stack", stack)
 	})
 	return result, err

@@ -74,21 +74,23 @@ func (x *Leased) lease(tx *store.Tx, e *entry.Entry, began time.Time) *stepCall 
 	return &stepCall{Call: tx.Lease(x.plan, e, m), permit: permit, expires: expires}
 }
 
-// room returns how many entries each lane can take, and the lanes that will take none for a while.
-func (x *Leased) room() (room map[string]int, resting []string) {
-	room = map[string]int{}
+// room returns how many entries each lane can take now. awake has room in each lane that will take any before long.
+func (x *Leased) room() (now, awake store.Room) {
+	for _, room := range []*store.Room{&now, &awake} {
+		*room = store.Room{Lanes: map[string]int{entry.FinishLane: 0}, Others: claimLimit}
+	}
 	for i := range x.plan.Steps {
 		for _, a := range actions {
 			n, rests := x.code[x.plan.Steps[i].Name].Gate.Room(a)
 			for _, lane := range x.plan.Lanes(a, &x.plan.Steps[i]) {
-				room[lane] = n
+				now.Lanes[lane] = n
 				if rests {
-					resting = append(resting, lane)
+					awake.Lanes[lane] = 0
 				}
 			}
 		}
 	}
-	return room, resting
+	return now, awake
 }
 
 // breakersEvery spaces the looks at what waits behind a breaker that is not closed.

@@ -17,6 +17,7 @@ import (
 	"github.com/onceward/onceward/internal/base/identity"
 	"github.com/onceward/onceward/internal/base/metrics"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/engine/gate"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/internal/store"
@@ -42,6 +43,8 @@ type executor interface {
 	execute(ctx context.Context, r *round, jobs []*job) (int, error)
 	// preview is execute as if all of the user's code succeeded. It calls none.
 	preview(ctx context.Context, r *round, jobs []*job) (int, error)
+	// followUp goes on with committed jobs that need a second transaction before their results are final.
+	followUp(ctx context.Context, jobs []*job)
 	// wake says that entries were stored. It does not block.
 	wake()
 	// run works on entries as they fall due, until ctx ends or it finds that commits were lost. It returns which.
@@ -75,11 +78,18 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 	}
 	s.Topics = slices.Compact(slices.Sorted(slices.Values(s.Topics)))
 	s.Group, s.BatchSize, s.Workers, s.Retry = cmp.Or(s.Group, s.Name), cmp.Or(s.BatchSize, 500), cmp.Or(s.Workers, 4), s.Retry.WithDefaults()
+	var features []entry.Feature
+	if s.Finish != nil {
+		features = append(features, entry.FeatureFinish)
+	}
+	if s.Supersede {
+		features = append(features, entry.FeatureSupersede)
+	}
 	return &Consumer{
 		settings: s, reader: reader, form: form, metrics: metrics.In(cfg.Metrics), log: cmp.Or(cfg.Logger, slog.Default()).With("consumer", s.Name),
 		store: &store.Store{
 			Pool: pool, Schema: pg.Schema(cfg.Schema), Consumer: s.Name, Version: cfg.Version, HoldOnFailover: s.HoldOnFailover,
-			SkipLate: s.LateRevisions != ApplyLate, PauseAfter: s.PauseOn.Escalations, PauseWindow: s.PauseOn.Within,
+			SkipLate: s.LateRevisions != ApplyLate, PauseAfter: s.PauseOn.Escalations, PauseWindow: s.PauseOn.Within, Features: features,
 		},
 	}, nil
 }
@@ -94,6 +104,22 @@ func (c *Consumer) Settings() Settings { return c.settings }
 // Ledger returns a reader of the ledger that the consumer writes.
 func (c *Consumer) Ledger() *ledger.Ledger {
 	return ledger.Open(c.store.Pool, ledger.Config{Schema: string(c.store.Schema)})
+}
+
+// Features returns those that the consumer's settings use.
+func (c *Consumer) Features() []entry.Feature { return c.store.Features }
+
+// Steps returns the names of an outside effect's steps. A transactional handler has none.
+func (c *Consumer) Steps() []string {
+	if x, outside := c.executor.(*Leased); outside {
+		return pg.Column(x.plan.Steps, func(s *entry.Step) string { return s.Name })
+	}
+	return nil
+}
+
+// Gates returns what rations the calls of an outside effect's steps, which may share one.
+func (c *Consumer) Gates() []*gate.Gate {
+	return pg.Column(c.Steps(), func(name *string) *gate.Gate { return c.executor.(*Leased).code[*name].Gate })
 }
 
 // Log returns the consumer's logger.

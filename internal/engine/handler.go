@@ -12,6 +12,7 @@ import (
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/tracing"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/retry"
 )
 
@@ -23,6 +24,20 @@ type Handler interface {
 // SetHandler is what a [Handler] also is, if it can do many pieces of work at once.
 type SetHandler interface {
 	HandleSet(ctx context.Context, tx pgx.Tx, set []Work) (destinations []string, err error)
+}
+
+// DefaultsOf returns the settings that a handler supplies with methods of their names.
+func DefaultsOf(handler Handler) (s Settings) {
+	if h, ok := handler.(interface{ Material() Material }); ok {
+		s.Material = h.Material()
+	}
+	if h, ok := handler.(interface{ Lookup() Lookup }); ok {
+		s.Lookup = h.Lookup()
+	}
+	if h, ok := handler.(interface{ Types() []string }); ok {
+		s.Types = h.Types()
+	}
+	return s
 }
 
 var errEndedTx = errors.New("a handler must not commit or roll back: the inbox does, with the ledger entry")
@@ -42,7 +57,7 @@ type handled struct {
 	usable, lost bool
 }
 
-// callHandler runs the handler once, and judges what it left of the transaction.
+// callHandler runs the handler once, or else Finish. An error ends the transaction.
 func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task) (h handled, err error) {
 	if !r.called() || r.unsaved && (r.isolate || len(tasks) > 1) {
 		if err := r.tx.Savepoint(ctx); err != nil {
@@ -50,51 +65,67 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		}
 		r.unsaved = false
 	}
-	timeout, tx, start := x.settings.Retry.Timeout, borrowedTx{r.tx.DB()}, time.Now()
+	timeout, first := x.settings.Retry.Timeout, tasks[0]
 	traced, spans := x.startSpans(ctx, tasks)
 	r.watchdog.allow(timeout)
-	destinations, overran, err := runUserCode(traced, "the handler", timeout, func(ctx context.Context) ([]string, error) {
-		if len(tasks) > 1 {
-			return x.handler.(SetHandler).HandleSet(ctx, tx, pg.Column(tasks, func(t *task) Work { return t.work }))
+	var destinations []string
+	h = lend(traced, r.tx, first.job.code(), timeout, func(ctx context.Context, tx pgx.Tx) (err error) {
+		switch {
+		case first.job.finishing:
+			err = x.callFinish(ctx, tx, first)
+		case len(tasks) > 1:
+			destinations, err = x.handler.(SetHandler).HandleSet(ctx, tx, pg.Column(tasks, func(t *task) Work { return t.work }))
+		default:
+			destinations = make([]string, 1)
+			destinations[0], err = x.handler.Handle(ctx, tx, first.work)
 		}
-		destination, err := x.handler.Handle(ctx, tx, tasks[0].work)
-		return []string{destination}, err
+		destinations, err = FitDestinations(destinations, len(tasks), err)
+		return err
 	}, func(stack string) {
 		if len(tasks) == 1 {
-			x.log.ErrorContext(ctx, "the handler panicked", "key", tasks[0].work.Key, "stack", stack)
+			x.log.ErrorContext(ctx, first.job.code()+" panicked", "key", first.work.Key, "stack", stack)
 		}
 	})
 	r.watchdog.allow(0)
 	loop.Beat(ctx)
-	h.destinations, h.err = FitDestinations(destinations, len(tasks), err)
-	h.took = time.Since(start)
 	for _, span := range spans {
 		span.End(h.err)
 	}
-	if h.err == nil {
-		x.pace.Store(int64(h.took) / int64(len(tasks)))
-	}
-
-	switch conn := tx.Conn().PgConn(); {
+	switch {
 	case ctx.Err() != nil:
 		return h, ctx.Err()
 	case pg.IsRace(h.err):
 		return h, h.err
+	case h.err == nil:
+		h.destinations, r.unsaved = destinations, true
+	}
+	if h.err == nil && !first.job.finishing {
+		x.pace.Store(int64(h.took) / int64(len(tasks)))
+	}
+	return h, nil
+}
+
+// lend runs the user's code in the ledger's transaction, and judges what it left of that.
+func lend(ctx context.Context, ledgerTx *store.Tx, who string, timeout time.Duration, code func(context.Context, pgx.Tx) error, panicked func(stack string)) (h handled) {
+	tx, start := borrowedTx{ledgerTx.DB()}, time.Now()
+	_, overran, err := runUserCode(ctx, who, timeout, func(ctx context.Context) (struct{}, error) { return struct{}{}, code(ctx, tx) }, panicked)
+	h.err, h.took = err, time.Since(start)
+	switch conn := tx.Conn().PgConn(); {
 	case overran:
-		h.err = fmt.Errorf("the handler passed its deadline of %v: %w", timeout, cmp.Or(h.err, errors.New("it did not stop when its context ended")))
+		h.err = fmt.Errorf("%s passed its deadline of %v: %w", who, timeout, cmp.Or(h.err, errors.New("it did not stop when its context ended")))
 		h.usable = !conn.IsClosed() && !conn.IsBusy() && conn.TxStatus() != 'I'
 	case conn.IsClosed():
-		h.err, h.lost = cmp.Or(h.err, errors.New("the handler lost its database connection")), true
+		h.err, h.lost = cmp.Or(h.err, errors.New(who+" lost its database connection")), true
 	case conn.IsBusy():
-		h.err = cmp.Or(h.err, errors.New("the handler returned with rows or a batch still open"))
+		h.err = cmp.Or(h.err, errors.New(who+" returned with rows or a batch still open"))
 	case conn.TxStatus() == 'I':
 		h.err = retry.Persistent(errEndedTx)
 	case conn.TxStatus() == 'E':
-		h.err, h.usable = cmp.Or(h.err, errors.New("a statement failed, and the handler returned no error")), true
+		h.err, h.usable = cmp.Or(h.err, errors.New("a statement failed, and "+who+" returned no error")), true
 	default:
-		h.usable, r.unsaved = true, r.unsaved || h.err == nil
+		h.usable = true
 	}
-	return h, nil
+	return h
 }
 
 // startSpans starts a span for each task, if tracing is on. A set belongs to no one trace, so only
@@ -103,7 +134,7 @@ func (x *inTransaction) startSpans(ctx context.Context, tasks []task) (handlerCt
 	handlerCtx = ctx
 	for i := 0; i < len(tasks) && (i == 0 || spans[i-1].Exists()); i++ {
 		w := &tasks[i].work
-		traced, span := tracing.Start(ctx, x.spanName, tracing.Attempt{Record: w.Record, Key: w.Key, EventID: w.EventID, Group: x.settings.Group, Number: w.Attempt})
+		traced, span := tracing.Start(ctx, x.observed(tasks[i].job).spanName, tracing.Attempt{Record: w.Record, Key: w.Key, EventID: w.EventID, Group: x.settings.Group, Number: w.Attempt})
 		spans = append(spans, span)
 		if len(tasks) == 1 {
 			handlerCtx = traced

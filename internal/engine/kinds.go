@@ -20,6 +20,8 @@ type batchKind interface {
 	// take sets the job's result, and its entry if that may have to run.
 	take(ctx context.Context, r *round, j *job) error
 	commit(ctx context.Context, tx *store.Tx, jobs []*job) error
+	// committed may improve on the jobs' results, once their transaction is over.
+	committed(ctx context.Context, jobs []*job)
 }
 
 // deliveries are records to classify.
@@ -58,6 +60,8 @@ func (k deliveries) commit(ctx context.Context, tx *store.Tx, jobs []*job) error
 	k.executor.wake()
 	return nil
 }
+
+func (k deliveries) committed(ctx context.Context, jobs []*job) { k.executor.followUp(ctx, jobs) }
 
 // subscribed are deliveries from a subscription. Their transaction also stores how far it has read.
 type subscribed struct {
@@ -133,12 +137,26 @@ func (k previews) begin(ctx context.Context, jobs []*job) (*store.Tx, error) {
 
 func (k previews) commit(_ context.Context, tx *store.Tx, _ []*job) error { return k.ledger.Keep(tx) }
 
+func (previews) committed(context.Context, []*job) {}
+
 // dueEntries are stored entries to go on with, unless another worker has them or has had them.
 type dueEntries struct{ *Consumer }
 
 func (k dueEntries) begin(ctx context.Context, jobs []*job) (*store.Tx, error) {
-	return k.store.Resume(ctx, pg.Column(jobs, func(j **job) event.Key { return (*j).key }))
+	keys := pg.Column(jobs, func(j **job) event.Key { return (*j).key })
+	tx, err := k.store.Resume(ctx, keys)
+	if err != nil || !k.store.Outside {
+		return tx, err
+	}
+	// Finish is given the results of the steps.
+	if err := tx.LoadProgress(ctx, keys); err != nil {
+		tx.Rollback(ctx)
+		return nil, err
+	}
+	return tx, nil
 }
+
+func (dueEntries) committed(context.Context, []*job) {}
 
 func (dueEntries) needsOriginal(_ *job, e *entry.Entry) bool {
 	return e != nil && e.State != entry.Recorded
@@ -153,6 +171,8 @@ func (k dueEntries) commit(ctx context.Context, tx *store.Tx, jobs []*job) error
 	err := tx.Commit(ctx)
 	if err == nil {
 		k.logTrouble(ctx, jobs)
+		// The entries behind these may now have their turn.
+		k.executor.wake()
 	}
 	return err
 }
@@ -193,7 +213,7 @@ func (c *Consumer) logTrouble(ctx context.Context, jobs []*job) {
 		}
 	}
 	if len(failed) > 0 {
-		c.log.WarnContext(ctx, "the handler failed", "entries", len(failed), "key", failed[0].key, "error", failed[0].trouble)
+		c.log.WarnContext(ctx, failed[0].code()+" failed", "entries", len(failed), "key", failed[0].key, "error", failed[0].trouble)
 	}
 	if len(flagged) > 0 {
 		first := flagged[0].result

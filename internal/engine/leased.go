@@ -2,9 +2,12 @@ package engine
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
@@ -19,7 +22,10 @@ const txTimeout = 30 * time.Second
 // Effect is an outside effect: its plan for the rules, and each step's code by its name.
 type Effect struct {
 	entry.Plan
-	Code map[string]StepCode
+	Code   map[string]StepCode
+	Finish Finish
+	// Awaits says that a step is declared to wait for a signal.
+	Awaits bool
 }
 
 // StepCode is a step's functions, and what rations the calls to its destination.
@@ -36,15 +42,27 @@ type Leased struct {
 	plan  *entry.Plan
 	code  map[string]StepCode
 	woken chan struct{}
+	// finisher is nil unless the effect has a Finish. It has a loop of its own, so that a slow one delays no result.
+	finisher *inTransaction
 }
 
 // NewLeased returns the executor of a consumer that stores each entry first, and then takes it through the effect.
 func NewLeased(pool *pgxpool.Pool, s Settings, effect Effect, cfg Config) (*Leased, error) {
+	if s.Finish != nil {
+		return nil, fmt.Errorf("consumer %s: its Finish is for a transactional handler; set that of the effect", s.Name)
+	}
+	s.Finish = effect.Finish
 	c, err := newConsumer(pool, s, Material{}, cfg)
 	if err != nil {
 		return nil, err
 	}
-	x := &Leased{c, &effect.Plan, effect.Code, make(chan struct{}, 1)}
+	x := &Leased{Consumer: c, plan: &effect.Plan, code: effect.Code, woken: make(chan struct{}, 1)}
+	if s.Finish != nil {
+		x.finisher = c.newInTransaction(nil)
+	}
+	if effect.Awaits {
+		c.store.Features = append(c.store.Features, entry.FeatureAwait)
+	}
 	c.executor, c.store.Outside = x, true
 	return x, nil
 }
@@ -61,11 +79,49 @@ func (x *Leased) preview(ctx context.Context, r *round, jobs []*job) (int, error
 func (x *Leased) wake() { signal(x.woken) }
 
 func (x *Leased) run(ctx context.Context) error {
-	_, err := x.newWorkerLoop().work(ctx, false)
-	return err
+	loops, ctx := errgroup.WithContext(ctx)
+	if x.finisher != nil {
+		loops.Go(func() error { return x.finisher.run(ctx) })
+	}
+	loops.Go(func() error {
+		_, err := x.newWorkerLoop().work(ctx, false)
+		return err
+	})
+	return loops.Wait()
 }
 
-func (x *Leased) drain(ctx context.Context) (int, error) { return x.newWorkerLoop().work(ctx, true) }
+// drain takes turns with the finisher, since an entry that is finished may let the next one begin.
+func (x *Leased) drain(ctx context.Context) (total int, err error) {
+	for {
+		attempts, err := x.newWorkerLoop().work(ctx, true)
+		total += attempts
+		if err != nil || x.finisher == nil {
+			return total, err
+		}
+		finished, err := x.finisher.drain(ctx)
+		total += finished
+		if err != nil {
+			return total, err
+		}
+		_, awake := x.room()
+		if due, err := x.store.AnyDue(ctx, awake); err != nil || !due {
+			return total, err
+		}
+	}
+}
+
+// followUp only wakes the finisher, since an outside effect's results are never final at its delivery.
+func (x *Leased) followUp(_ context.Context, jobs []*job) {
+	if slices.ContainsFunc(jobs, (*job).awaitsFinish) {
+		x.wakeFinisher()
+	}
+}
+
+func (x *Leased) wakeFinisher() {
+	if x.finisher != nil {
+		signal(x.finisher.woken)
+	}
+}
 
 func signal(to chan<- struct{}) {
 	select {
@@ -105,6 +161,9 @@ func (x *Leased) transact(ctx context.Context, open opener, keys []event.Key, vi
 			}
 		}
 		err = tx.Commit(ctx)
+		if slices.ContainsFunc(tx.Changed, func(e *entry.Entry) bool { return e.State == entry.Finishing }) {
+			x.wakeFinisher()
+		}
 		if err == nil && len(escalated) > 0 {
 			x.log.WarnContext(ctx, "entries need a person; see `onceward review list`",
 				"entries", len(escalated), "key", escalated[0].Key, "reason", escalated[0].Reason)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -138,8 +139,10 @@ func (c *Consumer) decode(ctx context.Context, record *event.Record) error {
 	case len(decoded) > MaxPayloadBytes:
 		return fmt.Errorf("the decoded payload is %d bytes, past the limit of %d", len(decoded), MaxPayloadBytes)
 	}
-	// The decoder may use its buffer again.
-	record.Decoded = slices.Clone(decoded)
+	if !bytes.Equal(decoded, record.Payload()) {
+		// The decoder may use its buffer again.
+		record.Decoded = slices.Clone(decoded)
+	}
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/internal/base/loop"
+	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -16,9 +17,23 @@ import (
 
 const parkedPoll = 200 * time.Millisecond
 
+// room has the lanes that this executor has the code for.
+func (x *inTransaction) room() store.Room {
+	room := store.Room{Lanes: map[string]int{entry.FinishLane: 0}}
+	if x.settings.Finish != nil {
+		room.Lanes[entry.FinishLane] = x.settings.BatchSize
+	}
+	if x.handler != nil {
+		room.Others = x.settings.BatchSize
+	}
+	return room
+}
+
+func (x *inTransaction) dueBatch() batch { return batch{x.Consumer, dueEntries{x.Consumer}, x.execute} }
+
 // resumeDue attempts a batch of the entries that are due, and returns how many it attempted.
 func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
-	due, err := x.store.Due(ctx, nil, x.settings.BatchSize, x.settings.BatchSize/4)
+	due, err := x.store.Due(ctx, x.room(), x.settings.BatchSize, x.settings.BatchSize/4)
 	if err != nil {
 		return 0, err
 	}
@@ -33,7 +48,7 @@ func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
 				jobs[i] = &job{key: w.Key, line: w.Queue}
 			}
 			// It takes one transaction only, so that after slow handlers the most overdue come first again.
-			done, err := x.batchOf(dueEntries{x.Consumer}).settle(ctx, jobs)
+			done, err := x.dueBatch().settle(ctx, jobs)
 			for _, j := range jobs[:done] {
 				if j.ran {
 					ran.Add(1)
@@ -51,7 +66,7 @@ func (x *inTransaction) run(ctx context.Context) error {
 	defer stop(nil)
 	ctx, unwatch := x.watch(ctx, "recovery", x.settings.Retry.Timeout)
 	defer unwatch()
-	loop.Poll(ctx, loop.Outage{Log: x.log, What: "resuming parked entries"}, parkedPoll, func(work context.Context) (int, error) {
+	loop.Poll(ctx, loop.Outage{Log: x.log, What: "resuming parked entries"}, parkedPoll, x.woken, func(work context.Context) (int, error) {
 		n, err := x.resumeDue(work)
 		if errors.Is(err, store.ErrLost) {
 			stop(err)
@@ -73,7 +88,7 @@ func (x *inTransaction) drain(ctx context.Context) (total int, err error) {
 		if n > 0 {
 			continue
 		}
-		if due, err := x.store.AnyDue(work, nil); err != nil || !due {
+		if due, err := x.store.AnyDue(work, x.room()); err != nil || !due {
 			return total, err
 		}
 		loop.Sleep(ctx, 10*time.Millisecond)

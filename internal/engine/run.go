@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,7 +26,7 @@ func (c *Consumer) Run(ctx context.Context, source offsets.Source) error {
 	if err := f.tracker.Preflight(ctx); err != nil {
 		return loop.UnlessStopped(ctx, err)
 	}
-	c.store.Memory.Clear()
+	c.start(ctx)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var (
@@ -52,6 +53,17 @@ func (c *Consumer) Run(ctx context.Context, source offsets.Source) error {
 	stop()
 	recovery.Wait()
 	return cmp.Or(err, lost)
+}
+
+// start fences the consumer off from the first release, if its settings need that. Each write does
+// so too, and reports what goes wrong with it.
+func (c *Consumer) start(ctx context.Context) {
+	c.store.Memory.Clear()
+	used, err := c.store.Declare(ctx)
+	if err == nil && c.settings.Finish == nil && !c.settings.RecoveryElsewhere && slices.Contains(used, entry.FeatureFinish) {
+		c.log.WarnContext(ctx, "the consumer has had a Finish, and this process has none, so its entries stay FINISHING until a process with one runs; "+
+			"to do without, give it one that does nothing")
+	}
 }
 
 func (f *feed) consume(ctx context.Context, startRecovery func()) error {
@@ -171,7 +183,7 @@ func (c *Consumer) Drain(ctx context.Context, source offsets.Source) (done Drain
 	if err := f.tracker.Preflight(ctx); err != nil {
 		return done, err
 	}
-	c.store.Memory.Clear()
+	c.start(ctx)
 	done.Counts = f.counts
 	if len(c.settings.Topics) > 0 {
 		err = f.drain(ctx)
@@ -222,7 +234,7 @@ func (f *feed) catchUp(ctx context.Context, ends offsets.Ends) error {
 		return err
 	}
 	return f.follow(ctx, partitions, func(ctx context.Context) error {
-		for loop.Sleep(ctx, 50*time.Millisecond) {
+		for wait := 2 * time.Millisecond; loop.Sleep(ctx, wait); wait = min(2*wait, 50*time.Millisecond) {
 			if behind, err := f.tracker.Behind(ctx, ends); err != nil || !behind {
 				return err
 			}

@@ -42,7 +42,9 @@ type Settings struct {
 	OrderBy                         Order
 	Material                        Material
 	LateRevisions                   LatePolicy
+	Supersede                       bool
 	Retry                           retry.Policy
+	Finish                          Finish
 	Lookup                          Lookup
 	PauseOn                         Burst
 	HoldOnFailover                  bool
@@ -62,6 +64,8 @@ type (
 	LatePolicy string
 	// Decoder turns a record's payload into JSON.
 	Decoder func(ctx context.Context, record event.Record) (json []byte, err error)
+	// Finish writes an entry's outcome to the user's tables.
+	Finish func(ctx context.Context, tx pgx.Tx, ended Ended) error
 	// Lookup counts the effects that a transactional handler has left for some work.
 	Lookup func(ctx context.Context, tx pgx.Tx, work Work, destination string) (effects int, err error)
 )
@@ -161,6 +165,8 @@ func (s Settings) validateFields() error {
 	switch {
 	case s.LateRevisions != "" && s.LateRevisions != SkipLate && s.LateRevisions != ApplyLate:
 		return fmt.Errorf("late revisions must be skip or apply, not %q", s.LateRevisions)
+	case s.Supersede && s.LateRevisions == ApplyLate:
+		return errors.New("a consumer that applies late revisions wants every revision, so it cannot supersede")
 	case s.PauseOn != Burst{} && (s.PauseOn.Escalations <= 0 || s.PauseOn.Within <= 0):
 		return errors.New("to pause on a burst, both its escalations and its time must be above zero")
 	case s.RecoveryOnly && s.RecoveryElsewhere:

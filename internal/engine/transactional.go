@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -23,29 +24,56 @@ const (
 	setParts = 4
 )
 
-// inTransaction is the executor of a consumer whose effects are in the ledger's database.
+// inTransaction is the executor of a consumer whose effects are in the ledger's database. It also
+// runs Finish, and an outside effect has one without a handler for that.
 type inTransaction struct {
 	*Consumer
-	handler  Handler
-	calls    metrics.Calls
-	spanName string
+	handler             Handler
+	handling, finishing observer
+	woken               chan struct{}
 	// pace is how long the handler last took for each entry.
 	pace atomic.Int64
 }
 
+// observer is what the calls of one kind are counted and traced under.
+type observer struct {
+	calls    metrics.Calls
+	spanName string
+}
+
+func (c *Consumer) newInTransaction(handler Handler) *inTransaction {
+	observe := func(action string) observer {
+		return observer{c.metrics.Calls(c.settings.Name, "", action), c.settings.Name + " " + action}
+	}
+	x := &inTransaction{Consumer: c, handler: handler, woken: make(chan struct{}, 1)}
+	if handler != nil {
+		x.handling = observe("handle")
+	}
+	if c.settings.Finish != nil {
+		x.finishing = observe("finish")
+	}
+	// The user's code runs while heads are held.
+	c.store.Patience = c.settings.Retry.Timeout
+	return x
+}
+
+func (x *inTransaction) observed(j *job) observer {
+	if j.finishing {
+		return x.finishing
+	}
+	return x.handling
+}
+
 // NewInTransaction returns a consumer that calls the handler in the transaction that holds its entry.
 func NewInTransaction(pool *pgxpool.Pool, s Settings, handler Handler, cfg Config) (*Consumer, error) {
-	var defaults Material
-	if h, ok := handler.(interface{ Material() Material }); ok {
-		defaults = h.Material()
+	defaults := DefaultsOf(handler)
+	if s.Lookup == nil {
+		s.Lookup = defaults.Lookup
 	}
-	if h, ok := handler.(interface{ Lookup() Lookup }); ok && s.Lookup == nil {
-		s.Lookup = h.Lookup()
+	if len(s.Types) == 0 {
+		s.Types = defaults.Types
 	}
-	if h, ok := handler.(interface{ Types() []string }); ok && len(s.Types) == 0 {
-		s.Types = h.Types()
-	}
-	c, err := newConsumer(pool, s, defaults, cfg)
+	c, err := newConsumer(pool, s, defaults.Material, cfg)
 	switch {
 	case err != nil:
 		return nil, err
@@ -54,9 +82,7 @@ func NewInTransaction(pool *pgxpool.Pool, s Settings, handler Handler, cfg Confi
 	case s.HoldOnFailover:
 		return nil, fmt.Errorf("consumer %s: only an outside effect can hold on a failover; a transactional handler's effects are lost with its entries", s.Name)
 	}
-	// The handler runs while heads are held.
-	c.store.Patience = c.settings.Retry.Timeout
-	c.executor = &inTransaction{Consumer: c, handler: handler, calls: c.metrics.Calls(s.Name, "", "handle"), spanName: s.Name + " handle"}
+	c.executor = c.newInTransaction(handler)
 	return c, nil
 }
 
@@ -76,6 +102,9 @@ func (x *inTransaction) execute(ctx context.Context, r *round, jobs []*job) (don
 	for _, wave := range waves {
 		for len(wave) > 0 {
 			tasks, taken, err := x.gather(ctx, r, wave)
+			if err == nil {
+				tasks, err = x.finishAmong(ctx, r, tasks)
+			}
 			if err == nil {
 				err = x.perform(ctx, r, tasks)
 			}
@@ -143,25 +172,38 @@ func (x *inTransaction) gather(ctx context.Context, r *round, wave []*job) (task
 		switch {
 		case err != nil:
 			return nil, 0, err
-		case today.failure != nil:
+		case today.failure != nil && (!j.finishing || errors.Is(today.failure, errUndecoded)):
+			// An entry may have ended for the very reason that its record cannot be read, and is then finished as it was stored.
 			x.conclude(r, j, entry.Attempt{Err: today.failure})
 			continue
-		case today.changed:
+		case today.changed && !j.finishing:
 			r.tx.Redecode(j.entry, nil, today.record.Decoded)
 		}
-		work := x.workFor(j.entry, r.tx.Request(j.entry), today.record, j.entry.Attempts+1)
+		attempts := j.entry.Attempts
+		if j.finishing {
+			attempts = j.entry.Finish.Attempts
+		}
+		work := x.workFor(j.entry, r.tx.Request(j.entry), today.record, attempts+1)
 		tasks, size = append(slices.Grow(tasks, len(wave)-taken), task{j, work}), size+today.record.Size()
 	}
 	return tasks, taken, nil
 }
 
-// needsHandler reports whether the job has an entry whose turn has come, and that the rules do not end otherwise.
+// needsHandler reports whether the job has an entry whose turn has come, and that the rules leave to code which this executor has.
 func (x *inTransaction) needsHandler(r *round, j *job) bool {
-	j.ran = r.tx.Ready(j.entry)
-	if !j.ran {
+	if !r.tx.Ready(j.entry) {
 		return false
 	}
-	needed := r.tx.NeedsHandler(j.entry)
+	if finishing := j.entry.State == entry.Finishing; finishing != j.finishing {
+		// It has ended since the last round, so a failure from then is not that of Finish.
+		j.finishing, j.failed = finishing, nil
+	}
+	if j.finishing {
+		j.ran = x.settings.Finish != nil && j.entry.NeedsFinish()
+		return j.ran
+	}
+	j.ran = x.handler != nil
+	needed := j.ran && r.tx.NeedsHandler(j.entry)
 	j.result = entry.ResultOf(j.result.Disposition, j.result.EventID, j.entry)
 	return needed
 }
@@ -182,7 +224,7 @@ func (x *inTransaction) perform(ctx context.Context, r *round, tasks []task) err
 		return err
 	case h.err == nil:
 		each := h.took / time.Duration(len(tasks))
-		x.calls.Count(len(tasks), each, nil)
+		x.observed(tasks[0].job).calls.Count(len(tasks), each, nil)
 		for i, t := range tasks {
 			x.conclude(r, t.job, entry.Attempt{Destination: h.destinations[i], Took: each})
 		}
@@ -206,7 +248,7 @@ func (x *inTransaction) perform(ctx context.Context, r *round, tasks []task) err
 
 // fail records one job's failure if its writes can be undone alone, and else asks for another round.
 func (x *inTransaction) fail(ctx context.Context, r *round, j *job, h handled) error {
-	x.calls.Count(1, h.took, h.err)
+	x.observed(j).calls.Count(1, h.took, h.err)
 	attempt := entry.Attempt{Err: h.err, Took: h.took}
 	switch {
 	case h.lost:
@@ -224,7 +266,11 @@ func (x *inTransaction) fail(ctx context.Context, r *round, j *job, h handled) e
 }
 
 func (x *inTransaction) conclude(r *round, j *job, attempt entry.Attempt) {
-	r.tx.ConcludeAttempt(j.entry, attempt, x.settings.Retry, rand.Float64())
+	if j.finishing {
+		r.tx.ConcludeFinish(j.entry, attempt, x.settings.Retry, rand.Float64())
+	} else {
+		r.tx.ConcludeAttempt(j.entry, attempt, x.settings.Retry, rand.Float64())
+	}
 	j.result = entry.ResultOf(j.result.Disposition, j.result.EventID, j.entry)
 	if attempt.Troubled() {
 		j.trouble = attempt.Err

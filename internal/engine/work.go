@@ -33,6 +33,14 @@ type Previous struct {
 	Destination string
 }
 
+// Ended is what [Finish] is given. Package inbox explains it.
+type Ended struct {
+	Work
+	Outcome             entry.Outcome
+	Destination, Reason string
+	Results             map[string]entry.StepResult
+}
+
 // JSON returns the payload as a JSON parser wants it: decoded, and without any byte order mark.
 func (w Work) JSON() []byte { return canon.TrimBOM(w.Record.Payload()) }
 

@@ -57,9 +57,9 @@ func (w *workerLoop) work(ctx context.Context, drain bool) (attempts int, err er
 		}
 		if err == nil && drain && moved+w.unrecorded == 0 && ctx.Err() == nil {
 			// Entries behind an open breaker or a spent retry budget are waiting, and do not count as due.
-			_, resting := w.room()
+			_, awake := w.room()
 			var due bool
-			due, err = w.store.AnyDue(recordCtx, resting)
+			due, err = w.store.AnyDue(recordCtx, awake)
 			if err == nil && !due {
 				return w.attempts, nil
 			}

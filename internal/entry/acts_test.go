@@ -34,11 +34,16 @@ var (
 	errOdd      = errors.New("odd")
 )
 
+// errPending stands for a call that its destination accepts, and has yet to carry out.
+var errPending = errors.New("pending")
+
 func askWait(d time.Duration) error { return &retry.Failure{Err: errBusy, After: d} }
 
 // step returns a non-idempotent write of medium risk, as the traits change it.
 func step(name string, traits ...func(*entry.Step)) entry.Step {
-	s := entry.Step{Name: name, RepeatSafety: retry.NonIdempotent, Risk: retry.Medium, Retry: policy, Lease: 30 * time.Second, Settle: time.Minute}
+	s := entry.Step{Name: name, RepeatSafety: retry.NonIdempotent, Risk: retry.Medium, Retry: policy, Lease: 30 * time.Second, Settle: time.Minute, Await: 15 * time.Minute}
+	s.CompensateRetry = policy
+	s.CompensateRetry.Attempts = entry.UndoAttempts
 	for _, trait := range traits {
 		trait(&s)
 	}
@@ -164,6 +169,8 @@ func finds(answer retry.Answer, err error) act {
 			c.Result = entry.StepResult{Destination: "found", Data: []byte("seen")}
 		} else if answer == "" && err == nil {
 			c.Result = entry.StepResult{Destination: c.Step.Name + "-1", Data: []byte("ok")}
+		} else if errors.Is(err, errPending) {
+			c.Result, c.Err = entry.StepResult{Destination: c.Step.Name + "-1", Accepted: true}, nil
 		}
 		w.calls, w.last = w.calls[:len(w.calls)-1], c
 		w.transact(func(s *entry.Snapshot, e *entry.Entry) {
@@ -197,6 +204,39 @@ func retriesSkipped(w *world) {
 		return s.RetrySkipped(e, "ann", entry.Decision{}, w.turns, w.entry().updatedAt)
 	})(w)
 }
+
+func withFinish(w *world)  { w.finishes = true }
+func superseding(w *world) { w.skipLate, w.supersede = true, true }
+
+// finish waits until the subject is due, and has Finish return err.
+func finish(err error) act {
+	return all(untilDue, func(w *world) {
+		w.ifReady(func(s *entry.Snapshot, e *entry.Entry) {
+			if e.NeedsFinish() {
+				s.ConcludeFinish(e, entry.Attempt{Err: err}, policy, noJitter)
+			}
+		})
+	})
+}
+
+// notify applies a rule that needs the subject's head, and no entry.
+func notify(rule func(*world, *entry.Snapshot)) act {
+	return func(w *world) {
+		w.heads[w.subject.RequestID] = w.heads[w.subject.RequestID]
+		w.transact(func(s *entry.Snapshot, _ *entry.Entry) { rule(w, s) })
+	}
+}
+
+var cancels = notify(func(w *world, s *entry.Snapshot) { w.say(s.Cancel(w.subject, "", "no longer wanted").Answer) })
+
+// signal says how the step called charge ended.
+func signal(outcome entry.Outcome, destination string) act {
+	return notify(func(w *world, s *entry.Snapshot) {
+		w.say(s.Signal(w.subject, entry.Signal{Step: "charge", Outcome: outcome, Destination: destination}, "").Answer)
+	})
+}
+
+var paid, refused = signal(entry.Succeeded, ""), signal(entry.Rejected, "")
 
 // order applies an operator's rule, checks that the ruling tells where the entry stands, and says the caveat.
 func order(rule func(*entry.Snapshot, *entry.Entry) (entry.Ruling, error)) act {

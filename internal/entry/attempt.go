@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -29,7 +30,14 @@ func (s *Snapshot) NeedsHandler(e *Entry) bool {
 		s.escalate(e, "an outside effect began this entry, and the consumer now has a transactional handler")
 		return false
 	}
-	return !s.skipFor(e, s.Request(e).Overtaker(e.Key))
+	if s.skipFor(e, s.Request(e).Overtaker(e.Key)) || s.endIfCancelled(e) {
+		return false
+	}
+	reason := s.superseded(e)
+	if reason != "" {
+		s.end(e, Skipped, "", reason)
+	}
+	return reason == ""
 }
 
 // ConcludeAttempt counts an attempt, and moves e on. jitter is from 0 to 1.
@@ -37,7 +45,8 @@ func (s *Snapshot) ConcludeAttempt(e *Entry, a Attempt, policy retry.Policy, jit
 	e.Attempts++
 	line := Happening{Kind: HappeningAttempt, Number: e.Attempts, Duration: a.Took, Commit: retry.Committed, Reason: "it succeeded"}
 	if a.Err == nil {
-		s.finish(e, Succeeded, a.Destination, "")
+		// The handler has itself written what Finish would.
+		s.record(e, Succeeded, a.Destination, "")
 	} else {
 		failure := retry.Classify(a.Err)
 		line.Class, line.Commit, line.Reason = failure.Class, retry.NotCommitted, a.Err.Error()
@@ -50,17 +59,26 @@ func (s *Snapshot) ConcludeAttempt(e *Entry, a Attempt, policy retry.Policy, jit
 }
 
 func (s *Snapshot) fail(e *Entry, failure retry.Failure, policy retry.Policy, jitter float64) {
-	wait, inBudget := policy.Wait(e.Attempts-e.BudgetFrom, jitter)
-	switch reason := failure.Error(); {
+	switch wait, final := backOff(failure, policy, e.Attempts, e.BudgetFrom, jitter); {
 	case failure.Rejected:
-		s.finish(e, Rejected, "", reason)
-	case failure.Class == retry.ClassPersistent, failure.ForReview:
-		s.escalate(e, reason)
-	case failure.After > maxAskedWait:
-		s.escalate(e, fmt.Sprintf("%s; it asked to wait %v, which is over a day", reason, failure.After))
-	case inBudget:
-		s.schedule(e, Pending, "", max(wait, failure.After), reason)
+		s.end(e, Rejected, "", failure.Error())
+	case final == "":
+		s.schedule(e, Pending, "", wait, failure.Error())
 	default:
-		s.escalate(e, fmt.Sprintf("gave up after attempt %d: %s", e.Attempts, reason))
+		s.escalate(e, final)
 	}
+}
+
+// backOff returns the wait before code that failed in a transaction runs again, or else the reason why it does not.
+func backOff(failure retry.Failure, policy retry.Policy, attempts, budgetFrom int, jitter float64) (wait time.Duration, final string) {
+	wait, inBudget := policy.Wait(attempts-budgetFrom, jitter)
+	switch reason := failure.Error(); {
+	case failure.Class == retry.ClassPersistent, failure.ForReview:
+		return 0, cmp.Or(reason, "it failed with no reason given")
+	case failure.After > maxAskedWait:
+		return 0, fmt.Sprintf("%s; it asked to wait %v, which is over a day", reason, failure.After)
+	case !inBudget:
+		return 0, fmt.Sprintf("gave up after attempt %d: %s", attempts, reason)
+	}
+	return max(wait, failure.After), ""
 }

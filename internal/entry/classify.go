@@ -134,10 +134,12 @@ func (s *Snapshot) admit(d *Delivery, request *Queue) (Result, *Entry) {
 	s.Add(e)
 	s.touch(e)
 	s.correct(request)
+	s.wakeSuperseded(request)
 	s.skipFor(e, higher)
 	if s.Doubts.cover(d.Record, cmp.Or(d.HeldSince, s.Now)) {
 		s.beginInDoubt(e)
 	}
+	s.endIfCancelled(e)
 	return ResultOf(disposition, d.EventID, e), e
 }
 
@@ -204,8 +206,7 @@ func (d *Delivery) compare(e *Entry, original []byte) (diff []Difference) {
 }
 
 func (d *Delivery) sameHashes(e *Entry) bool {
-	imported := e.Digest == canon.Digest{}
-	return imported || d.Digest == e.Digest || d.fingerprint() == e.Fingerprint
+	return e.imported() || d.Digest == e.Digest || d.fingerprint() == e.Fingerprint
 }
 
 func (d *Delivery) fingerprint() canon.Digest { return d.Form.Fingerprint(d.materialOf()) }

@@ -20,17 +20,21 @@ var errLeaseExpired = errors.New("its lease ran out with no result; the worker m
 // reason for a review, if the lease was lost and the entry does not account for the write.
 func (s *Snapshot) Conclude(plan *Plan, e *Entry, c *Call) (lateWrite string) {
 	line := c.happening()
+	if line.Commit == retry.NotFinal {
+		s.Uses = append(s.Uses, FeatureAwait)
+	}
 	if e.Fence != c.Fence {
 		return s.keepLate(e, c, line)
 	}
 	cp := e.Progress.Step(c.Step.Name)
+	wasAccepted := cp.Accepted
 	if c.Action == LookUp {
 		noteLookup(e.Progress, cp, c, s.Now)
 	} else {
-		noteCall(cp, c, s.Now)
+		noteCall(e.Progress, cp, c, s.Now)
 	}
 	if e.State == NeedsReview {
-		s.reconsider(plan, e, c, cp)
+		s.reconsider(plan, e, c, cp, wasAccepted)
 	} else {
 		s.advance(plan, e)
 	}
@@ -46,16 +50,23 @@ func (s *Snapshot) Conclude(plan *Plan, e *Entry, c *Call) (lateWrite string) {
 
 // reconsider applies a lookup to an entry that a person owns. It may settle the doubt, but only
 // the person can allow another attempt.
-func (s *Snapshot) reconsider(plan *Plan, e *Entry, c *Call, cp *Checkpoint) {
+func (s *Snapshot) reconsider(plan *Plan, e *Entry, c *Call, cp *Checkpoint, wasAccepted bool) {
 	switch {
 	case c.Answer == retry.Present:
 		s.closeReview(e, ResolvedPresent)
 		e.Progress.Deadline = time.Time{}
 		s.advance(plan, e)
+	case c.Answer == retry.Rejected && !cp.Unresolved(), cp.Accepted && !wasAccepted:
+		s.closeReview(e, ResolvedAnswered)
+		s.advance(plan, e)
 	case c.Answer == retry.Absent && c.Settled && canProveAbsent(c.Step, cp):
 		cp.Commit, cp.InDoubt = retry.NotCommitted, 0
 		s.closeReview(e, ResolvedAbsent)
-		s.escalate(e, explain(cp, "it had no effect"))
+		if s.Notices[e.Key].cancels(e.Progress) {
+			s.advance(plan, e)
+		} else {
+			s.escalate(e, explain(cp, "it had no effect"))
+		}
 	case c.Answer == retry.Mismatch:
 		// Something was there, so no later lookup can prove that nothing happened.
 		s.touch(e)
@@ -75,14 +86,14 @@ func (s *Snapshot) Expire(plan *Plan, e *Entry, jitter float64) {
 		}
 		if c.Step == nil {
 			// The plan sends it to review, and a person waits for it to settle.
-			c.Step = &Step{Name: cp.Name, Retry: retry.Patient(), Settle: plan.Steps[0].Settle}
+			c.Step = &Step{Name: cp.Name, Retry: retry.Patient(), CompensateRetry: retry.Patient(), Settle: plan.Steps[0].Settle}
 		}
 		if cp.Writes && c.Step.RepeatSafety == retry.ReadOnly {
 			// It was a write when it began, whatever a deploy has called it since.
 			c.Step = new(*c.Step)
 			c.Step.RepeatSafety = retry.NonIdempotent
 		}
-		noteCall(cp, c, cp.LeaseEnd)
+		noteCall(e.Progress, cp, c, cp.LeaseEnd)
 		line = c.happening()
 	}
 	s.advance(plan, e)
@@ -91,15 +102,19 @@ func (s *Snapshot) Expire(plan *Plan, e *Entry, jitter float64) {
 }
 
 // noteCall puts the result of an attempt or a compensation, which ended by then, in its step.
-func noteCall(cp *Checkpoint, c *Call, ended time.Time) {
+func noteCall(p *Progress, cp *Checkpoint, c *Call, ended time.Time) {
 	cp.LeaseEnd = time.Time{}
 	switch {
 	case c.Err == nil && c.Action == Undo:
 		cp.Undone, cp.Failure = true, Failure{}
 		return
+	case c.Err == nil && c.Result.Accepted:
+		p.accept(cp, c.Result)
+		cp.Answered, cp.Lookup.NextAt, cp.SettlesAt = c.Number, ended.Add(c.Step.Await), ended.Add(c.Step.Settle)
+		return
 	case c.Err == nil:
 		cp.Commit, cp.Acknowledged, cp.Answered, cp.Failure = retry.Committed, true, c.Number, Failure{}
-		cp.Destination, cp.Data = StepText(c.Result.Destination), c.Result.Data
+		cp.Destination, cp.Data, cp.Accepted = StepText(c.Result.Destination), c.Result.Data, false
 		if c.Step.Verify {
 			cp.SettlesAt = ended.Add(c.Step.Settle)
 		}
@@ -117,7 +132,7 @@ func noteCall(cp *Checkpoint, c *Call, ended time.Time) {
 	cp.Failure = latest
 	spent := cp.Attempts - cp.BudgetFrom
 	if c.Action == Undo {
-		spent = 1
+		spent = cp.UndoAttempts
 	} else {
 		cp.Commit = cp.Commit.Then(c.commit())
 	}
@@ -140,6 +155,10 @@ func (c *Call) wasFreeProbe(failure retry.Failure) bool {
 
 func noteLookup(p *Progress, cp *Checkpoint, c *Call, now time.Time) {
 	wait := max(c.backoff(c.Number), minLookupWait, retry.Classify(c.Err).After)
+	if c.Answer == retry.Accepted {
+		wait = c.Step.Await
+		p.accept(cp, c.Result)
+	}
 	cp.Lookup = Lookup{Answer: c.Answer, Settled: c.Settled, Count: c.Number, NextAt: now.Add(wait)}
 	cp.LookupVetted = true
 	if p.Deadline.After(now) {
@@ -147,15 +166,16 @@ func noteLookup(p *Progress, cp *Checkpoint, c *Call, now time.Time) {
 	}
 	switch c.Answer {
 	case retry.Present:
-		if cp.Commit != retry.Committed && cp.InDoubt == 1 {
-			// The only call that could have landed has, so nothing is left to wait for.
-			cp.InDoubt = 0
+		cp.noteLanded()
+		returned := StepResult{Destination: cp.Destination, Data: cp.Data}
+		cp.keep(c.Result)
+		if !cp.Accepted {
+			// What the call itself returned, if that was final, is the better record.
+			cp.keep(returned)
 		}
-		// What the call itself returned, if it did, is the better record.
-		cp.Destination = cmp.Or(cp.Destination, StepText(c.Result.Destination))
-		if cp.Data == nil {
-			cp.Data = c.Result.Data
-		}
+	case retry.Accepted:
+	case retry.Rejected:
+		noteRejection(cp, c)
 	case retry.Absent:
 		cp.Lookup.NextAt = earlier(cp.Lookup.NextAt, cp.SettlesAt)
 	case retry.LookupFailed:
@@ -168,9 +188,28 @@ func noteLookup(p *Progress, cp *Checkpoint, c *Call, now time.Time) {
 	}
 }
 
+// noteLanded takes word that the write is at its destination. If only one call could have made it, nothing is left to wait for.
+func (cp *Checkpoint) noteLanded() {
+	if cp.Commit != retry.Committed && cp.Answered == 0 && cp.InDoubt == 1 {
+		cp.InDoubt = 0
+	}
+}
+
+// noteRejection believes a lookup that finds the write refused, unless it was seen to succeed or another call may still land.
+func noteRejection(cp *Checkpoint, c *Call) {
+	switch {
+	case cp.LateSuccess || cp.Acknowledged && !cp.Accepted:
+		cp.Lookup.Answer = retry.Mismatch
+	case c.Settled || cp.Attempts == 1 && !cp.Forgotten:
+		cp.reject(signed("the lookup found it rejected", "", c.Refusal))
+	default:
+		cp.Lookup.NextAt = earlier(cp.Lookup.NextAt, cp.SettlesAt)
+	}
+}
+
 // backoff returns the policy's wait. Whether the budget allows another call is for the plan to say.
 func (c *Call) backoff(failed int) time.Duration {
-	endless := c.Step.Retry
+	endless := c.Step.PolicyFor(c.Action)
 	endless.Attempts = math.MaxInt
 	wait, _ := endless.Wait(failed, c.Jitter)
 	return wait
@@ -179,6 +218,8 @@ func (c *Call) backoff(failed int) time.Duration {
 // commit says what this call alone did.
 func (c *Call) commit() retry.Commit {
 	switch {
+	case c.Err == nil && c.Result.Accepted:
+		return retry.NotFinal
 	case c.Step.RepeatSafety == retry.ReadOnly:
 		return retry.NotApplicable
 	case c.Err == nil:
@@ -198,10 +239,11 @@ func (c *Call) happening() Happening {
 		line.Kind = HappeningCompensation
 	case LookUp:
 		line.Kind, line.Commit, line.Reason = HappeningLookup, retry.MaybeCommitted, string(c.Answer)
-		if c.Answer == retry.Present {
-			line.Commit = retry.Committed
-		}
+		line.Commit = cmp.Or(map[retry.Answer]retry.Commit{retry.Present: retry.Committed, retry.Accepted: retry.NotFinal}[c.Answer], line.Commit)
 	default:
+		if line.Commit == retry.NotFinal {
+			line.Reason = "it was accepted"
+		}
 	}
 	if c.Err != nil {
 		line.Class, line.Reason = retry.Classify(c.Err).Class, c.Err.Error()
@@ -220,8 +262,14 @@ func (s *Snapshot) keepLate(e *Entry, c *Call, line Happening) (reason string) {
 		line.Commit = ""
 	}
 	s.log(e, line)
-	if clash := clashOf(e, c); line.Commit == retry.Committed && clash != "" {
-		reason = fmt.Sprintf("a worker that had lost its lease saw step %s succeed, and %s", c.Step.Name, clash)
+	saw := ""
+	if cp := e.Progress.Step(c.Step.Name); line.Commit == retry.Committed {
+		saw = "succeed"
+	} else if line.Commit == retry.NotFinal && (cp == nil || !cp.Failure.Rejected) {
+		saw = "accepted"
+	}
+	if clash := clashOf(e, c); saw != "" && clash != "" {
+		reason = fmt.Sprintf("a worker that had lost its lease saw step %s %s, and %s", c.Step.Name, saw, clash)
 		digest := sha256.Sum256(fmt.Appendf(nil, "late\x00%s\x00%s %d", e.Key, c.Action.Lane(c.Step), c.Number))
 		s.Flag(Finding{Arrival: e.arrival(), Kind: ReviewLate, Reason: reason, Digest: digest[:]})
 	}
@@ -231,7 +279,7 @@ func (s *Snapshot) keepLate(e *Entry, c *Call, line Happening) (reason string) {
 // clashOf says why the entry does not account for the call's success, or is empty if it does or yet may.
 func clashOf(e *Entry, c *Call) string {
 	cp := e.Progress.Step(c.Step.Name)
-	closed := e.State == Recorded && e.Outcome != Succeeded
+	closed := e.Decided() != "" && e.Decided() != Succeeded
 	switch {
 	case closed && (cp == nil || !cp.Done), cp != nil && !cp.Done && !cp.Unresolved():
 		return "it was taken to have had no effect"

@@ -90,19 +90,21 @@ func (s *Snapshot) Decide(e *Entry, person string, d Decision) (ruling Ruling, e
 		return ruling, NotAllowed("its entry is not in review")
 	}
 	step, said := e.Progress.Current, d.saidBy(person)
-	switch d.Choice {
-	case ChoseRetry:
+	var caveat string
+	switch {
+	case e.Finish != nil:
+		err = s.retryFinish(e, d, said)
+	case d.Choice == ChoseRetry:
 		err = s.allowRetry(e, d, said)
-	case ChoseSucceeded:
+	case d.Choice == ChoseSucceeded:
 		err = s.acceptSuccess(e, d, said)
-	case ChoseFailed:
-		ruling.Caveat, err = s.giveUp(e, said)
+	case d.Choice == ChoseFailed:
+		caveat, err = s.giveUp(e, said)
 	default:
 		err = NotAllowed("an entry waits on it, so choose retry, succeeded or failed")
 	}
 	s.log(e, Happening{Kind: HappeningDecision, Step: step, Reason: said, By: person})
-	ruling.State, ruling.Outcome = e.State, e.Outcome
-	return ruling, err
+	return e.ruling(caveat), err
 }
 
 // resume hands the entry back to the workers, who work out its next move.
@@ -151,6 +153,12 @@ func (s *Snapshot) allowRetry(e *Entry, d Decision, said string) error {
 	case err != nil:
 		return err
 	case cp == nil:
+	case cp.Accepted && d.ConfirmNoEffect:
+		return NotAllowed("step %s was accepted, and is never sent again; choose succeeded or failed, or retry without confirming to wait again", cp.Name)
+	case cp.Accepted:
+		renew(e)
+		s.schedule(e, Awaiting, LookLane, 0, said)
+		return nil
 	case cp.Confirmed:
 		return NotAllowed("step %s was already retried once on a person's word; do it by hand and choose succeeded, or choose failed", cp.Name)
 	case !d.ConfirmNoEffect || strings.TrimSpace(d.Note) == "":
@@ -192,8 +200,9 @@ func (s *Snapshot) acceptSuccess(e *Entry, d Decision, said string) error {
 		cp.Destination = StepText(d.Destination)
 		finishStep(p, cp)
 	}
-	if cp == nil || cp.Last {
-		s.finish(e, Succeeded, d.Destination, said)
+	// A worker compensates an entry that was cancelled meanwhile.
+	if cp == nil || cp.Last && !s.Notices[e.Key].cancels(p) {
+		s.end(e, Succeeded, d.Destination, said)
 	} else {
 		s.resume(e, said)
 	}
@@ -209,7 +218,9 @@ func (s *Snapshot) giveUp(e *Entry, said string) (caveat string, err error) {
 	if cp != nil {
 		// InDoubt stays, so that compensation and the request's later entries wait out the call.
 		cp.Commit = retry.NotCommitted
-		if cp.SettlesAt.After(s.Now) {
+		if cp.Accepted {
+			caveat = "the destination had accepted step " + cp.Name + ", and may still carry it out. "
+		} else if cp.SettlesAt.After(s.Now) {
 			caveat = "the abandoned call may still land until " + settledText(cp) + ", so check the destination again then. "
 		}
 	}
@@ -234,7 +245,7 @@ func (s *Snapshot) giveUp(e *Entry, said string) (caveat string, err error) {
 		p.Undoing, p.GivenUp = StepText(said), true
 		s.resume(e, said)
 	} else {
-		s.finish(e, Failed, "", said)
+		s.end(e, Failed, "", said)
 	}
 	return strings.TrimSpace(caveat), nil
 }

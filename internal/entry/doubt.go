@@ -34,6 +34,13 @@ type Doubts struct {
 	EventsBefore time.Time
 	// Work from no such partition may be a caller's repeat until SubmittedUntil.
 	SubmittedUntil time.Time
+	// Unrepaired says that there is a sign of lost commits, and no repair yet. It is loaded only for a cancel.
+	Unrepaired bool
+}
+
+// last reports whether work that the lost database acted on may still be on its way to this one.
+func (d Doubts) last(now time.Time) bool {
+	return d.Rereading || now.Before(d.SubmittedUntil) || now.Before(d.EventsBefore)
 }
 
 // cover reports whether the lost database may have acted on a record. known is when this ledger first knew of it.
@@ -73,8 +80,14 @@ func (s *Snapshot) beginInDoubt(e *Entry) {
 
 // PutInDoubt makes unknown each write that an unfinished entry has not finished. Even an entry in
 // review may have been retried, in the history that was lost. A lease ends, and is then seen to have run out.
+//
+// An outcome that was decided stands, since no history can have made a call after it.
 func (s *Snapshot) PutInDoubt(e *Entry, restoredAt time.Time) {
 	switch {
+	case e.Finish != nil:
+		e.Finish.BudgetFrom = e.Finish.Attempts
+		s.awaitFinish(e, 0, e.Reason)
+		return
 	case !s.first(e):
 		s.move(e, e.State, restoredReason)
 	case e.State == Started:

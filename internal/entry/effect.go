@@ -23,8 +23,8 @@ type Step struct {
 	Name                                            string
 	RepeatSafety                                    retry.Safety
 	Risk                                            retry.Risk
-	Retry                                           retry.Policy
-	Lease, Settle, Remembers                        time.Duration
+	Retry, CompensateRetry                          retry.Policy
+	Lease, Settle, Remembers, Await                 time.Duration
 	CanLookUp, Authoritative, Verify, CanCompensate bool
 }
 
@@ -34,6 +34,8 @@ type StepResult struct {
 	Destination string
 	// Data is for later steps. It is stored in the ledger, so keep it small and free of secrets.
 	Data []byte
+	// Accepted means that the destination has the write, and has yet to carry it out.
+	Accepted bool
 }
 
 // Action is a kind of call.
@@ -70,12 +72,21 @@ func (plan *Plan) Step(name string) *Step {
 	return nil
 }
 
-// LeaseFor returns how long a call holds its entry. A lookup is tried several times under one lease.
+// PolicyFor returns the policy that this kind of call is made under.
+func (step *Step) PolicyFor(a Action) retry.Policy {
+	if a == Undo {
+		return step.CompensateRetry
+	}
+	return step.Retry
+}
+
+// LeaseFor returns how long a call holds its entry. A lookup is tried several times under one lease,
+// and a compensation has as much time to spare as an attempt.
 func (step *Step) LeaseFor(a Action) time.Duration {
 	if a == LookUp {
 		return time.Duration(retry.Read().Attempts) * step.Lease
 	}
-	return step.Lease
+	return step.Lease - step.Retry.Timeout + step.PolicyFor(a).Timeout
 }
 
 func (step *Step) happening(kind HappeningKind) Happening {

@@ -25,6 +25,8 @@ type Entry struct {
 	Commit retry.Commit
 	// Progress is nil unless it was loaded or set. It is written with any change to the entry.
 	Progress *Progress
+	// Finish is set once the outcome is decided, if the consumer's Finish is to run for it or has.
+	Finish *Finish
 	// Fingerprint is the hash of the payload's material, and Digest that of its bytes.
 	Fingerprint, Digest canon.Digest
 	// Record is set for an entry that was just made, or whose record was loaded.
@@ -58,10 +60,18 @@ func (e *Entry) OtherType(kind string) bool {
 }
 
 // leftNothing reports that the entry is known to have had no effect.
-func (e *Entry) leftNothing() bool { return e.Commit == "" || e.Commit == retry.NotCommitted }
+func (e *Entry) leftNothing() bool {
+	if p := e.Progress; p != nil && len(p.Steps) > 0 {
+		return p.commit() == retry.NotCommitted && !p.succeededLate()
+	}
+	return e.Commit == "" || e.Commit == retry.NotCommitted
+}
+
+// imported reports that other software did the entry's work, so that its content was never seen.
+func (e *Entry) imported() bool { return e.Digest == canon.Digest{} }
 
 // counts reports that the entry had an effect, or may yet have one.
-func (e *Entry) counts() bool { return e.State != Recorded || e.Outcome == Succeeded }
+func (e *Entry) counts() bool { return e.Decided() == "" || e.Decided() == Succeeded }
 
 // arrival is as much of the entry's first delivery as a review needs.
 func (e *Entry) arrival() Arrival {

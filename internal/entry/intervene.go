@@ -15,6 +15,10 @@ func (s *Snapshot) RetrySkipped(e *Entry, person string, d Decision, turn int64,
 	switch {
 	case e.Outcome != Skipped:
 		return ruling, NotAllowed("it is %s, and only a SKIPPED entry is retried by its key", cmp.Or(string(e.Outcome), string(e.State)))
+	case e.Finish != nil:
+		return ruling, NotAllowed("Finish has already run for it as SKIPPED; send it again under a new revision")
+	case s.Notices[e.Key].Cancel != "":
+		return ruling, NotAllowed("it was cancelled; send it again under a new revision")
 	case e.Removed != "":
 		return ruling, NotAllowed("its payload was %s; send it again under a new revision", e.Removed)
 	}
@@ -42,6 +46,8 @@ func (s *Snapshot) Take(e *Entry, person string, d Decision) (ruling Ruling, err
 		return ruling, NotAllowed("the lease of its call has run out, which has yet to be recorded" + needsWorker)
 	case e.State == Started:
 		return ruling, NotAllowed("a call is under way, and its result may settle the entry; try again once it has ended")
+	case e.State == Awaiting:
+		return ruling, NotAllowed("it is AWAITING a signal; if you know how its step ended, say so with `onceward ledger signal`")
 	case e.State != NeedsReconciliation:
 		return ruling, NotAllowed("it is %s, and only an entry that is NEEDS_RECONCILIATION can be taken", cmp.Or(string(e.Outcome), string(e.State)))
 	case e.Progress.awaitsDoubt() || !cp.Unresolved():

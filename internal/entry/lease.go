@@ -1,7 +1,6 @@
 package entry
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -32,8 +31,10 @@ type Call struct {
 	// The rest is what came of the call, and the worker fills it in.
 	Result StepResult
 	Answer retry.Answer
-	Err    error
-	Took   time.Duration
+	// Refusal is a lookup's reason for the answer [retry.Rejected].
+	Refusal string
+	Err     error
+	Took    time.Duration
 	// Probe says that the call tested a destination whose breaker had opened.
 	Probe bool
 	// Jitter, from 0 to 1, spreads the wait before the next call.
@@ -42,6 +43,9 @@ type Call struct {
 
 // Choose returns the call that e, whose turn it is, is to make now. If there is none, it leaves e where it belongs.
 func (s *Snapshot) Choose(plan *Plan, e *Entry, jitter float64) (m Move, now bool) {
+	if e.Finish != nil {
+		return m, false
+	}
 	if e.State == Started {
 		s.Expire(plan, e, jitter)
 		return m, false
@@ -49,7 +53,7 @@ func (s *Snapshot) Choose(plan *Plan, e *Entry, jitter float64) (m Move, now boo
 	if s.skipFor(e, s.Request(e).Overtaker(e.Key)) {
 		return m, false
 	}
-	m = s.mindLostHistory(e, plan.next(e.Key, e.Progress, s.Now))
+	m = s.mindLostHistory(e, s.next(plan, e))
 	if m.Action == "" {
 		s.follow(e, m)
 		s.log(e, Happening{Kind: HappeningDecision, Step: e.Progress.Current, Reason: m.reason})
@@ -82,9 +86,11 @@ func (s *Snapshot) Lease(plan *Plan, e *Entry, m Move) Call {
 	line := m.Step.happening(HappeningStart)
 	switch m.Action {
 	case LookUp:
+		s.schedule(e, cp.unresolvedState(), LookLane, lease, m.reason)
 		// It has failed until it says otherwise, so the deadline also ends lookups that never come back.
-		cp.Lookup.Answer = cmp.Or(cp.Lookup.Answer, retry.LookupFailed)
-		s.schedule(e, NeedsReconciliation, LookLane, lease, m.reason)
+		if cp.Lookup.Answer == "" || cp.Lookup.Answer == retry.Accepted {
+			cp.Lookup.Answer = retry.LookupFailed
+		}
 		return s.callOf(e, m)
 	case Undo:
 		cp.UndoAttempts++
@@ -139,20 +145,31 @@ func (s *Snapshot) callOf(e *Entry, m Move) Call {
 	return c
 }
 
+// next is the plan's next move for e, unless a higher revision supersedes that attempt.
+func (s *Snapshot) next(plan *Plan, e *Entry) Move {
+	m := plan.next(e.Key, e.Progress, s.Notices[e.Key], s.Now)
+	if reason := s.superseded(e); m.Action.IsAttempt() && reason != "" {
+		return Move{outcome: Skipped, reason: reason}
+	}
+	return m
+}
+
 // advance works out e's next move, and follows it.
-func (s *Snapshot) advance(plan *Plan, e *Entry) { s.follow(e, plan.next(e.Key, e.Progress, s.Now)) }
+func (s *Snapshot) advance(plan *Plan, e *Entry) { s.follow(e, s.next(plan, e)) }
 
 // follow leaves e waiting for its next call, or ends it.
 func (s *Snapshot) follow(e *Entry, m Move) {
-	switch {
+	switch wait := later(m.notBefore, s.Now).Sub(s.Now); {
+	case m.Action != "" && m.checkpoint.awaiting() && wait > 0:
+		s.schedule(e, Awaiting, AwaitLane, wait, m.reason)
 	case m.Action != "" && m.checkpoint.Unresolved():
-		s.schedule(e, NeedsReconciliation, m.Action.Lane(m.Step), later(m.notBefore, s.Now).Sub(s.Now), m.reason)
+		s.schedule(e, m.checkpoint.unresolvedState(), m.Action.Lane(m.Step), wait, m.reason)
 	case m.Action != "":
-		s.schedule(e, e.Progress.waitingState(), m.Action.Lane(m.Step), later(m.notBefore, s.Now).Sub(s.Now), m.reason)
+		s.schedule(e, e.Progress.waitingState(), m.Action.Lane(m.Step), wait, m.reason)
 	case m.outcome == Succeeded:
-		s.finish(e, m.outcome, e.Progress.destination(), "")
+		s.end(e, m.outcome, e.Progress.destination(), m.reason)
 	case m.outcome != "":
-		s.finish(e, m.outcome, "", m.reason)
+		s.end(e, m.outcome, "", m.reason)
 	default:
 		s.escalate(e, m.reason)
 	}

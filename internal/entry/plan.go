@@ -10,8 +10,8 @@ import (
 	"github.com/onceward/onceward/retry"
 )
 
-// A compensation is tried this many times before it goes to a person.
-const undoAttempts = 2
+// UndoAttempts is how often a compensation is tried if it has no policy of its own, or fails persistently.
+const UndoAttempts = 2
 
 // Move is what an entry does next. With an Action it is a call. Without one it is an end, and an
 // end without an outcome is a review.
@@ -27,7 +27,7 @@ type Move struct {
 
 // next works out an entry's next move, and brings p up to date with what it concludes. It is asked
 // again just before every call, since time alone can change the answer.
-func (plan *Plan) next(key event.Key, p *Progress, now time.Time) Move {
+func (plan *Plan) next(key event.Key, p *Progress, n Notices, now time.Time) Move {
 	if reason := plan.obstacle(p); reason != "" {
 		// A decision is then about the write that is in doubt, if there is one.
 		p.Current = ""
@@ -38,14 +38,32 @@ func (plan *Plan) next(key event.Key, p *Progress, now time.Time) Move {
 	}
 	for p.Undoing == "" {
 		step, cp := plan.current(p)
-		if step == nil {
+		switch {
+		case step == nil && n.cancels(p):
+			p.Undoing = StepText(n.Cancel)
+			continue
+		case step == nil && n.Cancel != "":
+			return Move{outcome: Succeeded, reason: fmt.Sprintf("a cancel came too late, since step %s has no compensation", p.lasting().Name)}
+		case step == nil:
 			return Move{outcome: Succeeded}
 		}
 		plan.doubtStep(key, p, step, cp)
-		decision := plan.decide(p, step, cp, now)
+		if contradiction := p.hear(cp, n.signalsFor(cp.Name)); contradiction != "" {
+			return Move{reason: contradiction}
+		}
+		if cp.Done {
+			continue
+		}
+		// After a restore a read still runs, since the writes behind it have yet to be looked up.
+		cancelled := n.cancels(p) && (cp.Writes || p.RestoredAt.IsZero())
+		decision := plan.decide(p, step, cp, cancelled, now)
 		cp.Commit = decision.Commit
 		if cp.Commit == retry.NotCommitted {
 			cp.InDoubt = 0
+		}
+		if cancelled && decision.Action != retry.Record && !cp.Unresolved() {
+			p.Undoing = StepText(n.Cancel)
+			continue
 		}
 		m := Move{Step: step, checkpoint: cp, reason: explain(cp, decision.Reason)}
 		switch decision.Action {
@@ -71,7 +89,11 @@ func (plan *Plan) next(key event.Key, p *Progress, now time.Time) Move {
 		}
 		return m
 	}
-	return plan.nextUndo(p, now)
+	m := plan.nextUndo(p, now)
+	if m.outcome == Compensated && n.Cancel != "" && !p.GivenUp {
+		m.outcome, m.reason = Cancelled, n.Cancel
+	}
+	return m
 }
 
 // obstacle says why the entry cannot go on by itself, whatever its steps' states.
@@ -119,11 +141,14 @@ func (plan *Plan) current(p *Progress) (step *Step, cp *Checkpoint) {
 	return step, cp
 }
 
-func (plan *Plan) decide(p *Progress, step *Step, cp *Checkpoint, now time.Time) retry.Decision {
+func (plan *Plan) decide(p *Progress, step *Step, cp *Checkpoint, cancelled bool, now time.Time) retry.Decision {
+	if cp.Accepted {
+		return plan.decideAccepted(p, step, cp, now)
+	}
 	ends := later(now, cp.NotBefore).Add(step.Retry.Timeout)
 	inTime := p.Deadline.IsZero() || !ends.After(p.Deadline)
 	spent := cp.Attempts - cp.BudgetFrom
-	if spent == 0 {
+	if spent == 0 && !cp.Failure.Rejected {
 		if !inTime {
 			return retry.Decision{Action: retry.GiveUp, Commit: retry.NotCommitted, Reason: "no time is left before the deadline"}
 		}
@@ -142,7 +167,7 @@ func (plan *Plan) decide(p *Progress, step *Step, cp *Checkpoint, now time.Time)
 		Forgotten:  step.Remembers > 0 && ends.After(cp.FirstCall.Add(step.Remembers)),
 		CanLookUp:  step.CanLookUp, Authoritative: canProveAbsent(step, cp), Verify: step.Verify,
 		Lookup: cp.Lookup.Answer, Settled: cp.Lookup.Settled, Overdue: !p.Deadline.IsZero() && !now.Before(p.Deadline),
-		Inconclusive: cp.Lookup.Inconclusive,
+		Inconclusive: cp.Lookup.Inconclusive, Cancelled: cancelled,
 	})
 }
 
@@ -150,6 +175,10 @@ func (plan *Plan) decide(p *Progress, step *Step, cp *Checkpoint, now time.Time)
 func finishStep(p *Progress, cp *Checkpoint) {
 	cp.Done, cp.Failure, cp.NotBefore = true, Failure{}, time.Time{}
 	cp.Commit = retry.Committed
+	if cp.Accepted {
+		// The wait is not charged to the steps that follow.
+		p.Deadline = time.Time{}
+	}
 	if !cp.Writes {
 		cp.Commit = retry.NotApplicable
 	}
@@ -167,7 +196,7 @@ func (plan *Plan) nextUndo(p *Progress, now time.Time) Move {
 			left = append(left, cp.Name)
 		case step == nil || !step.CanCompensate:
 			return Move{reason: fmt.Sprintf("%s; step %s took effect, and has no compensation", p.Undoing, cp.Name)}
-		case cp.UndoAttempts >= undoAttempts || cp.UndoAttempts > 0 && cp.Failure.ForReview:
+		case cp.undoFailed(step):
 			return Move{reason: fmt.Sprintf("%s; step %s could not be compensated: %s", p.Undoing, cp.Name, cp.Failure.Reason)}
 		case cp.UndoAttempts == 0:
 			// An abandoned call could otherwise land after its compensation.
@@ -184,6 +213,15 @@ func (plan *Plan) nextUndo(p *Progress, now time.Time) Move {
 		return Move{outcome: Failed, reason: fmt.Sprintf("%s; not compensated: %s", p.Undoing, strings.Join(left, ", "))}
 	}
 	return Move{outcome: Compensated, reason: p.Undoing}
+}
+
+// undoFailed reports that the step's compensation is not to be tried again. A person's retry clears the failure.
+func (cp *Checkpoint) undoFailed(step *Step) bool {
+	limit := step.CompensateRetry.Attempts
+	if cp.Failure.Class == retry.ClassPersistent {
+		limit = min(limit, UndoAttempts)
+	}
+	return cp.UndoAttempts > 0 && cp.Failure != Failure{} && (cp.UndoAttempts >= limit || cp.Failure.ForReview)
 }
 
 func explain(cp *Checkpoint, conclusion string) string {

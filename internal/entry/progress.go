@@ -61,7 +61,11 @@ type Checkpoint struct {
 	// Acknowledged means that the destination once said it had the write. No lookup can then
 	// prove it absent.
 	Acknowledged bool `json:"acknowledged,omitempty"`
-	// Answered is the attempt whose own success was recorded.
+	// Accepted means that it said so without a result. The write is then never sent again.
+	Accepted bool `json:"accepted,omitempty"`
+	// Heard counts the step's signals that have been acted on, or put before a person.
+	Heard int `json:"heard,omitempty"`
+	// Answered is the attempt whose own success or acceptance was recorded.
 	Answered int `json:"answered,omitempty"`
 	// LateSuccess means that a worker that had lost its lease saw the write succeed. It is read
 	// from the history, since such a worker changes no entry.
@@ -136,6 +140,11 @@ func (p *Progress) commit() retry.Commit {
 	return retry.NotCommitted
 }
 
+// succeededLate reports a write that a worker saw succeed after it had lost its lease, and that is not yet accounted for.
+func (p *Progress) succeededLate() bool {
+	return slices.ContainsFunc(p.Steps, func(cp *Checkpoint) bool { return cp.LateSuccess && !cp.Done })
+}
+
 // SettlesAt returns when no abandoned call of any step can land any more.
 func (p *Progress) SettlesAt() (at time.Time) {
 	for _, cp := range p.Steps {
@@ -177,8 +186,8 @@ func (p *Progress) ReviewAt() time.Time {
 func (p *Progress) Results() map[string]StepResult {
 	results := map[string]StepResult{}
 	for _, cp := range p.Steps {
-		if cp.Done || cp.Commit == retry.Committed {
-			results[cp.Name] = StepResult{cp.Destination, cp.Data}
+		if waits := cp.Accepted && cp.Unresolved(); cp.Done || cp.Commit == retry.Committed || waits {
+			results[cp.Name] = StepResult{cp.Destination, cp.Data, waits}
 		}
 	}
 	return results

@@ -138,6 +138,9 @@ func (s *Snapshot) Ready(e *Entry) bool {
 	return s.Holds(e) && e.State != Recorded && e.State != NeedsReview && (e.Due || !e.Scheduled) && s.first(e)
 }
 
+// waitsForTurn reports a state that an entry can be in while others stand before it.
+func (e *Entry) waitsForTurn() bool { return e.State == Pending || e.State == Finishing }
+
 // WakeNext makes due each entry whose turn has come, so that no queue is left with nobody to run it.
 // It is the last rule before the changes are written.
 func (s *Snapshot) WakeNext() {
@@ -147,7 +150,7 @@ func (s *Snapshot) WakeNext() {
 				continue
 			}
 			q.woken = true
-			if next := q.front(); next != nil && next.State == Pending && !next.Scheduled && s.first(next) {
+			if next := q.front(); next != nil && next.waitsForTurn() && !next.Scheduled && s.first(next) {
 				next.Scheduled, next.Wait = true, 0
 				s.touch(next)
 			}
@@ -157,7 +160,7 @@ func (s *Snapshot) WakeNext() {
 
 // SleepIfEarly puts e back to sleep if it was woken before its turn. e may be nil.
 func (s *Snapshot) SleepIfEarly(e *Entry) {
-	if s.Holds(e) && e.State == Pending && e.Scheduled && !s.first(e) {
+	if s.Holds(e) && e.waitsForTurn() && e.Scheduled && !s.first(e) {
 		e.Scheduled, e.Due = false, false
 		s.touch(e)
 	}

@@ -1,7 +1,6 @@
 package entry
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/onceward/onceward/event"
@@ -14,9 +13,15 @@ type Snapshot struct {
 	Now time.Time
 	// SkipLate lets a higher revision take the place of an entry that has had no effect.
 	SkipLate bool
+	// Supersede lets one do so before that entry has failed.
+	Supersede bool
+	// Finishes says that the consumer has a Finish, though this process may lack its code.
+	Finishes bool
 	// Queues has each request and line whose head is held, by its name.
 	Queues map[string]*Queue
-	Doubts Doubts
+	// Notices has the cancels and signals of the keys that were loaded.
+	Notices map[event.Key]Notices
+	Doubts  Doubts
 	Changes
 }
 
@@ -31,6 +36,8 @@ type Changes struct {
 	Redecoded []Redecoding
 	// Ignored counts the deliveries that are not stored.
 	Ignored int
+	// Uses has the features that these changes rest on.
+	Uses []Feature
 }
 
 // AuditRow is one delivery, and what was decided about it.
@@ -43,6 +50,8 @@ type AuditRow struct {
 type HistoryRow struct {
 	Key event.Key
 	Happening
+	// Result is set for a signal.
+	Result StepResult
 }
 
 // Finding opens a review, unless one with the same Digest was opened before.
@@ -92,25 +101,6 @@ func (s *Snapshot) Entry(key event.Key) *Entry {
 // Request returns the queue of e's request.
 func (s *Snapshot) Request(e *Entry) *Queue { return s.Queues[e.Key.RequestID] }
 
-// finish records e's outcome.
-func (s *Snapshot) finish(e *Entry, outcome Outcome, destination, reason string) {
-	if e.Progress != nil {
-		e.Progress.RestoredAt, e.Commit = time.Time{}, ""
-	}
-	s.move(e, Recorded, reason)
-	e.Outcome, e.Destination = outcome, Text(destination)
-	s.correct(s.Request(e))
-}
-
-// skipFor finishes e without effect, if a higher revision is there and late ones are skipped.
-func (s *Snapshot) skipFor(e, higher *Entry) (skipped bool) {
-	if higher == nil || !s.SkipLate || !e.leftNothing() {
-		return false
-	}
-	s.finish(e, Skipped, "", fmt.Sprintf("revision %d came first", higher.Key.Revision))
-	return true
-}
-
 // schedule leaves e in an unfinished state, for a worker of the lane to look at after wait.
 func (s *Snapshot) schedule(e *Entry, state State, lane string, wait time.Duration, reason string) {
 	s.move(e, state, reason)
@@ -126,24 +116,6 @@ func (s *Snapshot) escalate(e *Entry, reason string) {
 	}
 	s.Flag(Finding{Arrival: e.arrival(), Kind: kind, Reason: reason})
 	s.correct(s.Request(e))
-}
-
-// correct lets a higher revision replace an entry that holds its request up, waiting for review.
-func (s *Snapshot) correct(request *Queue) {
-	failed := request.front()
-	if !s.SkipLate || !s.Holds(failed) || failed.State != NeedsReview || !failed.leftNothing() {
-		return
-	}
-	correction := request.earliest(func(e *Entry) bool {
-		return e.State == Pending && e.Line == failed.Line && e.Key.Operation == failed.Key.Operation && e.Key.Revision > failed.Key.Revision
-	})
-	if correction == nil {
-		return
-	}
-	correction.Turn = failed.Turn
-	s.touch(correction)
-	s.closeReview(failed, ResolvedCorrected)
-	s.finish(failed, Skipped, "", fmt.Sprintf("corrected by revision %d; it had failed: %s", correction.Key.Revision, failed.Reason))
 }
 
 func (s *Snapshot) move(e *Entry, to State, reason string) {
@@ -205,5 +177,5 @@ func (s *Snapshot) log(e *Entry, h Happening) {
 	if e.Removed == Erased {
 		h.Reason = ErasedText
 	}
-	s.History = append(s.History, HistoryRow{e.Key, h})
+	s.History = append(s.History, HistoryRow{Key: e.Key, Happening: h})
 }

@@ -38,8 +38,10 @@ const (
 	Pending             State = "PENDING"
 	Started             State = "STARTED"
 	PartiallyCompleted  State = "PARTIALLY_COMPLETED"
+	Awaiting            State = "AWAITING"
 	NeedsReconciliation State = "NEEDS_RECONCILIATION"
 	NeedsReview         State = "NEEDS_REVIEW"
+	Finishing           State = "FINISHING"
 	Recorded            State = "RECORDED"
 
 	Succeeded   Outcome = "SUCCEEDED"
@@ -47,6 +49,7 @@ const (
 	Failed      Outcome = "FAILED"
 	Compensated Outcome = "COMPENSATED"
 	Skipped     Outcome = "SKIPPED"
+	Cancelled   Outcome = "CANCELLED"
 
 	Pruned   Removal = "pruned"
 	Erased   Removal = "erased"
@@ -62,6 +65,9 @@ const (
 	ResolvedCorrected Resolution = "corrected"
 	ResolvedPresent   Resolution = "present"
 	ResolvedAbsent    Resolution = "absent"
+	ResolvedAnswered  Resolution = "answered"
+	ResolvedSignalled Resolution = "signalled"
+	ResolvedCancelled Resolution = "cancelled"
 
 	HappeningStart        HappeningKind = "start"
 	HappeningAttempt      HappeningKind = "attempt"
@@ -69,6 +75,9 @@ const (
 	HappeningCompensation HappeningKind = "compensation"
 	HappeningLate         HappeningKind = "late"
 	HappeningDecision     HappeningKind = "decision"
+	HappeningFinish       HappeningKind = "finish"
+	HappeningCancel       HappeningKind = "cancel"
+	HappeningSignal       HappeningKind = "signal"
 )
 
 // Happening is one line of an entry's history.

@@ -15,6 +15,7 @@ import (
 	"github.com/onceward/onceward/internal/base/canon"
 	"github.com/onceward/onceward/internal/entry"
 	. "github.com/onceward/onceward/internal/rig/testenv"
+	"github.com/onceward/onceward/retry"
 )
 
 // This file runs the tables against a store in memory. acts_test.go has the words that their rows use.
@@ -64,11 +65,11 @@ func run(t *testing.T, rows []row) {
 
 // A world is a ledger and its clock. Like the store, it keeps only what a snapshot lists in its Changes.
 type world struct {
-	t        T
-	now      time.Time
-	plan     entry.Plan
-	skipLate bool
-	doubts   entry.Doubts
+	t                             T
+	now                           time.Time
+	plan                          entry.Plan
+	skipLate, supersede, finishes bool
+	doubts                        entry.Doubts
 	// subject is the entry that acts apply to, and unheld a head that the transactions do not get.
 	subject event.Key
 	unheld  string
@@ -131,24 +132,35 @@ func (w *world) progress() *entry.Progress {
 	if encoded := w.entry().progress; encoded != nil {
 		Must(w.t, json.Unmarshal(encoded, p))
 	}
+	late := map[retry.Commit][]string{}
 	for _, h := range w.history {
-		if cp := p.Step(h.Step); cp != nil && h.Key == w.subject && h.Kind == "late" && h.Commit == "COMMITTED" {
-			cp.LateSuccess = true
+		if h.Key == w.subject && h.Kind == "late" {
+			late[h.Commit] = append(late[h.Commit], h.Step)
 		}
 	}
+	(&entry.Entry{Progress: p, Outcome: w.entry().Decided()}).NoteLate(late[retry.Committed], late[retry.NotFinal])
 	return p
 }
 
 func (w *world) load() *entry.Snapshot {
 	s := &entry.Snapshot{Now: w.now, SkipLate: w.skipLate, Doubts: w.doubts, Queues: map[string]*entry.Queue{}}
+	s.Supersede, s.Finishes, s.Notices = w.supersede, w.finishes, map[event.Key]entry.Notices{}
+	for _, h := range w.history {
+		s.Notices[h.Key] = s.Notices[h.Key].With(h)
+	}
 	for name, head := range w.heads {
 		if name != w.unheld {
 			s.Queues[name] = &head
 		}
 	}
 	for _, e := range w.entries {
+		finish := e.Finish
+		if finish != nil {
+			finish = new(*finish)
+		}
 		s.Add(&entry.Entry{
-			Key: e.Key, State: e.State, StoredState: e.State, Outcome: e.Outcome, Destination: e.Destination, Reason: e.Reason,
+			Finish: finish,
+			Key:    e.Key, State: e.State, StoredState: e.State, Outcome: e.Outcome, Destination: e.Destination, Reason: e.Reason,
 			EventID: e.EventID, Type: e.Type, Attempts: e.Attempts, BudgetFrom: e.BudgetFrom, Fence: e.Fence, Commit: e.Commit,
 			Fingerprint: e.Fingerprint, Digest: e.Digest, Removed: e.Removed, Unwritten: e.Unwritten, DeliveryID: e.DeliveryID,
 			Turn: e.Turn, Line: e.Line, Lane: e.Lane, Record: e.Record, Scheduled: e.Scheduled, Due: e.Scheduled && !e.dueAt.After(w.now),
@@ -184,7 +196,7 @@ func (w *world) commit(s *entry.Snapshot) {
 		if e.Progress != nil {
 			to.progress = []byte(encode(w.t, e.Progress))
 		}
-		if head := w.heads[e.Key.RequestID]; e.Progress != nil && e.State == entry.Recorded && e.Progress.SettlesAt().After(head.SettlesAt) {
+		if head := w.heads[e.Key.RequestID]; e.Progress != nil && e.Decided() != "" && e.Progress.SettlesAt().After(head.SettlesAt) {
 			head.SettlesAt = e.Progress.SettlesAt()
 			w.heads[e.Key.RequestID], w.heads[e.Line] = head, head
 			delete(w.heads, "")

@@ -36,7 +36,7 @@ const insertDue = `
 
 func (s *searcher) due(room map[string]int) []string {
 	s.t.Helper()
-	due, err := s.store.Due(s.t.Context(), room, 10, 0)
+	due, err := s.store.Due(s.t.Context(), Room{Lanes: room, Others: 10}, 10, 0)
 	Must(s.t, err)
 	return pg.Column(due, func(w *Waiting) string { return w.RequestID })
 }
@@ -72,7 +72,7 @@ func TestALateCommitIsFoundBehindTheBookmark(t *testing.T) {
 func TestAnEntryThatCannotBeTakenHoldsTheBookmark(t *testing.T) {
 	s := newSearcher(t)
 	s.Do(insertDue, "old", "", 24*time.Hour)
-	due, err := s.store.AnyDue(t.Context(), nil)
+	due, err := s.store.AnyDue(t.Context(), Room{Others: 1})
 	Must(t, err)
 	Equal(t, due, true)
 
@@ -109,7 +109,7 @@ func TestOnlyASweepFindsWhatIsFarBehindOrInAnUnknownLane(t *testing.T) {
 	for name, cause := range map[string]func(*searcher){
 		"its time has come": func(s *searcher) { s.store.bookmarks.paidAt.Store(0) },
 		"a drain would end": func(s *searcher) {
-			due, err := s.store.AnyDue(s.t.Context(), nil)
+			due, err := s.store.AnyDue(s.t.Context(), Room{Others: 1})
 			Must(s.t, err)
 			Equal(s.t, due, true)
 		},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -25,11 +24,11 @@ const (
 		SET state = k.state, outcome = nullif(k.outcome, ''), destination = k.destination, reason = k.reason,
 			attempts = k.attempts, turn = k.turn, due_at = statement_timestamp() + k.wait, updated_at = statement_timestamp(),
 			budget_from = k.budget_from, fence = k.fence, lane = k.lane, commit_state = nullif(k.commit_state, ''),
-			progress = coalesce(k.progress::jsonb, target.progress)
+			progress = coalesce(k.progress::jsonb, target.progress), finish = k.finish::jsonb
 		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::int[], $10::bigint[],
-			$11::interval[], $12::int[], $13::int[], $14::text[], $15::text[], $16::text[])
+			$11::interval[], $12::int[], $13::int[], $14::text[], $15::text[], $16::text[], $17::text[])
 			AS k (request, rev, op, state, outcome, destination, reason, attempts, turn,
-				wait, budget_from, fence, lane, commit_state, progress),
+				wait, budget_from, fence, lane, commit_state, progress, finish),
 			LATERAL (SELECT` + address + entryOfK + `) found
 		WHERE` + isFound
 	updateDecoded = `UPDATE onceward.entries SET decoded = $5, progress = coalesce($6::text::jsonb, progress) WHERE` + hasKey
@@ -48,9 +47,9 @@ const (
 
 	insertHistory = `
 		INSERT INTO onceward.history (consumer, request_id, revision, operation, kind, step, number, duration,
-			failure_class, repeat_safety, commit_state, risk, state, reason, decided_by)
+			failure_class, repeat_safety, commit_state, risk, state, reason, decided_by, destination, data)
 		SELECT $1, * FROM unnest($2::text[], $3::bigint[], $4::text[], $5::text[], $6::text[], $7::int[], $8::interval[],
-			$9::text[], $10::text[], $11::text[], $12::text[], $13::text[], $14::text[], $15::text[])`
+			$9::text[], $10::text[], $11::text[], $12::text[], $13::text[], $14::text[], $15::text[], $16::text[], $17::bytea[])`
 
 	settleHead = `UPDATE onceward.heads SET settles_at = greatest(settles_at, $4) WHERE consumer = $1 AND request_id IN ($2, $3)`
 )
@@ -94,6 +93,7 @@ func (t *Tx) write(ctx context.Context) error {
 		batch.Queue(closeGuard)
 		batch.Queue(pg.PinPlan)
 	}
+	t.queueNewFeatures(&batch)
 	t.queueVerdicts(&batch)
 	if err := errors.Join(t.queueRedecoded(&batch), t.queueUpdates(&batch, updated), t.queueReviews(&batch)); err != nil {
 		return err
@@ -120,16 +120,19 @@ func (t *Tx) queueUpdates(batch *pgx.Batch, entries []entry.Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	steps := make([]pgtype.Text, len(entries))
+	steps, finishes := make([]pgtype.Text, len(entries)), make([]pgtype.Text, len(entries))
 	for i, e := range entries {
 		var err error
+		if finishes[i], err = encodeJSON(e.Finish); err != nil {
+			return err
+		}
 		if steps[i], err = encodeProgress(e.Progress); err != nil {
 			return err
 		}
 		if !steps[i].Valid {
 			continue
 		}
-		if at := e.Progress.SettlesAt(); e.State == entry.Recorded && at.After(t.Now) {
+		if at := e.Progress.SettlesAt(); e.Decided() != "" && at.After(t.Now) {
 			t.store.queue(batch, settleHead, e.Key.RequestID, e.Line, at)
 		}
 	}
@@ -148,7 +151,7 @@ func (t *Tx) queueUpdates(batch *pgx.Batch, entries []entry.Entry) error {
 		pg.Column(entries, func(e *entry.Entry) int { return e.Fence }),
 		pg.Column(entries, func(e *entry.Entry) string { return e.Lane }),
 		pg.Column(entries, func(e *entry.Entry) string { return string(e.Commit) }),
-		steps,
+		steps, finishes,
 	)...).Exec(func(tag pgconn.CommandTag) error {
 		// One that is only being woken is passed over if its other head's holder has just woken it.
 		if held := slices.DeleteFunc(entries, func(e entry.Entry) bool { return !t.Holds(&e) }); tag.RowsAffected() < int64(len(held)) {
@@ -164,7 +167,15 @@ func encodeProgress(p *entry.Progress) (pgtype.Text, error) {
 	if p == nil || len(p.Steps) == 0 && p.RestoredAt.IsZero() {
 		return pgtype.Text{}, nil
 	}
-	encoded, err := json.Marshal(p)
+	return encodeJSON(p)
+}
+
+// encodeJSON returns NULL for nil.
+func encodeJSON[T any](value *T) (pgtype.Text, error) {
+	if value == nil {
+		return pgtype.Text{}, nil
+	}
+	encoded, err := json.Marshal(value)
 	return pgtype.Text{String: string(encoded), Valid: true}, err
 }
 
@@ -213,6 +224,8 @@ func (t *Tx) queueHistory(batch *pgx.Batch) {
 		pg.Column(rows, func(r *entry.HistoryRow) string { return string(r.State) }),
 		pg.Column(rows, func(r *entry.HistoryRow) string { return r.Reason }),
 		pg.Column(rows, func(r *entry.HistoryRow) string { return r.By }),
+		pg.Column(rows, func(r *entry.HistoryRow) pgtype.Text { return orNull(r.Result.Destination) }),
+		pg.Column(rows, func(r *entry.HistoryRow) []byte { return r.Result.Data }),
 	)...)
 }
 
@@ -262,40 +275,6 @@ func (t *Tx) queueRedecoded(batch *pgx.Batch) error {
 		t.store.queue(batch, updateDecoded, r.Entry.Key.RequestID, r.Entry.Key.Revision, r.Entry.Key.Operation, r.Decoded, steps)
 	}
 	return nil
-}
-
-const (
-	measureRecorded   = "RECORDED"
-	measureUnfinished = "UNFINISHED"
-
-	addTallies = `
-		INSERT INTO onceward.tallies AS t (consumer, minute, backend, measure, n)
-		SELECT $1, date_bin('1 minute', statement_timestamp(), 'epoch'), pg_backend_pid(), * FROM unnest($2::text[], $3::bigint[])
-		ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = t.n + excluded.n`
-)
-
-func measureOf(state entry.State) string {
-	if state == entry.Recorded {
-		return measureRecorded
-	}
-	return measureUnfinished
-}
-
-func (t *Tx) queueTallies(batch *pgx.Batch) {
-	counts := map[string]int{string(entry.Ignored): t.Ignored}
-	for _, d := range t.Deliveries {
-		counts[string(d.Disposition)]++
-	}
-	for _, e := range t.Changed {
-		counts[measureOf(e.State)]++
-		if !e.IsNew() {
-			counts[measureOf(e.StoredState)]--
-		}
-	}
-	maps.DeleteFunc(counts, func(_ string, n int) bool { return n == 0 })
-	if measures := slices.Collect(maps.Keys(counts)); len(measures) > 0 {
-		t.store.queue(batch, addTallies, measures, pg.Column(measures, func(m *string) int { return counts[*m] }))
-	}
 }
 
 func (t *Tx) queueVerdicts(batch *pgx.Batch) {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/wire"
@@ -14,9 +16,9 @@ import (
 // Nearly every delivery makes these two rows, so they take the fastest way in.
 const (
 	copyEntries = `
-		COPY onceward.entries (consumer, request_id, operation, state, destination, reason, event_id, topic,
+		COPY onceward.entries (consumer, request_id, operation, state, destination, reason, event_id, topic, lane,
 			outcome, event_type, line, revision, delivery_id, turn, attempts, created_at, updated_at, due_at,
-			fingerprint, digest, record_key, headers, payload, decoded, commit_state, progress)
+			fingerprint, digest, record_key, headers, payload, decoded, commit_state, progress, finish)
 		FROM STDIN (FORMAT binary)`
 	copyDeliveries = `
 		COPY onceward.deliveries (id, consumer, consumer_version, disposition, event_id, topic, producer_version,
@@ -33,7 +35,7 @@ func (t *Tx) copyEntries(ctx context.Context, made []*entry.Entry) error {
 	)
 	err := pg.Copy(ctx, t.db, t.store.Schema.SQL(copyEntries), made, func(row *pg.Row, e *entry.Entry) {
 		r := e.Record
-		row.Text(t.store.Consumer, e.Key.RequestID, e.Key.Operation, string(e.State), e.Destination, e.Reason, e.EventID, entry.Label(r.Topic))
+		row.Text(t.store.Consumer, e.Key.RequestID, e.Key.Operation, string(e.State), e.Destination, e.Reason, e.EventID, entry.Label(r.Topic), e.Lane)
 		row.TextOrNull(string(e.Outcome), e.Type, e.Line)
 		row.Bigint(e.Key.Revision, e.DeliveryID, e.Turn)
 		row.Int(int32(e.Attempts))
@@ -50,11 +52,14 @@ func (t *Tx) copyEntries(ctx context.Context, made []*entry.Entry) error {
 		row.Bytes(r.Value, r.Decoded)
 		row.TextOrNull(string(e.Commit))
 		steps, err := encodeProgress(e.Progress)
-		unfit = cmp.Or(unfit, err)
-		if steps.Valid {
-			row.JSONB(steps.String)
-		} else {
-			row.Nulls(1)
+		finish, bad := encodeJSON(e.Finish)
+		unfit = cmp.Or(unfit, err, bad)
+		for _, document := range [...]pgtype.Text{steps, finish} {
+			if document.Valid {
+				row.JSONB(document.String)
+			} else {
+				row.Nulls(1)
+			}
 		}
 	})
 	return cmp.Or(err, unfit)

@@ -39,7 +39,7 @@ const (
 	selectUnresolved = `
 		SELECT request_id, revision, operation FROM onceward.entries
 		WHERE consumer = $1 AND request_id > $2 AND` + isUnfinished + `AND commit_state = 'UNKNOWN'
-			AND (state <> 'STARTED' OR due_at <= now()) AND (state <> 'PENDING' OR due_at IS NOT NULL)
+			AND state <> 'AWAITING' AND (state <> 'STARTED' OR due_at <= now()) AND (state <> 'PENDING' OR due_at IS NOT NULL)
 		ORDER BY request_id LIMIT $3`
 )
 
@@ -49,11 +49,25 @@ type Waiting struct {
 	Queue string
 }
 
+// Room says how many entries a worker can take from each lane.
+type Room struct {
+	Lanes map[string]int
+	// Others holds for each lane that is not listed.
+	Others int
+}
+
+// In returns the room for one lane.
+func (r Room) In(lane string) int {
+	if n, listed := r.Lanes[lane]; listed {
+		return n
+	}
+	return r.Others
+}
+
 // Due returns up to limit entries, the most overdue first, each with up to followers of the entries
-// that wait behind it. A lane in room gives no more than that. It is a hint, to be checked
-// again under the lock.
-func (s *Store) Due(ctx context.Context, room map[string]int, limit, followers int) ([]Waiting, error) {
-	oldest, err := s.oldestDue(ctx, slices.Collect(maps.Keys(room)), false)
+// that wait behind it. No lane gives more than its room. It is a hint, to be checked again under the lock.
+func (s *Store) Due(ctx context.Context, room Room, limit, followers int) ([]Waiting, error) {
+	oldest, err := s.oldestDue(ctx, slices.Collect(maps.Keys(room.Lanes)), false)
 	if err != nil {
 		return nil, err
 	}
@@ -63,11 +77,7 @@ func (s *Store) Due(ctx context.Context, room map[string]int, limit, followers i
 		most  []int
 	)
 	for lane, at := range oldest {
-		n, rationed := room[lane]
-		if !rationed {
-			n = limit
-		}
-		if n > 0 {
+		if n := room.In(lane); n > 0 {
 			lanes, from, most = append(lanes, lane), append(from, at), append(most, n)
 		}
 	}
@@ -79,16 +89,16 @@ func (s *Store) Due(ctx context.Context, room map[string]int, limit, followers i
 	return due, err
 }
 
-// AnyDue reports whether an entry outside the given lanes is due, counting those that others are
+// AnyDue reports whether an entry is due in a lane that has room, counting those that others are
 // working on. Before it says no, it reads the index from the start, so a drain leaves nothing behind.
-func (s *Store) AnyDue(ctx context.Context, except []string) (bool, error) {
+func (s *Store) AnyDue(ctx context.Context, room Room) (bool, error) {
 	for _, sweep := range []bool{false, true} {
 		oldest, err := s.oldestDue(ctx, nil, sweep)
 		if err != nil {
 			return false, err
 		}
 		for lane := range oldest {
-			if !slices.Contains(except, lane) {
+			if room.In(lane) > 0 {
 				return true, nil
 			}
 		}

@@ -20,7 +20,7 @@ const (
 	scrubbed     = `CASE WHEN reason = '' THEN '' ELSE '` + entry.ErasedText + `' END`
 	noRecord     = `record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, removed = 'erased', reason = ` + scrubbed
 	eraseEntries = `UPDATE onceward.entries SET ` + noRecord + `, progress = NULL, line = NULL` + ofRequest
-	eraseHistory = `UPDATE onceward.history SET reason = ` + scrubbed + ofRequest
+	eraseHistory = `UPDATE onceward.history SET data = NULL, reason = ` + scrubbed + ofRequest
 	scrubReviews = `
 		UPDATE onceward.reviews SET ` + noRecord + `, diff = NULL, note = NULL, closed_at = coalesce(closed_at, now()),
 			resolution = coalesce(resolution, 'erased'), decided_by = CASE WHEN` + isOpen + `THEN $3 ELSE decided_by END`

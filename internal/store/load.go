@@ -15,7 +15,7 @@ import (
 const (
 	entryColumns = `request_id, revision, operation, state, coalesce(outcome, ''), destination, reason, event_id,
 		attempts, fingerprint, digest, delivery_id, turn, due_at IS NOT NULL, coalesce(due_at <= statement_timestamp(), false),
-		budget_from, fence, lane, coalesce(commit_state, ''), coalesce(removed, ''), coalesce(event_type, ''), coalesce(line, '')`
+		budget_from, fence, lane, coalesce(commit_state, ''), coalesce(removed, ''), coalesce(event_type, ''), coalesce(line, ''), finish`
 	selectEntries = `SELECT ` + entryColumns + ` FROM onceward.entries WHERE`
 	selectExact   = `SELECT e.*` + forEachKey + `(SELECT ` + entryColumns + entryOfK + `) e`
 
@@ -34,8 +34,9 @@ const (
 	allowSort = `SELECT set_config('enable_sort', current_setting('ledger.enable_sort'), true), set_config('plan_cache_mode', current_setting('ledger.plan_cache_mode'), true)`
 
 	selectProgress = `
-		SELECT k.*, coalesce(e.progress, '{}'), ARRAY(SELECT step FROM onceward.history WHERE` + hasKeyK + `AND kind = 'late' AND commit_state = 'COMMITTED')` +
-		forEachKey + `(SELECT progress` + entryOfK + `) e`
+		SELECT k.*, coalesce(e.progress, '{}'), late.*` + forEachKey + `(SELECT progress` + entryOfK + `) e, LATERAL (
+			SELECT array_agg(step) FILTER (WHERE commit_state = 'COMMITTED'), array_agg(step) FILTER (WHERE commit_state = 'ACCEPTED')
+			FROM onceward.history WHERE` + hasKeyK + `AND kind = 'late') late`
 )
 
 // loadFor loads what classifying the deliveries needs.
@@ -73,6 +74,7 @@ func (t *Tx) loadAround(ctx context.Context, keys []event.Key, lines []string) e
 	if len(keys) > 0 {
 		s.queue(&batch, selectRequestFronts, pg.Column(keys, func(k *event.Key) string { return k.RequestID })).Query(t.scanEntries)
 		t.queueNeighbours(&batch, keys)
+		t.queueNotices(&batch, keys)
 	}
 	if len(lines) > 0 {
 		s.queue(&batch, selectLineFronts, lines).Query(t.scanEntries)
@@ -89,7 +91,7 @@ func (t *Tx) scanEntries(rows pgx.Rows) error {
 		)
 		err := rows.Scan(&e.Key.RequestID, &e.Key.Revision, &e.Key.Operation, (*string)(&e.State), (*string)(&e.Outcome),
 			&e.Destination, &e.Reason, &e.EventID, &e.Attempts, &fingerprint, &digest, &e.DeliveryID, &e.Turn, &e.Scheduled, &e.Due,
-			&e.BudgetFrom, &e.Fence, &e.Lane, (*string)(&e.Commit), (*string)(&e.Removed), &e.Type, &e.Line)
+			&e.BudgetFrom, &e.Fence, &e.Lane, (*string)(&e.Commit), (*string)(&e.Removed), &e.Type, &e.Line, &e.Finish)
 		if err != nil {
 			return err
 		}
@@ -111,18 +113,16 @@ func (t *Tx) add(e *entry.Entry) {
 func (t *Tx) LoadProgress(ctx context.Context, keys []event.Key) error {
 	keys = without(keys, func(k event.Key) bool { return t.Entry(k) == nil })
 	var (
-		key    event.Key
-		stored []byte
-		late   []string
+		key                 event.Key
+		stored              []byte
+		succeeded, accepted []string
 	)
 	rows, _ := t.db.Query(ctx, t.store.Schema.SQL(selectProgress), t.store.keyArgs(keys)...) // ForEachRow returns the error.
-	_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &stored, &late}, func() error {
-		p := &entry.Progress{}
-		t.Entry(key).Progress = p
-		err := json.Unmarshal(stored, p)
-		for _, cp := range p.Steps {
-			cp.LateSuccess = slices.Contains(late, cp.Name)
-		}
+	_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &stored, &succeeded, &accepted}, func() error {
+		e := t.Entry(key)
+		e.Progress = &entry.Progress{}
+		err := json.Unmarshal(stored, e.Progress)
+		e.NoteLate(succeeded, accepted)
 		return err
 	})
 	return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -25,7 +26,7 @@ const (
 	lockLines   = selectHeads + `(ARRAY(SELECT e.line` + forEachKey + `(SELECT line` + entryOfK + `) e WHERE e.line IS NOT NULL))` + inLockOrder
 
 	selectPresent   = `SELECT k.*` + forEachKey + `(SELECT` + entryOfK + `) e`
-	selectNow       = `SELECT clock_timestamp()`
+	selectNow       = `SELECT clock_timestamp(), ` + featuresUsed
 	drawDeliveryIDs = `SELECT nextval('onceward.delivery_ids') FROM generate_series(1, $1::int)`
 	selectErasures  = `
 		SELECT request_id, max(erased_at) FROM onceward.erasures
@@ -43,8 +44,10 @@ type Tx struct {
 	store *Store
 	db    pgx.Tx
 	// nowRead is this process's time when the snapshot's was read.
-	nowRead  time.Time
-	loaded   map[event.Key]bool
+	nowRead time.Time
+	loaded  map[event.Key]bool
+	// features has those that were stored when the heads were taken.
+	features []entry.Feature
 	verdicts []Verdict
 	advances []advance
 	// lent says that handlers have been given the transaction, and written that only the COMMIT is left.
@@ -52,7 +55,8 @@ type Tx struct {
 }
 
 func (s *Store) newTx(db pgx.Tx) *Tx {
-	return &Tx{Snapshot: entry.Snapshot{SkipLate: s.SkipLate, Queues: map[string]*entry.Queue{}}, store: s, db: db, loaded: map[event.Key]bool{}}
+	snapshot := entry.Snapshot{SkipLate: s.SkipLate, Supersede: slices.Contains(s.Features, entry.FeatureSupersede), Queues: map[string]*entry.Queue{}}
+	return &Tx{Snapshot: snapshot, store: s, db: db, loaded: map[event.Key]bool{}}
 }
 
 // Rollback undoes everything. After Commit it does nothing.
@@ -66,38 +70,42 @@ func (s *Store) Claim(ctx context.Context, deliveries []*entry.Delivery, expectR
 	for _, d := range deliveries {
 		d.Repeats = nil
 	}
-	return s.open(ctx, s.limits(), func(t *Tx) error {
-		open := deliveries
-		if expectRepeats {
-			if err := t.findRepeats(ctx, deliveries); err != nil {
-				return err
-			}
-			open = slices.DeleteFunc(slices.Clone(deliveries), func(d *entry.Delivery) bool { return d.Repeats != nil })
-		}
-		var (
-			batch pgx.Batch
-			ids   []int64
-		)
-		s.queuePauseCheck(&batch)
-		t.queueHeads(&batch, claimHeads, open)
-		batch.Queue(s.Schema.SQL(`SELECT ARRAY(`+drawDeliveryIDs+`)`), len(deliveries)).QueryRow(scanInto(&ids))
-		if err := t.sendWithClock(ctx, &batch); err != nil {
-			return err
-		}
-		for i, d := range deliveries {
-			d.ID = ids[i]
-		}
-		t.Deliveries = make([]entry.AuditRow, 0, len(deliveries))
-		// These reads are later statements, so they see what the last holder wrote.
-		return t.loadFor(ctx, open)
-	})
+	return s.open(ctx, s.limits(), func(t *Tx) error { return t.claim(ctx, deliveries, expectRepeats) })
 }
 
+func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepeats bool) error {
+	s, open := t.store, deliveries
+	if expectRepeats {
+		if err := t.findRepeats(ctx, deliveries); err != nil {
+			return err
+		}
+		open = slices.DeleteFunc(slices.Clone(deliveries), func(d *entry.Delivery) bool { return d.Repeats != nil })
+	}
+	var (
+		batch pgx.Batch
+		ids   []int64
+	)
+	s.queuePauseCheck(&batch)
+	t.queueHeads(&batch, claimHeads, open)
+	batch.Queue(s.Schema.SQL(`SELECT ARRAY(`+drawDeliveryIDs+`)`), len(deliveries)).QueryRow(scanInto(&ids))
+	if err := t.sendWithClock(ctx, &batch); err != nil {
+		return err
+	}
+	for i, d := range deliveries {
+		d.ID = ids[i]
+	}
+	t.Deliveries = make([]entry.AuditRow, 0, len(deliveries))
+	// These reads are later statements, so they see what the last holder wrote.
+	return t.loadFor(ctx, open)
+}
+
+// sendWithClock also reads the consumer's features. It comes after the locks, and so sees a feature that their last holder began to use.
 func (t *Tx) sendWithClock(ctx context.Context, batch *pgx.Batch) error {
-	batch.Queue(selectNow).QueryRow(scanInto(&t.Now))
+	var features []entry.Feature
+	t.store.queue(batch, selectNow).QueryRow(func(row pgx.Row) error { return row.Scan(&t.Now, &features) })
 	err := t.db.SendBatch(ctx, batch).Close()
 	t.nowRead = time.Now()
-	return err
+	return cmp.Or(err, t.noteFeatures(features))
 }
 
 // queueHeads learns which of the deliveries' requests are new, from a statement that returns those.

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/entry"
 )
 
 // Store is one consumer's part of the ledger. Only the first three fields are required.
@@ -29,6 +30,8 @@ type Store struct {
 	HoldOnFailover bool
 	// SkipLate is given to each snapshot.
 	SkipLate bool
+	// Features has those that this process's settings use.
+	Features []entry.Feature
 	// Patience is the longest that a caller may spend between two statements, or in one.
 	Patience time.Duration
 	// PauseAfter escalations within PauseWindow pause the consumer. Zero never does.

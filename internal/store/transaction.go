@@ -21,11 +21,10 @@ const (
 
 	begin = pg.BeginDurable + `; SET LOCAL lock_timeout = %d; ` +
 		`SET LOCAL statement_timeout = '%ds'; SET LOCAL idle_in_transaction_session_timeout = '%[2]ds'; ` +
-		`SELECT pg_advisory_xact_lock_shared(` + mark + `, %[2]d), ` +
-		`set_config('ledger.enable_seqscan', current_setting('enable_seqscan'), true), set_config('ledger.jit', current_setting('jit'), true); ` +
-		pg.PinPlan
+		`SELECT pg_advisory_xact_lock_shared(` + mark + `, %[2]d), ` + savePlan + `; ` + pg.PinPlan
 
-	// unpinPlan gives handlers the planner as the session had it.
+	// unpinPlan gives handlers the planner as savePlan found it.
+	savePlan  = `set_config('ledger.enable_seqscan', current_setting('enable_seqscan'), true), set_config('ledger.jit', current_setting('jit'), true)`
 	unpinPlan = `SELECT set_config('enable_seqscan', current_setting('ledger.enable_seqscan'), true), set_config('jit', current_setting('ledger.jit'), true)`
 
 	// At a stricter level, locking a head that has just changed would fail.
@@ -127,8 +126,8 @@ func (s *Store) look(ctx context.Context, queue func(*pgx.Batch)) error {
 }
 
 const (
-	// See refuse_commit in the schema.
-	openGuard  = unpinPlan + `; DECLARE onceward_guard CURSOR WITH HOLD FOR SELECT onceward.refuse_commit(); SAVEPOINT onceward_handler`
+	// See refuse_commit in the schema. A consumer's name and a schema's need no escaping.
+	openGuard  = unpinPlan + `, set_config('ledger.lent_by', '%s', true); DECLARE onceward_guard CURSOR WITH HOLD FOR SELECT onceward.refuse_commit(); SAVEPOINT onceward_handler`
 	closeGuard = `CLOSE onceward_guard`
 	keepWrites = `RELEASE onceward_handler; SAVEPOINT onceward_handler`
 	undoWrites = `ROLLBACK TO onceward_handler`
@@ -144,7 +143,7 @@ func (t *Tx) Lent() bool { return t.lent }
 func (t *Tx) Savepoint(ctx context.Context) error {
 	statement := keepWrites
 	if !t.lent {
-		statement = t.store.Schema.SQL(openGuard)
+		statement = fmt.Sprintf(t.store.Schema.SQL(openGuard), t.store.name())
 	}
 	_, err := t.db.Exec(ctx, statement)
 	t.lent = t.lent || err == nil

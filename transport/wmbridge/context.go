@@ -3,7 +3,6 @@ package wmbridge
 import (
 	"context"
 	"database/sql"
-	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,11 +17,10 @@ type (
 
 // handling is one call of a handler.
 type handling struct {
-	work inbox.Work
-	tx   pgx.Tx
-	sql  *sql.Tx
-	// failure is the handler's own, whatever middleware makes of it.
-	failure *atomic.Pointer[error]
+	work  inbox.Work
+	tx    pgx.Tx
+	sql   *sql.Tx
+	watch *watch
 }
 
 // transaction is where an [Outbox] enqueues. One of its fields is set.

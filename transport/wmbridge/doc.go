@@ -2,6 +2,7 @@
 // It links no broker client.
 //
 //   - [Install] puts the inbox before a Router's handlers, as middleware.
+//   - [Commands], [Events] and [EventGroups] keep a CQRS processor from hiding a failure from it.
 //   - [Outbox] is a message.Publisher that enqueues in a transaction.
 //   - [RelayTo] lets a relay publish to any message.Publisher.
 //

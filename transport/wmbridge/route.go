@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -131,7 +130,7 @@ func (r *route) deliver(in *inbox.Inbox, msg *message.Message) error {
 // a handler's own Ack cannot come before the commit.
 func (r *route) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (string, error) {
 	var produced []*message.Message
-	call, msg := handling{work: work, tx: tx, failure: new(atomic.Pointer[error])}, toMessage(work.Record)
+	call, msg := handling{work: work, tx: tx, watch: &watch{}}, toMessage(work.Record)
 	err := sqltx.Borrow(ctx, tx, func(borrowed *sql.Tx) (err error) {
 		call.sql = borrowed
 		ctx = context.WithValue(WithTx(ctx, tx), handlingKey{}, call)
@@ -139,9 +138,7 @@ func (r *route) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (string,
 		produced, err = r.next(msg)
 		return err
 	})
-	if hidden := call.failure.Load(); err == nil && hidden != nil {
-		err = *hidden
-	}
+	err = call.watch.after(err)
 	select {
 	case <-msg.Nacked():
 		return "", cmp.Or(err, errors.New("the handler nacked the message"))
@@ -155,28 +152,4 @@ func (r *route) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (string,
 	}
 	// This comes after the loan, whose end closes any rows that the handler left open.
 	return "", r.Outbox.enqueue(ctx, r.publishTopic, produced)
-}
-
-// keepFailure is the innermost middleware. A failed call's writes are still in the transaction,
-// so middleware that swallowed the error would commit them, and one that retried would add to them.
-func keepFailure(handler message.HandlerFunc) message.HandlerFunc {
-	return func(msg *message.Message) (produced []*message.Message, err error) {
-		failure := handlingFrom(msg.Context()).failure
-		if failure == nil {
-			return handler(msg)
-		}
-		if earlier := failure.Load(); earlier != nil {
-			return nil, *earlier
-		}
-		defer func() {
-			if cause := recover(); cause != nil {
-				failure.Store(new(fmt.Errorf("the handler panicked: %v", cause)))
-				panic(cause)
-			}
-		}()
-		if produced, err = handler(msg); err != nil {
-			failure.Store(new(err))
-		}
-		return produced, err
-	}
 }

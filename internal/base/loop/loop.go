@@ -116,8 +116,8 @@ func (o *Outage) Over(ctx context.Context) {
 }
 
 // Poll repeats pass until ctx ends: at once after a pass that found work, and ever more slowly,
-// up to idle, after passes that found none. A pass under way when ctx ends may finish.
-func Poll(ctx context.Context, outage Outage, idle time.Duration, pass func(context.Context) (int, error)) {
+// up to idle, after passes that found none. woken cuts a wait short. A pass under way when ctx ends may finish.
+func Poll(ctx context.Context, outage Outage, idle time.Duration, woken <-chan struct{}, pass func(context.Context) (int, error)) {
 	work, cancel := Finish(ctx)
 	defer cancel()
 	var wait time.Duration
@@ -133,7 +133,11 @@ func Poll(ctx context.Context, outage Outage, idle time.Duration, pass func(cont
 			continue
 		}
 		wait = min(max(2*wait, time.Millisecond), idle)
-		Sleep(ctx, Spread(wait))
+		select {
+		case <-time.After(Spread(wait)):
+		case <-woken:
+		case <-ctx.Done():
+		}
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 )
 
 // Version is the newest migration that this code needs.
-const Version = 4
+const Version = 6
 
 const (
 	defaultSchema       = "onceward"

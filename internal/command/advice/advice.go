@@ -42,6 +42,11 @@ func Summarize(r ledger.Report) Summary {
 		}
 	case r.Verdict == ledger.Underway && r.DueAt.IsZero():
 		s.Why = "it runs after the request's earlier entries, and its record key's if the consumer orders by that"
+	case r.Verdict == ledger.Underway && r.State == ledger.Awaiting:
+		s.Why = "it was accepted, and waits for a signal; without one, a worker looks at it next at " + r.DueAt.UTC().Format(time.RFC3339)
+		s.Next = signals(r)
+	case r.Verdict == ledger.Underway && r.State == ledger.Finishing:
+		s.Why = "a worker that has the consumer's Finish runs that next, from " + r.DueAt.UTC().Format(time.RFC3339)
 	case r.Verdict == ledger.Underway:
 		s.Why = "a worker looks at it next at " + r.DueAt.UTC().Format(time.RFC3339)
 	case r.Review == nil:
@@ -75,9 +80,23 @@ func whenInReview(r ledger.Report) string {
 	return "if its write is still unknown at " + r.ReviewAt.UTC().Format(time.RFC3339) + ", a worker's next look hands it to a person"
 }
 
+func signals(r ledger.Report) (next []Action) {
+	for _, step := range r.Steps {
+		if step.Commit == retry.NotFinal {
+			command := fmt.Sprintf("onceward ledger signal --consumer %s --step %s --note '…' --outcome", r.Consumer, step.Name)
+			next = append(next, Action{"if you know that it succeeded", command + " succeeded -- " + quote(r.Key.String())},
+				Action{"if you know that it was rejected", command + " rejected -- " + quote(r.Key.String())})
+		}
+	}
+	return next
+}
+
 func choices(r ledger.Report) []Action {
 	command := func(choice, flags string) string {
 		return fmt.Sprintf("onceward review %s %d %s--note '…'", choice, r.Review.ID, flags)
+	}
+	if r.Ending != "" {
+		return []Action{{"once the cause is mended, to run only Finish again", command("retry", "")}}
 	}
 	if r.Review.Kind != ledger.ReviewUnknown {
 		return []Action{{"once the cause is mended", command("retry", "")}, {"to give it up", command("failed", "")}}
@@ -92,6 +111,9 @@ func choices(r ledger.Report) []Action {
 		}
 		if !step.Done && slices.ContainsFunc(r.History, sawSuccess) {
 			return next
+		}
+		if step.Commit == retry.NotFinal {
+			next = append(next, Action{"if it is still pending, to wait again", command("retry", "")})
 		}
 		if step.Commit == retry.MaybeCommitted && !step.RetryConfirmed {
 			next = append(next, Action{"if it is not, to try once more", command("retry", "--confirm-no-effect ")})
@@ -113,6 +135,8 @@ func known(r ledger.Report) []string {
 			fact = "finished, at " + step.Destination
 		case step.Done:
 			fact = "finished"
+		case step.Commit == retry.NotFinal:
+			fact = "was accepted under key " + step.OutsideKey + ", and is not final"
 		case step.Commit == retry.Committed:
 			fact = "reported success, which is not yet verified"
 		case step.Commit == retry.MaybeCommitted && step.SettlesAt.IsZero():
@@ -129,11 +153,14 @@ func known(r ledger.Report) []string {
 			lastLookup = []string{fmt.Sprintf("the last lookup, of step %s, said: %s", h.Step, h.Reason)}
 		case h.Kind == ledger.HappeningLate:
 			facts = append(facts, fmt.Sprintf("a worker that had lost its lease on step %s reported: %s", h.Step, h.Reason))
-		case h.By != "":
+		case h.By != "", h.Kind == ledger.HappeningCancel, h.Kind == ledger.HappeningSignal:
 			facts = append(facts, h.Reason)
 		}
 	}
 	facts = append(facts, lastLookup...)
+	if r.Ending != "" {
+		facts = append(facts, fmt.Sprintf("its outcome is %s and cannot change; Finish has yet to write it to your tables", r.Ending))
+	}
 	switch {
 	case r.Removed != "":
 		facts = append(facts, "its payload and its steps were "+string(r.Removed))

@@ -24,6 +24,7 @@ type Consumer struct {
 	Revision       *int64   `yaml:"revision"`
 	Material       Material `yaml:"material"`
 	LateRevisions  string   `yaml:"late_revisions"`
+	Supersede      bool     `yaml:"supersede"`
 	Retry          Retry    `yaml:"retry"`
 	PauseOn        Burst    `yaml:"pause_on"`
 	HoldOnFailover bool     `yaml:"hold_on_failover"`
@@ -88,7 +89,7 @@ func (c Consumer) Settings() inbox.Consumer {
 		},
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
-		HoldOnFailover: c.HoldOnFailover,
+		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede,
 	}
 }
 

@@ -55,6 +55,7 @@ type Handler struct {
 	Deadline         time.Duration     `yaml:"deadline" for:"webhook"`
 	Lease            time.Duration     `yaml:"lease" for:"webhook"`
 	Limits           Limits            `yaml:"limits" for:"webhook"`
+	Finish           Finish            `yaml:"finish" for:"webhook"`
 }
 
 // Limits is [retry.Limits].
@@ -86,11 +87,20 @@ func (c Consumer) Register(app *onceward.App, schema string) error {
 // CheckAgainst reports a mistake that only the database can find. It only warns of one that the
 // database may yet mend, such as a table that a migration is about to make.
 func (c Consumer) CheckAgainst(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) error {
-	for _, setting := range []struct{ text, warning string }{
-		{c.Handler.Statement, "the consumer's statement cannot run, and every event will fail until the statement or the database is mended"},
-		{c.Handler.Lookup, "the consumer's lookup cannot run, and verify cannot check its effects until the lookup or the database is mended"},
+	type checker interface {
+		Check(context.Context, *pgxpool.Pool) error
+	}
+	handler := func(text string) (checker, error) { return sql.New(text) }
+	finisher := func(text string) (checker, error) { return sql.NewFinisher(text) }
+	for _, setting := range []struct {
+		compile       func(string) (checker, error)
+		text, warning string
+	}{
+		{handler, c.Handler.Statement, "the consumer's statement cannot run, and every event will fail until the statement or the database is mended"},
+		{handler, c.Handler.Lookup, "the consumer's lookup cannot run, and verify cannot check its effects until the lookup or the database is mended"},
+		{finisher, c.Handler.Finish.Statement, "the consumer's finish statement cannot run, and no entry will be recorded until the statement or the database is mended"},
 	} {
-		statement, absent := sql.New(setting.text)
+		statement, absent := setting.compile(setting.text)
 		if absent != nil {
 			continue
 		}
@@ -120,6 +130,9 @@ func (c Consumer) build(schema string) (handler inbox.Handler, effect recovery.E
 		}
 	case "webhook":
 		effect, err = h.webhook(c.Settings())
+		if err == nil {
+			effect.Finish, err = h.Finish.build(c.Topics, schema)
+		}
 	default:
 		return nil, effect, fmt.Errorf("the type must be sql, webhook, forward or reviewqueue, not %.40q", h.Type)
 	}

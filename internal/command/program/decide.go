@@ -56,7 +56,8 @@ func (p *Program) decideCommands() []*cobra.Command {
 		p.decideCommand(recovery.Retry, "Give an entry another try", `
 A failed entry gets a new budget. An unknown write gets one attempt, once, and only with
 --confirm-no-effect and a --note of how you know; no filter ever chooses one. An invalid record is
-read again, under today's settings. A SKIPPED entry is retried by its key.`,
+read again, under today's settings. A SKIPPED entry is retried by its key. If only Finish failed, only
+that runs again.`,
 			`  onceward review retry 12 --note "the table exists now"
   onceward review retry 13 --confirm-no-effect --note "no such charge in the dashboard"
   onceward review retry --consumer billing --reason "does not exist" --dry-run
@@ -67,7 +68,7 @@ Any later steps of the entry then run.`,
 		p.decideCommand(recovery.Failed, "Give an entry up, as having had no effect", `
 Its finished steps are compensated where they can be, and its request's later entries go on.`,
 			`  onceward review failed 12 --note "the customer cancelled"`),
-		p.decideCommand(recovery.Dismiss, "Close a conflict, an invalid record, a gap or a late write", `
+		p.decideCommand(recovery.Dismiss, "Close a conflict, an invalid record, a gap, or a late write or signal", `
 No entry changes. To mend a conflict, send the right content under a new revision.`,
 			`  onceward review dismiss 1 --note "sent again as revision 2"
   onceward review dismiss --consumer desk --kind invalid`),
@@ -78,9 +79,7 @@ func (p *Program) decideCommand(choice recovery.Choice, short, more, example str
 	d := &decider{Decision: recovery.Decision{Choice: choice}}
 	cmd := &cobra.Command{Use: string(choice) + " [ID...]", Short: short, Long: short + ".\n" + more, Example: example, Args: cobra.ArbitraryArgs}
 	flags := cmd.Flags()
-	flags.StringVar(&d.Note, "note", "", "the `reason`, for the record")
-	flags.BoolVar(&d.DryRun, "dry-run", false, "show what would happen, and change nothing")
-	ByFlag(cmd, &d.operator.Name)
+	changeFlags(cmd, &d.Note, &d.DryRun, &d.operator.Name)
 	if choice == recovery.Succeeded {
 		cmd.Use, cmd.Args = "succeeded ID --destination REFERENCE", cobra.ExactArgs(1)
 		flags.StringVar(&d.Destination, "destination", "", "the `reference` to what was written")
@@ -97,6 +96,13 @@ func (p *Program) decideCommand(choice recovery.Choice, short, more, example str
 	}
 	cmd.RunE = p.Action(func(ctx context.Context, args []string) error { return p.decide(ctx, d, args) })
 	return cmd
+}
+
+// changeFlags adds those that every command has which changes an entry or an event.
+func changeFlags(cmd *cobra.Command, note *string, dryRun *bool, by *string) {
+	cmd.Flags().StringVar(note, "note", "", "the `reason`, for the record")
+	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show what would happen, and change nothing")
+	ByFlag(cmd, by)
 }
 
 // ByFlag adds --by.

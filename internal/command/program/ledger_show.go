@@ -63,6 +63,8 @@ func (s stepView) cells() []string {
 
 type entryDetail struct {
 	entryView
+	// Ending is the outcome that waits for Finish.
+	Ending     *ledger.Outcome `json:"ending,omitempty"`
 	Record     *recordView     `json:"record"`
 	Deliveries []deliveryView  `json:"deliveries"`
 	Steps      []stepView      `json:"steps"`
@@ -103,7 +105,7 @@ func readEntry(ctx context.Context, books *ledger.Ledger, consumer string, key e
 	if err != nil {
 		return nil, err
 	}
-	detail := &entryDetail{viewEntry(report.Entry), viewRecord(original, report.Removed), []deliveryView{}, []stepView{}, []happeningView{}, advice.Summarize(report)}
+	detail := &entryDetail{viewEntry(report.Entry), orNull(report.Ending), viewRecord(original, report.Removed), []deliveryView{}, []stepView{}, []happeningView{}, advice.Summarize(report)}
 	for d, err := range books.Deliveries(ctx, ledger.DeliveryFilter{Consumer: consumer, RequestID: key.RequestID}) {
 		if err != nil {
 			return nil, err
@@ -129,7 +131,7 @@ func readEntry(ctx context.Context, books *ledger.Ledger, consumer string, key e
 
 func (e *entryDetail) draw(g page) {
 	g.fields([][2]string{
-		{"Key", cell(e.Key)}, {"Consumer", e.Consumer}, {"State", string(e.State)}, {"Outcome", cell(e.Outcome)},
+		{"Key", cell(e.Key)}, {"Consumer", e.Consumer}, {"State", string(e.State)}, {"Outcome", cell(e.Outcome)}, {"Ends as", cell(e.Ending)},
 		{"Destination", cell(e.Destination)}, {"Superseded by", cell(e.SupersededBy)}, {"Reason", cell(e.Reason)},
 		{"Attempts", strconv.Itoa(e.Attempts)}, {"Created", timeCell(&e.CreatedAt)}, {"Updated", timeCell(&e.UpdatedAt)},
 	}...)

@@ -52,7 +52,7 @@ are open. The SQL of --print leaves such an index out, and warns; run migrate on
 			if check {
 				done.Version, err = migrations.Check(ctx, pool, cfg)
 			} else {
-				done, err = migrations.Up(ctx, pool, cfg)
+				done, err = p.edition.Migrate(ctx, pool, cfg)
 			}
 			if err != nil {
 				return err

@@ -50,26 +50,33 @@ func (r refusedView) cells() []string {
 
 func (p *Program) outboxListCommand() *cobra.Command {
 	var (
-		topic     string
-		discarded bool
+		filter             outbox.Filter
+		discarded, delayed bool
 	)
 	cmd := &cobra.Command{
-		Use: "list", Short: "List the events that the broker refused",
-		Example: "  onceward outbox list\n  onceward outbox list --discarded --json",
+		Use: "list", Short: "List the events that the broker refused, or those that are delayed",
+		Example: "  onceward outbox list\n  onceward outbox list --delayed --request-id O-17\n  onceward outbox list --discarded --json",
 	}
-	cmd.Flags().StringVar(&topic, "topic", "", "only this `topic`")
-	cmd.Flags().BoolVar(&discarded, "discarded", false, "list those that were discarded instead")
+	cmd.Flags().StringVar(&filter.Topic, "topic", "", "only this `topic`")
+	cmd.Flags().StringVar(&filter.RequestID, "request-id", "", "only the request with this `id`")
+	cmd.Flags().BoolVar(&discarded, "discarded", false, "list those that were discarded or cancelled instead")
+	cmd.Flags().BoolVar(&delayed, "delayed", false, "list those that wait for their time instead, the soonest first")
+	cmd.MarkFlagsMutuallyExclusive("discarded", "delayed")
 	limit := p.listFlags(cmd)
 	cmd.RunE = p.Action(func(ctx context.Context, _ []string) error {
 		s, pool, err := p.Migrated(ctx)
 		if err != nil {
 			return err
 		}
-		list := outbox.Outbox{Schema: s.Schema}.Refused
-		if discarded {
-			list = outbox.Outbox{Schema: s.Schema}.Discarded
+		box := outbox.Outbox{Schema: s.Schema}
+		if delayed {
+			return printList(p, box.Delayed(ctx, pool, filter), *limit, viewDelayed)
 		}
-		return printList(p, list(ctx, pool, outbox.Filter{Topic: topic}), *limit, viewRefused)
+		list := box.Refused
+		if discarded {
+			list = box.Discarded
+		}
+		return printList(p, list(ctx, pool, filter), *limit, viewRefused)
 	})
 	return cmd
 }

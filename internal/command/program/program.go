@@ -21,6 +21,7 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/ledger"
+	"github.com/onceward/onceward/migrations"
 	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/transport/kafka"
 )
@@ -123,9 +124,11 @@ func (p *Program) root() *cobra.Command {
 		p.serviceCommand("relay", "Publish the outbox to Kafka", duties{relay: true}),
 		p.serviceCommand("consume", "Run the configured consumers, and retry their parked entries", duties{consume: true}),
 		p.serviceCommand("run", "Relay and consume, in one process", duties{relay: true, consume: true}),
-		group("ledger", "Inspect what a consumer has done, and has yet to do", append(p.edition.LedgerCommands, p.ledgerListCommand(), p.ledgerShowCommand())...),
+		group("ledger", "Inspect what a consumer has done, and cancel or signal what it has yet to do",
+			append(p.edition.LedgerCommands, p.ledgerListCommand(), p.ledgerShowCommand(), p.ledgerCancelCommand(), p.ledgerSignalCommand())...),
 		group("review", "See and decide what waits for a person", append(p.decideCommands(), p.reviewListCommand(), p.reviewShowCommand(), p.reviewSummaryCommand(), p.reviewTakeCommand())...),
-		group("outbox", "See and settle events that the broker refused", p.outboxListCommand(), p.outboxRetryCommand(), p.outboxDiscardCommand()),
+		group("outbox", "See and settle events that the broker refused, or that wait for their time",
+			p.outboxListCommand(), p.outboxCancelCommand(), p.outboxRetryCommand(), p.outboxDiscardCommand()),
 		p.reconcileCommand(), p.restoredCommand(), p.pauseCommand(), p.resumeCommand(), p.retryCommand(),
 		p.replayCommand(), p.verifyCommand(), p.statusCommand(), p.pruneCommand(), p.eraseCommand(), p.versionCommand())
 	root.AddCommand(p.edition.Commands...)
@@ -202,6 +205,8 @@ type Edition struct {
 	Commands, LedgerCommands []*cobra.Command
 	// Drivers holds the values of --driver that the edition serves.
 	Drivers map[string]Driver
+	// Migrate is [migrations.Up], which links a migration tool and database/sql.
+	Migrate func(context.Context, *pgxpool.Pool, migrations.Config) (migrations.Result, error)
 	// Trace runs before a command relays or consumes.
 	Trace func(context.Context) error
 	// TerminalMeter shows progress to a person.

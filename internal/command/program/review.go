@@ -3,6 +3,7 @@ package program
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strconv"
 	"time"
 
@@ -138,6 +139,10 @@ func readReview(ctx context.Context, books *ledger.Ledger, id int64) (*reviewDet
 	detail := &reviewDetail{reviewView: viewReview(review)}
 	if review.Key != nil {
 		entry, err := books.Entry(ctx, review.Consumer, *review.Key)
+		if errors.Is(err, ledger.ErrNotFound) {
+			// Two signals can contradict one another before their key is delivered.
+			return detail, nil
+		}
 		if err != nil {
 			return nil, err
 		}

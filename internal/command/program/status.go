@@ -82,7 +82,7 @@ func withZeros[K comparable](counts map[K]int, keys []K) map[K]int {
 }
 
 func (standingView) columns() []string {
-	return []string{"CONSUMER", "LAG", "PENDING", "STARTED", "PARTIAL", "RECONCILING", "IN_REVIEW", "RECORDED", "OVERDUE", "OPEN_REVIEWS", "NOTE"}
+	return []string{"CONSUMER", "LAG", "PENDING", "STARTED", "PARTIAL", "AWAITING", "RECONCILING", "IN_REVIEW", "FINISHING", "RECORDED", "OVERDUE", "OPEN_REVIEWS", "NOTE"}
 }
 
 func (s standingView) cells() []string {

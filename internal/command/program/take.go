@@ -64,9 +64,7 @@ is under way.`,
 		}),
 	}
 	consumerFlag(cmd, &consumer)
-	cmd.Flags().StringVar(&d.Note, "note", "", "the `reason`, for the record")
-	cmd.Flags().BoolVar(&d.DryRun, "dry-run", false, "show what would happen, and change nothing")
-	ByFlag(cmd, &by)
+	changeFlags(cmd, &d.Note, &d.DryRun, &by)
 	return cmd
 }
 

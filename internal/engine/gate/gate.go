@@ -49,14 +49,21 @@ var (
 func New(limits retry.Limits) *Gate {
 	limits.Concurrency, limits.Failures = cmp.Or(limits.Concurrency, 16), cmp.Or(limits.Failures, 3)
 	limits.RetryShare, limits.Cooldown = cmp.Or(limits.RetryShare, 0.2), cmp.Or(limits.Cooldown, 10*time.Second)
-	newCircuit := func() circuit {
-		return circuit{gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
-			Timeout:     limits.Cooldown,
-			ReadyToTrip: func(c gobreaker.Counts) bool { return int(c.ConsecutiveFailures) >= limits.Failures },
+	g := &Gate{limits: limits}
+	g.Reset()
+	return g
+}
+
+// Reset closes the breakers and fills the retry budget. It is for a test that moves the clock, while no worker runs.
+func (g *Gate) Reset() {
+	for _, c := range []*circuit{&g.calls, &g.lookups} {
+		*c = circuit{gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
+			Timeout:     g.limits.Cooldown,
+			ReadyToTrip: func(c gobreaker.Counts) bool { return int(c.ConsecutiveFailures) >= g.limits.Failures },
 			IsExcluded:  func(err error) bool { return errors.Is(err, errNoVerdict) },
 		}), map[string]bool{}}
 	}
-	return &Gate{limits: limits, calls: newCircuit(), lookups: newCircuit(), retries: retryBurst, refilled: time.Now()}
+	g.retries, g.refilled = retryBurst, time.Now()
 }
 
 // Limits returns the limits, with their defaults filled in.
