@@ -256,10 +256,11 @@ tests:
         exp_alerts: [{exp_labels: {severity: ticket, kind: conflict, job: shop, consumer: charges}, exp_annotations: {summary: "charges has conflict reviews; run onceward review list"}}]
       - {alertname: OncewardReviewsWaiting, eval_time: 3h, exp_alerts: []}
 
-  - name: an entry waits for a person, and later another for nobody
+  - name: entries wait for a person and for a signal, and later another for nobody
     interval: 1m
     input_series:
       - {series: 'onceward_entries_oldest_seconds{job="shop", instance="a", state="NEEDS_REVIEW", consumer="charges"}', values: 7200+60x120}
+      - {series: 'onceward_entries_oldest_seconds{job="shop", instance="a", state="AWAITING", consumer="charges"}', values: 7200+60x120}
       - {series: 'onceward_entries_oldest_seconds{job="shop", instance="a", state="PENDING", consumer="charges"}', values: _x30 0+60x90}
     alert_rule_test:
       - {alertname: OncewardEntriesOverdue, eval_time: 90m, exp_alerts: []}

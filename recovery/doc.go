@@ -12,13 +12,16 @@
 //     person confirms that it had no effect.
 //   - A finished step never runs again, and nothing is compensated while a step is unknown.
 //   - A worker that has lost its lease changes nothing. Its result is kept as evidence.
+//   - A write that its destination has accepted is never sent again, and nor is one that was cancelled.
+//   - The writes of Finish commit once, with the entry's outcome.
 //
 // # Crash points
 //
 //   - Before STARTED commits: nothing was sent, and no attempt is spent.
 //   - From then until the result commits: the lease runs out, and the write is unknown.
 //   - Between steps: the next worker goes on from the checkpoint.
-//   - During a compensation: it is tried once more, with the same key.
+//   - During a compensation: it is tried again with the same key, if its policy has an attempt left.
+//   - From the result's commit until that of Finish: the outcome stands, and only Finish runs again.
 //
 // # Where the rules are
 //

@@ -76,8 +76,8 @@ func newService(t *testing.T) service {
 		return mount(ops.Run).exits(t, code, options, fmt.Sprintf("%s --database-url %s --brokers %s", command, db.URL, strings.Join(broker.Brokers, ",")))
 	}}
 	Contains(t, s.run(2, "migrate"), "onceward migrate", "--print")
-	s.Do(s.run(0, "migrate", "--print"))
-	s.run(0, "migrate", "--check")
+	s.Do(s.run(0, "migrate --print"))
+	s.run(0, "migrate --check")
 	s.Do(`SELECT onceward.enqueue($1, 'O-17', 1, 'bill', '{}')`, topic)
 	return s
 }

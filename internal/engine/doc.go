@@ -8,4 +8,6 @@
 //     writes commit with the entry. It runs parked entries again as later batches (retries.go).
 //   - The leased executor (leased.go) only stores entries in the round. Its loop (worker.go) then
 //     leases each call in one transaction, makes it in none, and records its result in another.
+//
+// A consumer's Finish (finish.go) runs in a later round, after the one that stored the outcome.
 package engine

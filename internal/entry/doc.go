@@ -16,16 +16,21 @@
 //	waiting               a lookup                            NEEDS_RECONCILIATION  Lease, Reconcile
 //	STARTED               the call's result                   waiting, or an end    Conclude
 //	STARTED               the end of its lease                waiting, or an end    Expire
+//	STARTED               a write that is accepted            AWAITING              Conclude
+//	AWAITING              a signal, or the limit of its wait  waiting, or an end    Signal, Choose
 //	NEEDS_RECONCILIATION  a lookup's answer                   waiting, or an end    Conclude
 //	NEEDS_RECONCILIATION  a person who takes it               NEEDS_REVIEW          Take
 //	NEEDS_REVIEW          a person's decision                 waiting, or RECORDED  Decide
 //	NEEDS_REVIEW          a lookup's answer                   waiting, or an end    Conclude
-//	without effect        a higher revision                   RECORDED, as SKIPPED  skipFor, correct
+//	without effect        a higher revision                   RECORDED, as SKIPPED  skipFor, correct, superseded
+//	without effect        a cancel                            RECORDED              Cancel
+//	FINISHING             an attempt at Finish                as it is, or an end   ConcludeFinish
 //	RECORDED, as SKIPPED  a person's retry                    PENDING               RetrySkipped
 //	first in its queues   a restore, unless it is STARTED     NEEDS_RECONCILIATION  PutInDoubt
 //	any other unfinished  a restore                           as it is, in doubt    PutInDoubt
 //
 // Each rule is a method of [Snapshot].
-// "Waiting" is PENDING, PARTIALLY_COMPLETED or NEEDS_RECONCILIATION, and "an end" is RECORDED or
-// NEEDS_REVIEW. Plan.next chooses among them. model/README.md lays these rules beside the Spin model.
+// "Waiting" is PENDING, PARTIALLY_COMPLETED, AWAITING or NEEDS_RECONCILIATION, and "an end" is RECORDED or
+// NEEDS_REVIEW. Plan.next chooses among them. If the consumer has a Finish, the way to RECORDED
+// leads through FINISHING. model/README.md lays these rules beside the Spin model.
 package entry
