@@ -124,7 +124,7 @@ func (plan *Plan) doubtStep(key event.Key, p *Progress, step *Step, cp *Checkpoi
 		return
 	}
 	// The time of a forgotten call is not known, so a destination may have forgotten its key too.
-	cp.Key, cp.DoubtedAt, cp.Forgotten = cmp.Or(cp.Key, plan.outsideKey(key, cp.Name)), restored, true
+	cp.Key, cp.DoubtedAt, cp.Forgotten = cmp.Or(cp.Key, plan.OutsideKey(key, 1, cp.Name)), restored, true
 	cp.Attempts = max(cp.Attempts, cp.BudgetFrom+1)
 	cp.Commit, cp.Lookup, cp.SettlesAt = cp.Commit.Then(retry.MaybeCommitted), Lookup{}, restored.Add(step.Settle)
 	cp.Failure = Failure{Reason: restoredReason, Class: cmp.Or(cp.Failure.Class, retry.ClassTransient)}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/onceward/onceward/event"
@@ -93,8 +94,13 @@ func (step *Step) happening(kind HappeningKind) Happening {
 	return Happening{Kind: kind, Step: step.Name, RepeatSafety: step.RepeatSafety, Risk: step.Risk}
 }
 
-func (plan *Plan) outsideKey(key event.Key, step string) string {
+// OutsideKey returns what a step is sent under in one of the key's runs, which count from 1.
+func (plan *Plan) OutsideKey(key event.Key, run int, step string) string {
 	plain := plan.Scope + "|" + key.String() + "|" + step
+	if run > 1 {
+		// No step's name has this mark, so no other key can come to the same text.
+		plain += "~" + strconv.Itoa(run)
+	}
 	if plan.HashKeys {
 		return hashed(plain)
 	}

@@ -97,7 +97,7 @@ func (s *Snapshot) Lease(plan *Plan, e *Entry, m Move) Call {
 		line.Number, line.Reason = cp.UndoAttempts, "compensating"
 	default:
 		if cp.Key == "" {
-			cp.Key, cp.FirstCall = plan.outsideKey(e.Key, cp.Name), s.Now
+			cp.Key, cp.FirstCall = plan.OutsideKey(e.Key, 1, cp.Name), s.Now
 		}
 		if e.Progress.Deadline.IsZero() {
 			e.Progress.Deadline = s.Now.Add(plan.Deadline)
