@@ -53,6 +53,9 @@ type Consumer struct {
 
 	// Material says what is compared when a key comes again.
 	Material Material
+	// KeepFields lists the dotted paths of payload fields that outlive pruning, for comparisons and
+	// lists. Only a string, a number or a boolean of at most 512 bytes is kept. Erasure removes them.
+	KeepFields []string
 	// LateRevisions says what to do with a revision that arrives after a higher one.
 	// The default is [SkipLate].
 	LateRevisions LatePolicy

@@ -44,12 +44,22 @@ func (f HandlerFunc) Handle(ctx context.Context, tx pgx.Tx, work Work) (string, 
 //   - Attempt counts from 1.
 //   - Previous is the highest lower revision of this operation that succeeded, or nil.
 //   - Late means that a higher revision has already succeeded. Only [ApplyLate] lets that happen.
+//   - Redo is nil unless a person has had the key run again. Record may then be one that they accepted.
 //
-// Its method JSON returns the payload as a JSON parser wants it: decoded, and without any byte order mark.
+// Its method Run counts the key's runs from 1. Its method JSON returns the payload as a JSON parser wants it: decoded, and without any byte order mark.
 type Work = engine.Work
 
 // Previous is the entry that a revision replaces: its Key, and the Destination that it recorded.
 type Previous = engine.Previous
+
+// Redo tells a later run of a key what it replaces:
+//
+//   - Run counts from 2.
+//   - Succeeded says that an earlier run did. Its effect is still there unless somebody has removed it,
+//     so replace it. Destination is the one that it recorded.
+//   - Payload is that run's, as JSON would return it, if a person has since given the key another.
+//   - Rebuild says that every success of the consumer is being run again, in order.
+type Redo = engine.Redo
 
 // Decode reads the work's payload as JSON for T. A null payload is an error unless T is a
 // pointer, which is then nil. Its errors are persistent, and say that nothing was sent.

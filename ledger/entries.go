@@ -12,6 +12,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/wire"
+	"github.com/onceward/onceward/internal/entry"
 )
 
 // Entry is one consumer's work on one key.
@@ -37,11 +38,15 @@ type Entry struct {
 	DueAt time.Time
 	// Removed is set once the entry's record is gone.
 	Removed Removal
+	// Run is the number of the run that the entry shows. It is 1 unless a person has had it run again.
+	Run int
+	// Fields is a JSON object with the values that its consumer keeps past pruning, or empty.
+	Fields string
 }
 
 // A step that awaits a signal has its own time limit, and its write is not unknown before then.
 const (
-	isOverdue = `state <> 'RECORDED' AND (due_at < now() - interval '5 minutes' OR state <> 'AWAITING' AND created_at < now() - interval '24 hours')`
+	isOverdue = `state <> 'RECORDED' AND (due_at < now() - interval '5 minutes' OR state <> 'AWAITING' AND ` + pg.UnfinishedSince + ` < now() - interval '24 hours')`
 	isUnknown = `commit_state = 'UNKNOWN' AND state <> 'AWAITING'`
 )
 
@@ -68,7 +73,7 @@ type EntryFilter struct {
 func selectEntries(choice string) string {
 	return `
 		SELECT consumer, request_id, revision, operation, state, coalesce(outcome, ''), destination, reason, attempts,
-			event_id, created_at, updated_at, due_at, coalesce(removed, ''),
+			event_id, created_at, updated_at, due_at, coalesce(removed, ''), mend, coalesce(fields::text, ''),
 			min((SELECT revision FROM onceward.entries higher
 				WHERE (higher.consumer, higher.request_id, higher.operation) = (e.consumer, e.request_id, e.operation)
 					AND higher.revision > e.revision AND higher.revision <= e.next AND coalesce(higher.outcome, 'SUCCEEDED') = 'SUCCEEDED'
@@ -86,10 +91,11 @@ func scanEntry(row pgx.CollectableRow) (Entry, error) {
 		e      Entry
 		due    pgtype.Timestamptz
 		higher pgtype.Int8
+		stored entry.Entry
 	)
 	err := row.Scan(&e.Consumer, &e.Key.RequestID, &e.Key.Revision, &e.Key.Operation, &e.State, &e.Outcome,
-		&e.Destination, &e.Reason, &e.Attempts, &e.EventID, &e.CreatedAt, &e.UpdatedAt, &due, &e.Removed, &higher)
-	e.DueAt = due.Time
+		&e.Destination, &e.Reason, &e.Attempts, &e.EventID, &e.CreatedAt, &e.UpdatedAt, &due, &e.Removed, &stored.Mend, &e.Fields, &higher)
+	e.DueAt, e.Run = due.Time, stored.Run()
 	if higher.Valid {
 		e.SupersededBy = &event.Key{RequestID: e.Key.RequestID, Revision: higher.Int64, Operation: e.Key.Operation}
 	}

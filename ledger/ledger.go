@@ -47,9 +47,9 @@ const selectConsumers = `
 			(SELECT min(consumer) FROM onceward.pauses WHERE consumer > name AND resumed_at IS NULL))
 		FROM names WHERE name IS NOT NULL
 	)
-	SELECT name FROM names WHERE name <> ''`
+	SELECT name FROM names WHERE name <> '' AND NOT EXISTS (SELECT FROM onceward.pauses WHERE consumer = name AND resumed_at IS NULL AND removed)`
 
-// Consumers returns the names of the consumers that have left a trace in the ledger, sorted.
+// Consumers returns the names of the consumers that have left a trace in the ledger and were not removed, sorted.
 func (l *Ledger) Consumers(ctx context.Context) ([]string, error) {
 	return collect(ctx, l, pgx.RowTo[string], selectConsumers)
 }

@@ -33,6 +33,8 @@ const (
 	HappeningCancel = entry.HappeningCancel // "cancel"
 	// HappeningSignal is a signal, which may have too.
 	HappeningSignal = entry.HappeningSignal // "signal"
+	// HappeningRedo is a person's order to run the entry again. Its Number is that of the new run.
+	HappeningRedo = entry.HappeningRedo // "redo"
 )
 
 // Happening is one line of an entry's history. It has At, Kind, Step, Number and Duration, the four
@@ -96,6 +98,8 @@ type Report struct {
 	Ending  Outcome
 	Steps   []Step
 	History []Happening
+	// OtherRuns has the runs that the entry does not show, oldest first.
+	OtherRuns []Run
 }
 
 // Report returns an entry's report, or [ErrNotFound].
@@ -106,7 +110,8 @@ func (l *Ledger) Report(ctx context.Context, consumer string, key event.Key) (r 
 	stored, err := oneByKey(ctx, l, pgx.RowToStructByPos[struct {
 		Progress *entry.Progress
 		Ending   Outcome
-	}], `SELECT coalesce(progress, '{}'), coalesce(finish ->> 'outcome', '') FROM onceward.entries`+byKey, consumer, key)
+		Mended   bool
+	}], `SELECT coalesce(progress, '{}'), coalesce(finish ->> 'outcome', ''), mend IS NOT NULL FROM onceward.entries`+byKey, consumer, key)
 	if err != nil {
 		return r, err
 	}
@@ -120,6 +125,11 @@ func (l *Ledger) Report(ctx context.Context, consumer string, key event.Key) (r 
 	if r.History, err = l.History(ctx, consumer, key); err != nil {
 		return r, err
 	}
+	if stored.Mended {
+		if r.OtherRuns, err = l.otherRuns(ctx, consumer, key, r.Run); err != nil {
+			return r, err
+		}
+	}
 	if r.Verdict = Done; r.State == Recorded {
 		late, err := collect(ctx, l, scanReview, selectReviews+byKey+` AND closed_at IS NULL AND kind = 'late' ORDER BY id`,
 			consumer, key.RequestID, key.Revision, key.Operation)
@@ -128,12 +138,12 @@ func (l *Ledger) Report(ctx context.Context, consumer string, key event.Key) (r 
 		}
 		return r, err
 	}
-	// Only the entry whose turn it is can be in review, so a request has at most one such, as has a line.
+	// An entry is in review only once its turn has come. A request has a second such only if a mend has put another before it.
 	reviews, err := collect(ctx, l, scanReview, selectReviews+`
 		WHERE consumer = $1 AND closed_at IS NULL AND kind IN ('failed', 'unknown') AND request_id IN ($2, (
 			SELECT request_id FROM onceward.entries
 			WHERE consumer = $1 AND state <> 'RECORDED' AND line = (SELECT line FROM onceward.entries`+byKey+`) ORDER BY turn LIMIT 1))
-		ORDER BY request_id <> $2`, consumer, key.RequestID, key.Revision, key.Operation)
+		ORDER BY request_id <> $2, (revision, operation) <> ($3, $4)`, consumer, key.RequestID, key.Revision, key.Operation)
 	if err != nil {
 		return r, err
 	}

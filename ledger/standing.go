@@ -27,6 +27,8 @@ type Pause struct {
 	By, Note string
 	// UntilRestored says that the database forgot a call, or may have. Only a repair lets the consumer go on.
 	UntilRestored bool
+	// Rebuilding says that only the end of a rebuild does, and Removed that nothing does.
+	Rebuilding, Removed bool
 }
 
 // StoredPosition is the next offset that a consumer will read in one partition.
@@ -44,7 +46,7 @@ const (
 		UNION ALL
 		SELECT measure, sum(n)::bigint, 0, 0 FROM onceward.tallies WHERE consumer = $1 AND measure = 'RECORDED' GROUP BY measure`
 	selectOpenKinds = `SELECT kind, count(*) FROM onceward.reviews WHERE consumer = $1 AND closed_at IS NULL GROUP BY kind`
-	selectPause     = `SELECT paused_at, paused_by, note, until_restored FROM onceward.pauses WHERE consumer = $1 AND resumed_at IS NULL`
+	selectPause     = `SELECT paused_at, paused_by, note, until_restored, rebuild IS NOT NULL, removed FROM onceward.pauses WHERE consumer = $1 AND resumed_at IS NULL`
 	selectPositions = `SELECT topic, record_partition, next_offset FROM onceward.positions WHERE consumer = $1 ORDER BY 1, 2`
 )
 

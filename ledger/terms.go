@@ -133,6 +133,10 @@ const (
 	ResolvedFailed Resolution = "failed"
 	// ResolvedDismiss is a person's decision to change nothing.
 	ResolvedDismiss Resolution = "dismiss"
+	// ResolvedAccept is a person's decision to run a conflict's key again, with the payload that was received.
+	ResolvedAccept = entry.ResolvedAccept // "accept"
+	// ResolvedAmended means that a person gave the record or the entry another payload.
+	ResolvedAmended = entry.ResolvedAmended // "amended"
 	// ResolvedCorrected means that a higher revision took the entry's place.
 	ResolvedCorrected = entry.ResolvedCorrected // "corrected"
 	// ResolvedPresent means that a lookup found the write.

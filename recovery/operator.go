@@ -31,7 +31,8 @@ type Operator struct {
 	Schema string
 	// Name is recorded with each decision.
 	Name string
-	// Inboxes has consumers by name. Only the retry of an invalid record needs one.
+	// Inboxes has consumers by name. The retry of an invalid record, Amend and Rebuild need one.
+	// With one, Prune also keeps the KeepFields of entries that are older than that setting.
 	Inboxes map[string]*inbox.Inbox
 }
 
@@ -125,7 +126,7 @@ func (o Operator) Pause(ctx context.Context, consumer string, p Pausing) (bool, 
 }
 
 // Resume ends a pause, and reports whether there was one. It fails with [ErrNotAllowed] if only
-// a repair may end it; see [ledger.Pause].
+// a repair or the end of a rebuild may end it, or the consumer was removed; see [ledger.Pause].
 func (o Operator) Resume(ctx context.Context, consumer string) (bool, error) {
 	return o.admin().Resume(ctx, consumer)
 }

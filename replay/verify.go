@@ -53,6 +53,7 @@ const (
 	// whose reply named no record, and that no lookup confirms now.
 	Unconfirmed DiscrepancyKind = "unconfirmed"
 	// Undecided is an open review of a late write or, with [Check.Strict], of a conflict or an invalid record.
+	// A rebuild that has not ended is one too.
 	Undecided DiscrepancyKind = "undecided"
 )
 
@@ -65,6 +66,8 @@ type Discrepancy struct {
 	Place   *Place
 	EventID string
 	Detail  string
+	// Mend says how to put it right, and names the command for that.
+	Mend string
 }
 
 // Proof is what a verification covered.
@@ -119,6 +122,9 @@ func Verify(ctx context.Context, in *inbox.Inbox, source inbox.Source, check Che
 
 func (v *verification) found(d Discrepancy) error {
 	v.Counts[d.Kind]++
+	if d.Mend == "" {
+		d.Mend = v.mendFor(d)
+	}
 	if v.Each != nil {
 		v.stopped = v.Each(d)
 	}
@@ -162,6 +168,12 @@ func (v *verification) unfinished(ctx context.Context) error {
 			v.omit(text.Plural(total, "unfinished entry", "unfinished entries"), fmt.Sprintf("%s: still %s", text.Plural(n, "entry", "entries"), state))
 		}
 	}
+	if pause := standing.Pause; pause != nil && pause.Rebuilding {
+		return v.found(Discrepancy{
+			Kind: Undecided, Detail: "the consumer's projection is being rebuilt, and is not whole",
+			Mend: "let the rebuild end; if it was interrupted: onceward ledger redo --all --note '…' --consumer " + v.name,
+		})
+	}
 	if pause := standing.Pause; pause != nil && pause.UntilRestored {
 		return v.found(Discrepancy{Kind: Gap, Detail: "the consumer is held until `restored` is run, since the ledger may have lost commits: " + pause.Note})
 	}
@@ -177,7 +189,7 @@ func (v *verification) reviews(ctx context.Context) error {
 	for _, kind := range kinds {
 		for r, err := range v.ledger.Reviews(ctx, ledger.ReviewFilter{Consumer: v.name, Kind: kind}) {
 			if err == nil {
-				err = v.found(openReview(r))
+				err = v.found(v.openReview(r))
 			}
 			if err != nil {
 				return err
@@ -187,8 +199,9 @@ func (v *verification) reviews(ctx context.Context) error {
 	return nil
 }
 
-func openReview(r ledger.Review) Discrepancy {
+func (v *verification) openReview(r ledger.Review) Discrepancy {
 	d := Discrepancy{Kind: Undecided, Key: r.Key, EventID: r.EventID, Detail: fmt.Sprintf("%s review %d is open: %s; see `review show %[2]d`", r.Kind, r.ID, r.Reason)}
+	d.Mend = v.mendOfReview(r)
 	if r.Kind == ledger.ReviewGap {
 		d.Kind = Gap
 	}

@@ -76,13 +76,13 @@ func discrepancyOf(s engine.Sighting) Discrepancy {
 	switch unanswered := s.Answer == "" || s.Answer == retry.LookupFailed; {
 	case unanswered && s.Unproven:
 		d.Kind, d.Detail = Unconfirmed, fmt.Sprintf("%s, and nothing confirms it now (%s); mend the lookup and verify again, or search the destination "+
-			"for key %s and, if it is not there, send the request again under a new revision", unprovenCause, s.Reason, s.OutsideKey)
+			"for key %s", unprovenCause, s.Reason, s.OutsideKey)
 	case s.Answer == "":
 	case s.Answer == retry.LookupFailed:
 		d.Kind, d.Detail = LookupFailed, s.Reason
 	case s.Answer == retry.Absent && s.Unproven:
 		d.Kind, d.Detail = Missing, "the entry succeeded, and its effect is not at the destination; "+unprovenCause+
-			", so it may never have been made; send the request again under a new revision"
+			", so it may never have been made"
 	case s.Answer == retry.Absent:
 		d.Kind, d.Detail = Missing, "the entry succeeded, and its effect is not at the destination"
 	case s.Answer == retry.Rejected:

@@ -97,7 +97,7 @@ func (v *verification) topics(ctx context.Context) (replaced []string, err error
 			omitTopic(loss.Topic, "it is not the log that the consumer read")
 		}
 		detail := loss.Detail + "; run the consumer, and have the producer send what is missing"
-		if err := v.found(Discrepancy{Kind: Gap, Place: &Place{loss.Topic, loss.Partition, loss.Offset}, Detail: detail}); err != nil {
+		if err := v.found(Discrepancy{Kind: Gap, Place: &Place{loss.Topic, loss.Partition, loss.Offset}, Detail: detail, Mend: v.mendOfLoss(loss.Topic)}); err != nil {
 			return nil, err
 		}
 	}

@@ -57,7 +57,7 @@ func (Queue) Material() inbox.Material {
 	return inbox.Material{Include: fields, Trim: fields, FoldCase: []string{"requester_type", "item", "request_kind"}}
 }
 
-// A late revision is superseded from the start, by the item above it.
+// A late revision is superseded from the start, by the item above it. An item is written over only by a later run of its own key.
 const insertItems = `
 	INSERT INTO onceward.queue_items (consumer, request_id, revision, id, status, draft,
 		as_of, requester_type, item, duration_days, request_kind, message, superseded_by)
@@ -66,7 +66,10 @@ const insertItems = `
 		ORDER BY revision LIMIT 1)
 	FROM unnest($2::text[], $3::bigint[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::int[],
 		$11::text[], $12::text[]) AS r (request, rev, id, status, draft, as_of, requester, item, days, kind, message)
-	ON CONFLICT DO NOTHING`
+	ON CONFLICT ON CONSTRAINT one_item_per_revision DO UPDATE
+	SET (status, draft, as_of, requester_type, item, duration_days, request_kind, message) = (excluded.status, excluded.draft, excluded.as_of,
+		excluded.requester_type, excluded.item, excluded.duration_days, excluded.request_kind, excluded.message)
+	WHERE excluded.id = ANY ($13::text[])`
 
 const supersedeItem = `
 	UPDATE onceward.queue_items SET superseded_by = $4 WHERE consumer = $1 AND request_id = $2 AND revision = $3`
@@ -83,7 +86,10 @@ func (q Queue) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (string, 
 
 // HandleSet implements [inbox.SetHandler], with one INSERT for the whole set.
 func (q Queue) HandleSet(ctx context.Context, tx pgx.Tx, set []inbox.Work) ([]string, error) {
-	var batch pgx.Batch
+	var (
+		batch  pgx.Batch
+		redone []string
+	)
 	schema, rows := pg.Schema(q.Schema), make([]row, len(set))
 	for i, work := range set {
 		r, err := parseRequest(work.JSON())
@@ -92,6 +98,9 @@ func (q Queue) HandleSet(ctx context.Context, tx pgx.Tx, set []inbox.Work) ([]st
 		}
 		item := Item{ID: itemID(work.Key), RequestID: work.Key.RequestID, Revision: work.Key.Revision}
 		item.Status, item.Draft = r.draft()
+		if work.Redo != nil && work.Redo.Succeeded {
+			redone = append(redone, item.ID)
+		}
 		if rows[i] = (row{item, r}); work.Previous != nil {
 			batch.Queue(schema.SQL(supersedeItem), work.Consumer, item.RequestID, work.Previous.Key.Revision, item.ID)
 		}
@@ -109,6 +118,7 @@ func (q Queue) HandleSet(ctx context.Context, tx pgx.Tx, set []inbox.Work) ([]st
 		pg.Column(rows, func(r *row) int { return r.days }),
 		pg.Column(rows, func(r *row) string { return r.kind }),
 		pg.Column(rows, func(r *row) string { return r.message }),
+		redone,
 	).Exec(func(tag pgconn.CommandTag) error {
 		if int(tag.RowsAffected()) < len(set) {
 			// Only the failure of a set of one is recorded.

@@ -49,6 +49,13 @@ var parameters = pgx.NamedArgs{
 	"revision": parameter{oid: pgtype.Int8OID, value: func(w inbox.Ended) ([]byte, error) {
 		return strconv.AppendInt(nil, w.Key.Revision, 10), nil
 	}},
+	"run": parameter{oid: pgtype.Int8OID, value: func(w inbox.Ended) ([]byte, error) { return []byte(strconv.Itoa(w.Run())), nil }},
+	"replaces": parameter{oid: pgtype.TextOID, value: func(w inbox.Ended) ([]byte, error) {
+		if w.Redo == nil || !w.Redo.Succeeded {
+			return nil, nil
+		}
+		return []byte(w.Redo.Destination), nil
+	}},
 	"payload": parameter{oid: pgtype.TextOID, value: payloadAsText},
 	"payload_bytes": parameter{oid: pgtype.ByteaOID, format: pgtype.BinaryFormatCode, value: func(w inbox.Ended) ([]byte, error) {
 		return w.Record.Value, nil
@@ -74,7 +81,8 @@ type Handler struct {
 // New returns a handler for statement, which may use these parameters:
 //
 //   - @key, @request_id, @operation, @event_id, @type and @payload, as text;
-//   - @revision, as bigint;
+//   - @revision and @run, as bigint;
+//   - @replaces, the destination of the key's earlier run that succeeded, as text, or NULL;
 //   - @payload_bytes, the record's own bytes, as bytea.
 //
 // They are bound, never pasted into the statement. A null payload is NULL. If the statement

@@ -15,7 +15,7 @@ import (
 
 var (
 	// ours are set by the step or by HTTP itself.
-	ours = regexp.MustCompile(`^(idempotency-key|webhook-.*|content-length|transfer-encoding|connection|keep-alive|te|trailer|upgrade|expect)$`)
+	ours = regexp.MustCompile(`^(idempotency-key|webhook-.*|onceward-(run|replaces)|content-length|transfer-encoding|connection|keep-alive|te|trailer|upgrade|expect)$`)
 	// steering could let a producer choose where a request goes, as whom, or how it is read.
 	steering = regexp.MustCompile(`^(host|authorization|cookie|forwarded|via|content-encoding|accept-encoding|range|if-.*|proxy-.*|` +
 		`x-(forwarded|original|rewrite|real|http-method|method|envoy)(-.*)?|-watermill-message-uuid)$`)
@@ -51,6 +51,7 @@ func (h *hook) headersFor(call recovery.Call) http.Header {
 		}
 	}
 	describeEvent(header, call)
+	describeRun(header, call)
 	header.Set("Content-Type", cmp.Or(header.Get("Content-Type"), "application/json"))
 
 	key := keyValue(call.OutsideKey)
@@ -62,6 +63,17 @@ func (h *hook) headersFor(call recovery.Call) http.Header {
 		sign(header, h.signingKeys, call)
 	}
 	return header
+}
+
+// describeRun tells the destination that a person has had the key run again, and what it wrote before.
+func describeRun(header http.Header, call recovery.Call) {
+	if call.Redo == nil {
+		return
+	}
+	header.Set("Onceward-Run", strconv.Itoa(call.Redo.Run))
+	if call.Redo.Destination != "" {
+		header.Set("Onceward-Replaces", attributeValue(call.Redo.Destination))
+	}
 }
 
 // normal is the form in which names are judged, since some servers read _ as -.

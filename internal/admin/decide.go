@@ -55,15 +55,23 @@ func (o Operator) Decide(ctx context.Context, reviewID int64, d entry.Decision) 
 	if err == nil {
 		err = decided[0].Refusal
 	}
+	if err != nil {
+		return entry.Ruling{}, o.aboutReview(ctx, reviewID, err)
+	}
+	return decided[0].Ruling, nil
+}
+
+// aboutReview names the review in an error, and whoever was quicker to close it. It leaves nil as it is.
+func (o Operator) aboutReview(ctx context.Context, reviewID int64, err error) error {
 	if errors.Is(err, ErrAlreadyDecided) {
 		if closed, unread := o.ledger().Review(ctx, reviewID); unread == nil {
 			err = fmt.Errorf("%w (%s, by %s)", err, closed.Resolution, cmp.Or(closed.DecidedBy, "the consumer"))
 		}
 	}
 	if err != nil {
-		return entry.Ruling{}, fmt.Errorf("review %d: %w", reviewID, err)
+		return fmt.Errorf("review %d: %w", reviewID, err)
 	}
-	return decided[0].Ruling, nil
+	return nil
 }
 
 // decide takes reviews of one consumer and kind. With an error, it returns those that are settled.

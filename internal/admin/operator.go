@@ -1,4 +1,4 @@
-// Package admin carries out what a person orders: decisions, pauses, imports, pruning and erasure.
+// Package admin carries out what a person orders: decisions, mends, pauses, imports, pruning and erasure.
 // Package recovery documents each order. The rules for a decision are in package entry.
 package admin
 
@@ -24,7 +24,7 @@ import (
 type Operator struct {
 	Pool         *pgxpool.Pool
 	Schema, Name string
-	// Consumers has those whose code this program has. Only the retry of an invalid record needs one.
+	// Consumers has those whose code this program has.
 	Consumers map[string]*engine.Consumer
 }
 
@@ -110,7 +110,7 @@ func (o Operator) Resume(ctx context.Context, consumer string) (bool, error) {
 		return false, err
 	}
 	resumed, err := s.Unpause(ctx, o.Name)
-	if errors.Is(err, store.ErrUnrepaired) {
+	if errors.Is(err, store.ErrUnrepaired) || errors.Is(err, store.ErrRebuilding) || errors.Is(err, store.ErrRemoved) {
 		return false, entry.NotAllowed("%v", err)
 	}
 	return resumed, err

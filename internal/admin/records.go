@@ -26,6 +26,9 @@ func (o Operator) Prune(ctx context.Context, consumer string, age time.Duration,
 	case progress == nil:
 		progress = func(store.Pruned) {}
 	}
+	if code := o.Consumers[consumer]; code != nil {
+		s.Keep, s.Features = code.Keep(), code.Features()
+	}
 	return s.Prune(ctx, age, dryRun, progress)
 }
 

@@ -53,9 +53,9 @@ func (b *bulkDecision) redrive(ctx context.Context, reviews []ledger.Review) (de
 }
 
 // recordOf returns a review's record as it was delivered, since a decoder may use its position and time.
-func (b *bulkDecision) recordOf(ctx context.Context, review ledger.Review) (event.Record, error) {
-	s, nameless := b.store(review.Consumer)
-	record, err := b.ledger().ReviewedRecord(ctx, review.ID)
+func (o Operator) recordOf(ctx context.Context, review ledger.Review) (event.Record, error) {
+	s, nameless := o.store(review.Consumer)
+	record, err := o.ledger().ReviewedRecord(ctx, review.ID)
 	if err = cmp.Or(nameless, err); err == nil {
 		record.Position = review.Position
 		record.Time, err = s.WrittenAt(ctx, review.ID)
@@ -119,7 +119,7 @@ func (b *bulkDecision) cannotRedrive(review ledger.Review) error {
 	case nameless == nil && !review.ClosedAt.IsZero():
 		return ErrAlreadyDecided
 	case refusal == nil && b.Consumers[review.Consumer] == nil:
-		return entry.NotAllowed("reading its record again needs the handler of consumer %s, which this program does not have", review.Consumer)
+		return needsHandler(review.Consumer)
 	}
 	return refusal
 }

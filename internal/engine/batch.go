@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/canon"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
@@ -35,6 +36,8 @@ type job struct {
 	// original is set once a round has said that it wants it, and it has been decoded.
 	original      *original
 	wantsOriginal bool
+	// wantedDigest is that of the record which the entry had when it was wanted.
+	wantedDigest canon.Digest
 
 	// failed is an attempt from a round that was rolled back. The next round records it without
 	// calling the handler again.

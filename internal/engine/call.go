@@ -53,6 +53,9 @@ type stepCall struct {
 
 func (x *Leased) loadArgs(ctx context.Context, tx *store.Tx, e *entry.Entry, c *stepCall) error {
 	record, err := tx.Original(ctx, e)
+	if err == nil {
+		err = tx.LoadReplaced(ctx, e)
+	}
 	x.setArgs(c, e, tx.Request(e), record)
 	return err
 }
@@ -139,8 +142,9 @@ func (x *Leased) redecode(ctx context.Context, c *stepCall) error {
 			return errors.New("the worker has lost its lease")
 		}
 		tx.Redecode(e, c.stored.Decoded, today.record.Decoded)
+		err := tx.LoadReplaced(ctx, e)
 		c.args.Work = x.workFor(e, tx.Request(e), today.record, c.Attempt)
-		return nil
+		return err
 	})
 	if err != nil {
 		err = fmt.Errorf("storing the payload as it is decoded now: %s", err.Error())

@@ -85,11 +85,15 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 	if s.Supersede {
 		features = append(features, entry.FeatureSupersede)
 	}
+	keep, _ := canon.NewPicker(s.KeepFields) // Validate has checked them.
+	if keep != nil {
+		features = append(features, entry.FeatureFields)
+	}
 	return &Consumer{
 		settings: s, reader: reader, form: form, metrics: metrics.In(cfg.Metrics), log: cmp.Or(cfg.Logger, slog.Default()).With("consumer", s.Name),
 		store: &store.Store{
 			Pool: pool, Schema: pg.Schema(cfg.Schema), Consumer: s.Name, Version: cfg.Version, HoldOnFailover: s.HoldOnFailover,
-			SkipLate: s.LateRevisions != ApplyLate, PauseAfter: s.PauseOn.Escalations, PauseWindow: s.PauseOn.Within, Features: features,
+			SkipLate: s.LateRevisions != ApplyLate, PauseAfter: s.PauseOn.Escalations, PauseWindow: s.PauseOn.Within, Features: features, Keep: keep,
 		},
 	}, nil
 }
@@ -108,6 +112,9 @@ func (c *Consumer) Ledger() *ledger.Ledger {
 
 // Features returns those that the consumer's settings use.
 func (c *Consumer) Features() []entry.Feature { return c.store.Features }
+
+// Keep returns what picks the values that outlive a payload.
+func (c *Consumer) Keep() canon.Picker { return c.store.Keep }
 
 // Steps returns the names of an outside effect's steps. A transactional handler has none.
 func (c *Consumer) Steps() []string {

@@ -69,7 +69,7 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 	traced, spans := x.startSpans(ctx, tasks)
 	r.watchdog.allow(timeout)
 	var destinations []string
-	h = lend(traced, r.tx, first.job.code(), timeout, func(ctx context.Context, tx pgx.Tx) (err error) {
+	call := func(ctx context.Context, tx pgx.Tx) (err error) {
 		switch {
 		case first.job.finishing:
 			err = x.callFinish(ctx, tx, first)
@@ -81,6 +81,12 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		}
 		destinations, err = FitDestinations(destinations, len(tasks), err)
 		return err
+	}
+	h = lend(traced, r.tx, first.job.code(), timeout, func(ctx context.Context, tx pgx.Tx) error {
+		if first.job.entry.Muted() {
+			return r.tx.Mute(ctx, func() error { return call(ctx, tx) })
+		}
+		return call(ctx, tx)
 	}, func(stack string) {
 		if len(tasks) == 1 {
 			x.log.ErrorContext(ctx, first.job.code()+" panicked", "key", first.work.Key, "stack", stack)

@@ -57,8 +57,9 @@ func (r *round) wantOriginals(jobs []*job) (err error) {
 		return nil
 	}
 	for _, j := range jobs {
-		if j.original == nil && r.kind.needsOriginal(j, r.tx.Entry(j.key)) {
-			j.wantsOriginal, err = true, errDecodeFirst
+		// A mend may have given the entry another record since the last round.
+		if e := r.tx.Entry(j.key); r.kind.needsOriginal(j, e) && (j.original == nil || j.wantedDigest != e.Digest) {
+			j.original, j.wantsOriginal, j.wantedDigest, j.failed, err = nil, true, e.Digest, nil, errDecodeFirst
 		}
 	}
 	return err

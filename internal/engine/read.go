@@ -55,12 +55,24 @@ func (c *Consumer) RequestOf(ctx context.Context, record event.Record) (string, 
 	return d.RequestID, nil
 }
 
+// ReadFor reads a record that is to take the place of a key's own. It refuses one that the consumer cannot read, or that names another key.
+func (c *Consumer) ReadFor(ctx context.Context, key event.Key, record event.Record) (*entry.Delivery, error) {
+	d, err := c.read(ctx, record, &key)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(d.Invalid, c.reader.Agrees(d.Record, key)); err != nil {
+		return nil, entry.NotAllowed("the payload cannot be that of %s: %v", key, err)
+	}
+	return d, nil
+}
+
 // read works out all that a record says of itself. It fails only with errUndecoded.
 // given, unless nil, stands in for what the record says.
 func (c *Consumer) read(ctx context.Context, record event.Record, given *event.Key) (*entry.Delivery, error) {
 	record.Decoded = nil
 	d := &entry.Delivery{
-		Arrival: entry.Arrival{Record: record}, Digest: canon.Raw(record.Value).Digest(), Form: c.form, Oversize: len(record.Value) > MaxPayloadBytes,
+		Arrival: entry.Arrival{Record: record}, Digest: canon.Raw(record.Value).Digest(), Form: c.form, Keep: c.store.Keep, Oversize: len(record.Value) > MaxPayloadBytes,
 	}
 	if d.Oversize {
 		d.Record.Value = nil

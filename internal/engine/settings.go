@@ -41,6 +41,7 @@ type Settings struct {
 	Types                           []string
 	OrderBy                         Order
 	Material                        Material
+	KeepFields                      []string
 	LateRevisions                   LatePolicy
 	Supersede                       bool
 	Retry                           retry.Policy
@@ -173,6 +174,9 @@ func (s Settings) validateFields() error {
 		return errors.New("RecoveryOnly and RecoveryElsewhere together leave it nothing to do")
 	case s.BatchSize < 0 || s.Workers < 0:
 		return errors.New("batch size and workers cannot be negative")
+	}
+	if _, err := canon.NewPicker(s.KeepFields); err != nil {
+		return fmt.Errorf("keep_fields: %w", err)
 	}
 	_, badReader := s.reader()
 	_, badMaterial := s.Material.compile(Material{}, nil)

@@ -106,7 +106,7 @@ func (x *inTransaction) execute(ctx context.Context, r *round, jobs []*job) (don
 				tasks, err = x.finishAmong(ctx, r, tasks)
 			}
 			if err == nil {
-				err = x.perform(ctx, r, tasks)
+				err = x.performApart(ctx, r, tasks)
 			}
 			if err != nil {
 				return 0, err
@@ -169,6 +169,9 @@ func (x *inTransaction) gather(ctx context.Context, r *round, wave []*job) (task
 			continue
 		}
 		today, err := r.original(ctx, j, j.entry)
+		if err == nil {
+			err = r.tx.LoadReplaced(ctx, j.entry)
+		}
 		switch {
 		case err != nil:
 			return nil, 0, err
@@ -206,6 +209,21 @@ func (x *inTransaction) needsHandler(r *round, j *job) bool {
 	needed := j.ran && r.tx.NeedsHandler(j.entry)
 	j.result = entry.ResultOf(j.result.Disposition, j.result.EventID, j.entry)
 	return needed
+}
+
+// performApart gives the handler no set in which only some tasks are to have their events dropped.
+func (x *inTransaction) performApart(ctx context.Context, r *round, tasks []task) error {
+	for len(tasks) > 0 {
+		n := slices.IndexFunc(tasks, func(t task) bool { return t.job.entry.Muted() != tasks[0].job.entry.Muted() })
+		if n < 0 {
+			n = len(tasks)
+		}
+		if err := x.perform(ctx, r, tasks[:n]); err != nil {
+			return err
+		}
+		tasks = tasks[n:]
+	}
+	return nil
 }
 
 // perform has the handler do the tasks, and concludes each. An error ends the transaction.

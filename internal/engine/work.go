@@ -25,6 +25,24 @@ type Work struct {
 	Previous *Previous
 	// Late means that a higher revision has already succeeded. Only a consumer that applies late revisions sees it.
 	Late bool
+	// Redo is nil unless a person has had the key run again.
+	Redo *Redo
+}
+
+// Redo tells a later run of a key what it replaces. Package inbox explains it.
+type Redo struct {
+	Run                int
+	Succeeded, Rebuild bool
+	Destination        string
+	Payload            []byte
+}
+
+// Run returns the number of the key's run, from 1.
+func (w Work) Run() int {
+	if w.Redo == nil {
+		return 1
+	}
+	return w.Redo.Run
 }
 
 // Previous is the entry that a revision replaces.
@@ -49,7 +67,7 @@ func (w Work) JSON() []byte { return canon.TrimBOM(w.Record.Payload()) }
 func (c *Consumer) workFor(e *entry.Entry, request *entry.Queue, record event.Record, attempt int) Work {
 	record.Position, record.Time = nil, time.Time{}
 	work := Work{
-		Consumer: c.settings.Name, Key: e.Key, EventID: e.EventID, Type: e.Type, Record: record, Attempt: attempt, Late: request.Overtaker(e.Key) != nil,
+		Consumer: c.settings.Name, Key: e.Key, EventID: e.EventID, Type: e.Type, Record: record, Attempt: attempt, Late: request.OvertakerOf(e) != nil,
 	}
 	if work.Type == "" && c.reader.ReadsTypes() {
 		// The entry was stored before its consumer read types.
@@ -60,6 +78,12 @@ func (c *Consumer) workFor(e *entry.Entry, request *entry.Queue, record event.Re
 	}
 	if previous := request.Previous(e.Key); previous != nil {
 		work.Previous = &Previous{previous.Key, previous.Destination}
+	}
+	if m := e.Mend; m != nil && !m.Reverted {
+		work.Redo = &Redo{Run: m.Run, Succeeded: m.Stands > 0, Rebuild: m.Rebuild != 0, Destination: m.Destination, Payload: canon.TrimBOM(e.Replaces)}
+	} else if e.Run() > 1 {
+		// Only a lookup sees an entry that has gone back to an earlier run.
+		work.Redo = &Redo{Run: e.Run()}
 	}
 	return work
 }

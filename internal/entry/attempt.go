@@ -30,7 +30,7 @@ func (s *Snapshot) NeedsHandler(e *Entry) bool {
 		s.escalate(e, "an outside effect began this entry, and the consumer now has a transactional handler")
 		return false
 	}
-	if s.skipFor(e, s.Request(e).Overtaker(e.Key)) || s.endIfCancelled(e) {
+	if s.skipFor(e, s.Request(e).OvertakerOf(e)) || s.endIfCancelled(e) {
 		return false
 	}
 	reason := s.superseded(e)

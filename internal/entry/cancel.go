@@ -65,6 +65,8 @@ func (s *Snapshot) answerCancel(key event.Key, e *Entry) (CancelAnswer, string) 
 		return Withdrawn, "it has not been delivered, and will not run when it is"
 	case e.Decided() == Cancelled, e.Decided() == Skipped && s.Notices[key].Cancel != "":
 		return Withdrawn, "it was already cancelled"
+	case e.Decided() == "" && e.stands():
+		return TooLate, fmt.Sprintf("its run %d has already succeeded", e.Mend.Stands)
 	case e.Decided() != "":
 		return TooLate, fmt.Sprintf("it has already ended as %s", e.Decided())
 	}

@@ -32,6 +32,8 @@ type Delivery struct {
 	// Digest is that of the record's own bytes. Form says which parts of the payload are material.
 	Digest canon.Digest
 	Form   *canon.Form
+	// Keep picks the values that are to outlive the payload.
+	Keep canon.Picker
 	// Invalid says why Key is nil, unless the record is ignored.
 	Invalid           error
 	Ignored, Oversize bool
@@ -129,7 +131,7 @@ func (s *Snapshot) admit(d *Delivery, request *Queue) (Result, *Entry) {
 	s.audit(&d.Arrival, disposition)
 	e := &Entry{
 		Key: *d.Key, State: Pending, EventID: Label(d.EventID), Type: Label(d.Type), Fingerprint: d.fingerprint(), Digest: d.Digest,
-		DeliveryID: d.ID, Turn: d.ID, Line: d.Line, Record: &d.Record,
+		DeliveryID: d.ID, Turn: d.ID, Line: d.Line, Record: &d.Record, Fields: d.Keep.Pick(d.Record.Payload()),
 	}
 	s.Add(e)
 	s.touch(e)
@@ -188,11 +190,16 @@ func (d *Delivery) NeedsOriginal(e *Entry) bool {
 	return e != nil && e.Removed == "" && !e.Unwritten && !e.OtherType(d.Type) && !d.sameHashes(e)
 }
 
-// compare returns nil when the delivery and the entry have the same material.
+// TypeField stands for the event's type, in a conflict's difference.
+const TypeField = "(type)"
+
+// compare returns nil when the delivery has the material of the entry, or of one of its other runs.
 func (d *Delivery) compare(e *Entry, original []byte) (diff []Difference) {
 	switch {
+	case e.Mend.knows(d.Digest) || e.Mend != nil && e.Mend.knows(d.fingerprint()):
+		return nil
 	case e.OtherType(d.Type):
-		return []Difference{{Field: "(type)", Stored: strconv.Quote(e.Type), Received: fmt.Sprintf("%.512q", d.Type)}}
+		return []Difference{{Field: TypeField, Stored: strconv.Quote(e.Type), Received: fmt.Sprintf("%.512q", d.Type)}}
 	case d.sameHashes(e):
 		return nil
 	case !d.NeedsOriginal(e):

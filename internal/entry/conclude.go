@@ -261,16 +261,19 @@ func (s *Snapshot) keepLate(e *Entry, c *Call, line Happening) (reason string) {
 		// Only a late write counts as evidence that the step took effect.
 		line.Commit = ""
 	}
-	s.log(e, line)
 	saw := ""
 	if cp := e.Progress.Step(c.Step.Name); line.Commit == retry.Committed {
 		saw = "succeed"
-	} else if line.Commit == retry.NotFinal && (cp == nil || !cp.Failure.Rejected) {
+	} else if line.Commit == retry.NotFinal && (cp == nil || !cp.Failure.Rejected || c.Run != e.Run()) {
 		saw = "accepted"
 	}
+	if c.Run != e.Run() {
+		line.Commit, line.Reason = "", fmt.Sprintf("run %d: %s", c.Run, line.Reason)
+	}
+	s.log(e, line)
 	if clash := clashOf(e, c); saw != "" && clash != "" {
 		reason = fmt.Sprintf("a worker that had lost its lease saw step %s %s, and %s", c.Step.Name, saw, clash)
-		digest := sha256.Sum256(fmt.Appendf(nil, "late\x00%s\x00%s %d", e.Key, c.Action.Lane(c.Step), c.Number))
+		digest := sha256.Sum256(fmt.Appendf(nil, "late\x00%s\x00%s %d%s", e.Key, c.Action.Lane(c.Step), c.Number, runMark(c.Run)))
 		s.Flag(Finding{Arrival: e.arrival(), Kind: ReviewLate, Reason: reason, Digest: digest[:]})
 	}
 	return reason
@@ -278,6 +281,12 @@ func (s *Snapshot) keepLate(e *Entry, c *Call, line Happening) (reason string) {
 
 // clashOf says why the entry does not account for the call's success, or is empty if it does or yet may.
 func clashOf(e *Entry, c *Call) string {
+	if c.Run != e.Run() {
+		if c.Run == e.Mend.Stands {
+			return ""
+		}
+		return fmt.Sprintf("its run %d has been put aside", c.Run)
+	}
 	cp := e.Progress.Step(c.Step.Name)
 	closed := e.Decided() != "" && e.Decided() != Succeeded
 	switch {

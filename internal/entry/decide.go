@@ -75,7 +75,7 @@ func CheckChoice(kind ReviewKind, record Removal, choice Choice) error {
 	case choice == ChoseDismiss, kind == ReviewInvalid && choice == ChoseRetry && record == "":
 		return nil
 	case kind == ReviewConflict:
-		return NotAllowed("a conflict can only be dismissed; to mend it, send the right content under a new revision")
+		return NotAllowed("a conflict is dismissed, or accepted with `onceward review accept`")
 	case kind == ReviewInvalid && choice == ChoseRetry:
 		return NotAllowed("its record was not kept (%s), so it can only be dismissed", record)
 	case kind == ReviewInvalid:
@@ -191,6 +191,9 @@ func (s *Snapshot) acceptSuccess(e *Entry, d Decision, said string) error {
 	if undoBegun(p) {
 		return NotAllowed("its compensation has begun; choose retry to go on with that, or failed")
 	}
+	if !s.first(e) {
+		return NotAllowed("an earlier entry is to run again, and would land on top of it; let that finish first")
+	}
 	cp := p.Step(p.Current)
 	if cp == nil && len(p.Steps) > 0 {
 		return NotAllowed("no step of it is in question; put the missing step back and choose retry, or choose failed")
@@ -214,6 +217,9 @@ func (s *Snapshot) giveUp(e *Entry, said string) (caveat string, err error) {
 	cp, err := inDoubt(p)
 	if err != nil {
 		return "", err
+	}
+	if e.stands() && e.Mend.Follows {
+		return "", NotAllowed("earlier work has run again since its last success, and would stay on top; choose retry, or put it right by hand and choose succeeded")
 	}
 	if cp != nil {
 		// InDoubt stays, so that compensation and the request's later entries wait out the call.

@@ -26,6 +26,7 @@
 //	without effect        a cancel                            RECORDED              Cancel
 //	FINISHING             an attempt at Finish                as it is, or an end   ConcludeFinish
 //	RECORDED, as SKIPPED  a person's retry                    PENDING               RetrySkipped
+//	RECORDED              a person's mend                     PENDING               Redo, Rebuild
 //	first in its queues   a restore, unless it is STARTED     NEEDS_RECONCILIATION  PutInDoubt
 //	any other unfinished  a restore                           as it is, in doubt    PutInDoubt
 //

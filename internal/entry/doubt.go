@@ -89,7 +89,8 @@ func (s *Snapshot) PutInDoubt(e *Entry, restoredAt time.Time) {
 		s.awaitFinish(e, 0, e.Reason)
 		return
 	case !s.first(e):
-		s.move(e, e.State, restoredReason)
+		// It may have been in review behind an entry that runs again, and the repair has closed that review.
+		s.move(e, Pending, restoredReason)
 	case e.State == Started:
 		s.schedule(e, Started, "", 0, restoredReason)
 	default:
@@ -115,7 +116,8 @@ func (p *Progress) awaitsDoubt() bool {
 }
 
 // doubtStep treats a write as made and unanswered, if a restored database may have forgotten making it.
-func (plan *Plan) doubtStep(key event.Key, p *Progress, step *Step, cp *Checkpoint) {
+func (plan *Plan) doubtStep(e *Entry, step *Step, cp *Checkpoint) {
+	p := e.Progress
 	restored := p.RestoredAt
 	if cp.Last {
 		p.RestoredAt = time.Time{}
@@ -124,7 +126,7 @@ func (plan *Plan) doubtStep(key event.Key, p *Progress, step *Step, cp *Checkpoi
 		return
 	}
 	// The time of a forgotten call is not known, so a destination may have forgotten its key too.
-	cp.Key, cp.DoubtedAt, cp.Forgotten = cmp.Or(cp.Key, plan.OutsideKey(key, 1, cp.Name)), restored, true
+	cp.Key, cp.DoubtedAt, cp.Forgotten = cmp.Or(cp.Key, plan.OutsideKey(e.Key, e.Run(), cp.Name)), restored, true
 	cp.Attempts = max(cp.Attempts, cp.BudgetFrom+1)
 	cp.Commit, cp.Lookup, cp.SettlesAt = cp.Commit.Then(retry.MaybeCommitted), Lookup{}, restored.Add(step.Settle)
 	cp.Failure = Failure{Reason: restoredReason, Class: cmp.Or(cp.Failure.Class, retry.ClassTransient)}

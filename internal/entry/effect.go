@@ -96,15 +96,19 @@ func (step *Step) happening(kind HappeningKind) Happening {
 
 // OutsideKey returns what a step is sent under in one of the key's runs, which count from 1.
 func (plan *Plan) OutsideKey(key event.Key, run int, step string) string {
-	plain := plan.Scope + "|" + key.String() + "|" + step
-	if run > 1 {
-		// No step's name has this mark, so no other key can come to the same text.
-		plain += "~" + strconv.Itoa(run)
-	}
+	plain := plan.Scope + "|" + key.String() + "|" + step + runMark(run)
 	if plan.HashKeys {
 		return hashed(plain)
 	}
 	return plain
+}
+
+// runMark follows a step's name, which cannot hold it. So no other key can come to the same text.
+func runMark(run int) string {
+	if run <= 1 {
+		return ""
+	}
+	return "~" + strconv.Itoa(run)
 }
 
 func hashed(key string) string {

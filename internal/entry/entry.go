@@ -27,6 +27,12 @@ type Entry struct {
 	Progress *Progress
 	// Finish is set once the outcome is decided, if the consumer's Finish is to run for it or has.
 	Finish *Finish
+	// Mend is nil unless a person has had the entry run again. Replaces is the payload of the run that
+	// stands, if that was another, and has been loaded.
+	Mend     *Mend
+	Replaces []byte
+	// Fields has the values that outlive the payload, as JSON. It is set only together with a new record.
+	Fields []byte
 	// Fingerprint is the hash of the payload's material, and Digest that of its bytes.
 	Fingerprint, Digest canon.Digest
 	// Record is set for an entry that was just made, or whose record was loaded.

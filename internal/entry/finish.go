@@ -3,6 +3,7 @@ package entry
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/onceward/onceward/retry"
@@ -32,10 +33,15 @@ func (e *Entry) Decided() Outcome {
 	return e.Outcome
 }
 
-// end decides e's outcome, which never changes afterwards.
+// end decides e's outcome, which only a person's mend can change afterwards.
 func (s *Snapshot) end(e *Entry, outcome Outcome, destination, reason string) {
 	s.flagUnheard(e, outcome)
-	if !s.Finishes {
+	if outcome != Succeeded && e.stands() {
+		s.endBesideSuccess(e, outcome, reason)
+		return
+	}
+	// A Finish that has dealt with one failure of this work must not give its stock back twice.
+	if told := e.Mend != nil && e.Mend.Told && outcome != Succeeded; told || !s.Finishes {
 		s.handOver(e, outcome)
 		s.record(e, outcome, destination, reason)
 		return
@@ -106,6 +112,9 @@ func (s *Snapshot) retryFinish(e *Entry, d Decision, said string) error {
 func (e *Entry) ruling(caveat string) Ruling {
 	if e.State == Finishing {
 		caveat = cmp.Or(caveat, fmt.Sprintf("it ends as %s once a worker has run the consumer's Finish", e.Finish.Outcome))
+	}
+	if e.Mend != nil && e.Mend.Reverted {
+		caveat = strings.TrimSpace(fmt.Sprintf("run %d stands, so the entry still counts as a success. %s", e.Mend.Stands, caveat))
 	}
 	return Ruling{e.State, e.Outcome, caveat}
 }

@@ -21,6 +21,8 @@ type Call struct {
 	OutsideKey string
 	// Fence is the entry's when the call began. If that has changed, the lease was lost.
 	Fence int
+	// Run is the entry's run that the call is made for.
+	Run int
 	// Number counts the step's calls of this kind, and Attempt its attempts or its compensations.
 	Number, Attempt int
 	// Settled says that no abandoned call could land any more when this lookup began.
@@ -50,7 +52,7 @@ func (s *Snapshot) Choose(plan *Plan, e *Entry, jitter float64) (m Move, now boo
 		s.Expire(plan, e, jitter)
 		return m, false
 	}
-	if s.skipFor(e, s.Request(e).Overtaker(e.Key)) {
+	if s.skipFor(e, s.Request(e).OvertakerOf(e)) {
 		return m, false
 	}
 	m = s.mindLostHistory(e, s.next(plan, e))
@@ -97,7 +99,7 @@ func (s *Snapshot) Lease(plan *Plan, e *Entry, m Move) Call {
 		line.Number, line.Reason = cp.UndoAttempts, "compensating"
 	default:
 		if cp.Key == "" {
-			cp.Key, cp.FirstCall = plan.OutsideKey(e.Key, 1, cp.Name), s.Now
+			cp.Key, cp.FirstCall = plan.OutsideKey(e.Key, e.Run(), cp.Name), s.Now
 		}
 		if e.Progress.Deadline.IsZero() {
 			e.Progress.Deadline = s.Now.Add(plan.Deadline)
@@ -133,7 +135,7 @@ func (s *Snapshot) Reconcile(plan *Plan, e *Entry, jitter float64) (lookup Call,
 
 func (s *Snapshot) callOf(e *Entry, m Move) Call {
 	cp := m.checkpoint
-	c := Call{Action: m.Action, Step: m.Step, OutsideKey: cp.Key, Fence: e.Fence, Number: cp.Attempts, Attempt: cp.Attempts}
+	c := Call{Action: m.Action, Step: m.Step, OutsideKey: cp.Key, Fence: e.Fence, Run: e.Run(), Number: cp.Attempts, Attempt: cp.Attempts}
 	switch m.Action {
 	case LookUp:
 		c.Number, c.Settled = cp.Lookup.Count+1, !s.Now.Before(cp.SettlesAt)
@@ -147,7 +149,7 @@ func (s *Snapshot) callOf(e *Entry, m Move) Call {
 
 // next is the plan's next move for e, unless a higher revision supersedes that attempt.
 func (s *Snapshot) next(plan *Plan, e *Entry) Move {
-	m := plan.next(e.Key, e.Progress, s.Notices[e.Key], s.Now)
+	m := plan.next(e, s.Notices[e.Key], s.Now)
 	if reason := s.superseded(e); m.Action.IsAttempt() && reason != "" {
 		return Move{outcome: Skipped, reason: reason}
 	}

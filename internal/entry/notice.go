@@ -22,6 +22,8 @@ func (n Notices) With(row HistoryRow) Notices {
 		n.Cancel = row.Reason
 	case HappeningSignal:
 		n.Signals = append(n.Signals, keptSignal(row))
+	case HappeningRedo:
+		return Notices{}
 	default:
 	}
 	return n
@@ -56,9 +58,12 @@ const (
 	FeatureSupersede Feature = "supersede"
 	FeatureCancel    Feature = "cancel"
 	FeatureAwait     Feature = "await"
+	FeatureRedo      Feature = "redo"
+	FeatureFields    Feature = "keep_fields"
+	FeatureRemoved   Feature = "removed"
 )
 
 // Known reports whether these rules have the feature. A later release may have stored another.
 func (f Feature) Known() bool {
-	return f == FeatureFinish || f == FeatureSupersede || f == FeatureCancel || f == FeatureAwait
+	return slices.Contains([]Feature{FeatureFinish, FeatureSupersede, FeatureCancel, FeatureAwait, FeatureRedo, FeatureFields, FeatureRemoved}, f)
 }

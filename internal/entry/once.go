@@ -28,5 +28,8 @@ func (s *Snapshot) RecordReply(d *Delivery, reply []byte, reason string) {
 	}
 }
 
+// isRequest reports the entry of a synchronous request, which alone has its digest for a fingerprint.
+func (e *Entry) isRequest() bool { return e.Fingerprint == e.Digest }
+
 // HasRecord reports whether the ledger has e's record, which for a synchronous request is its reply.
 func (e *Entry) HasRecord() bool { return e.Removed == "" && !e.imported() }

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/retry"
 )
 
@@ -25,9 +24,10 @@ type Move struct {
 	reason  string
 }
 
-// next works out an entry's next move, and brings p up to date with what it concludes. It is asked
+// next works out an entry's next move, and brings its progress up to date with what it concludes. It is asked
 // again just before every call, since time alone can change the answer.
-func (plan *Plan) next(key event.Key, p *Progress, n Notices, now time.Time) Move {
+func (plan *Plan) next(e *Entry, n Notices, now time.Time) Move {
+	p := e.Progress
 	if reason := plan.obstacle(p); reason != "" {
 		// A decision is then about the write that is in doubt, if there is one.
 		p.Current = ""
@@ -47,7 +47,7 @@ func (plan *Plan) next(key event.Key, p *Progress, n Notices, now time.Time) Mov
 		case step == nil:
 			return Move{outcome: Succeeded}
 		}
-		plan.doubtStep(key, p, step, cp)
+		plan.doubtStep(e, step, cp)
 		if contradiction := p.hear(cp, n.signalsFor(cp.Name)); contradiction != "" {
 			return Move{reason: contradiction}
 		}

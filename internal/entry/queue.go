@@ -71,9 +71,12 @@ func (q *Queue) higher(key event.Key) *Entry {
 	return q.highest(key, func(e *Entry) bool { return e.Key.Revision > key.Revision && e.counts() })
 }
 
-// Overtaker returns the highest revision above key that succeeded, or nil.
-func (q *Queue) Overtaker(key event.Key) *Entry {
-	return q.highest(key, func(e *Entry) bool { return e.Key.Revision > key.Revision && e.Outcome == Succeeded })
+// OvertakerOf returns the highest revision above e that succeeded, or nil. In a rebuild, those with a later turn have yet to run again.
+func (q *Queue) OvertakerOf(e *Entry) *Entry {
+	rebuilt := e.Mend != nil && e.Mend.Rebuild != 0
+	return q.highest(e.Key, func(other *Entry) bool {
+		return other.Key.Revision > e.Key.Revision && other.Outcome == Succeeded && (!rebuilt || other.Turn < e.Turn)
+	})
 }
 
 // Previous returns the highest revision below key that succeeded, or nil.

@@ -11,7 +11,11 @@ func (s *Snapshot) skipFor(e, higher *Entry) (skipped bool) {
 		return false
 	}
 	s.flagUnheard(e, Skipped)
-	s.record(e, Skipped, "", fmt.Sprintf("revision %d came first", higher.Key.Revision))
+	if reason := fmt.Sprintf("revision %d came first", higher.Key.Revision); e.stands() {
+		s.endBesideSuccess(e, Skipped, reason)
+	} else {
+		s.record(e, Skipped, "", reason)
+	}
 	return true
 }
 
@@ -47,7 +51,11 @@ func (s *Snapshot) wakeSuperseded(request *Queue) {
 }
 
 // replacement returns the higher revision that could take e's place, or nil. One that is cancelled takes none.
+// Nor does any take the place of a later run, since that one could fail too, and leave older work on top.
 func (s *Snapshot) replacement(e *Entry) *Entry {
+	if e.stands() {
+		return nil
+	}
 	return s.Request(e).earliest(func(other *Entry) bool {
 		return other.State == Pending && other.Line == e.Line && other.Key.Operation == e.Key.Operation && other.Key.Revision > e.Key.Revision &&
 			s.Notices[other.Key].Cancel == ""

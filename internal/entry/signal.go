@@ -106,6 +106,13 @@ func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
 		return Receipt{SignalDuplicate, "an earlier signal said the same"}
 	}
 
+	if doubt := e.otherRun(cp, kept); doubt != "" {
+		if kept.succeeded && e.stands() && kept.result.Destination != "" && kept.result.Destination == e.Mend.Destination {
+			return Receipt{SignalDuplicate, "an earlier run has already ended that way"}
+		}
+		return Receipt{SignalInReview, s.flagSignal(key, kept, doubt)}
+	}
+
 	over := e != nil && (e.Decided() != "" || e.Progress.Undoing != "" || cp.Done)
 	clash := cp.clash(kept, earlier)
 	if over {

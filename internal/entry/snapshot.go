@@ -34,6 +34,9 @@ type Changes struct {
 	Closings   []Closing
 	// Redecoded has the entries whose payload is handed over in a new form.
 	Redecoded []Redecoding
+	// PastRuns are put aside. Replaced has the entries with a new record, and Reverted those that go back to the run that stands.
+	PastRuns           []PastRun
+	Replaced, Reverted []*Entry
 	// Ignored counts the deliveries that are not stored.
 	Ignored int
 	// Uses has the features that these changes rest on.

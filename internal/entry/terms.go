@@ -68,6 +68,8 @@ const (
 	ResolvedAnswered  Resolution = "answered"
 	ResolvedSignalled Resolution = "signalled"
 	ResolvedCancelled Resolution = "cancelled"
+	ResolvedAccept    Resolution = "accept"
+	ResolvedAmended   Resolution = "amended"
 
 	HappeningStart        HappeningKind = "start"
 	HappeningAttempt      HappeningKind = "attempt"
@@ -78,6 +80,7 @@ const (
 	HappeningFinish       HappeningKind = "finish"
 	HappeningCancel       HappeningKind = "cancel"
 	HappeningSignal       HappeningKind = "signal"
+	HappeningRedo         HappeningKind = "redo"
 )
 
 // Happening is one line of an entry's history.

@@ -24,11 +24,13 @@ const (
 		SET state = k.state, outcome = nullif(k.outcome, ''), destination = k.destination, reason = k.reason,
 			attempts = k.attempts, turn = k.turn, due_at = statement_timestamp() + k.wait, updated_at = statement_timestamp(),
 			budget_from = k.budget_from, fence = k.fence, lane = k.lane, commit_state = nullif(k.commit_state, ''),
-			progress = coalesce(k.progress::jsonb, target.progress), finish = k.finish::jsonb
+			progress = coalesce(k.progress::jsonb, CASE WHEN k.mend IS NULL OR k.mend::jsonb -> 'run' = target.mend -> 'run' THEN target.progress END),
+			finish = k.finish::jsonb, mend = k.mend::jsonb,
+			attempt_version = CASE WHEN k.attempts > target.attempts THEN $19 ELSE target.attempt_version END
 		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::int[], $10::bigint[],
-			$11::interval[], $12::int[], $13::int[], $14::text[], $15::text[], $16::text[], $17::text[])
+			$11::interval[], $12::int[], $13::int[], $14::text[], $15::text[], $16::text[], $17::text[], $18::text[])
 			AS k (request, rev, op, state, outcome, destination, reason, attempts, turn,
-				wait, budget_from, fence, lane, commit_state, progress, finish),
+				wait, budget_from, fence, lane, commit_state, progress, finish, mend),
 			LATERAL (SELECT` + address + entryOfK + `) found
 		WHERE` + isFound
 	updateDecoded = `UPDATE onceward.entries SET decoded = $5, progress = coalesce($6::text::jsonb, progress) WHERE` + hasKey
@@ -95,9 +97,11 @@ func (t *Tx) write(ctx context.Context) error {
 	}
 	t.queueNewFeatures(&batch)
 	t.queueVerdicts(&batch)
+	t.queuePastRuns(&batch)
 	if err := errors.Join(t.queueRedecoded(&batch), t.queueUpdates(&batch, updated), t.queueReviews(&batch)); err != nil {
 		return err
 	}
+	t.queueReverts(&batch)
 	t.queueHistory(&batch)
 	t.queueAdvances(&batch)
 	t.queueSelfPause(&batch)
@@ -120,10 +124,13 @@ func (t *Tx) queueUpdates(batch *pgx.Batch, entries []entry.Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	steps, finishes := make([]pgtype.Text, len(entries)), make([]pgtype.Text, len(entries))
+	steps, finishes, mends := make([]pgtype.Text, len(entries)), make([]pgtype.Text, len(entries)), make([]pgtype.Text, len(entries))
 	for i, e := range entries {
 		var err error
 		if finishes[i], err = encodeJSON(e.Finish); err != nil {
+			return err
+		}
+		if mends[i], err = encodeJSON(e.Mend); err != nil {
 			return err
 		}
 		if steps[i], err = encodeProgress(e.Progress); err != nil {
@@ -151,7 +158,7 @@ func (t *Tx) queueUpdates(batch *pgx.Batch, entries []entry.Entry) error {
 		pg.Column(entries, func(e *entry.Entry) int { return e.Fence }),
 		pg.Column(entries, func(e *entry.Entry) string { return e.Lane }),
 		pg.Column(entries, func(e *entry.Entry) string { return string(e.Commit) }),
-		steps, finishes,
+		steps, finishes, mends, entry.Label(t.store.Version),
 	)...).Exec(func(tag pgconn.CommandTag) error {
 		// One that is only being woken is passed over if its other head's holder has just woken it.
 		if held := slices.DeleteFunc(entries, func(e entry.Entry) bool { return !t.Holds(&e) }); tag.RowsAffected() < int64(len(held)) {

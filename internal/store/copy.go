@@ -18,7 +18,7 @@ const (
 	copyEntries = `
 		COPY onceward.entries (consumer, request_id, operation, state, destination, reason, event_id, topic, lane,
 			outcome, event_type, line, revision, delivery_id, turn, attempts, created_at, updated_at, due_at,
-			fingerprint, digest, record_key, headers, payload, decoded, commit_state, progress, finish)
+			fingerprint, digest, record_key, headers, payload, decoded, commit_state, progress, finish, fields)
 		FROM STDIN (FORMAT binary)`
 	copyDeliveries = `
 		COPY onceward.deliveries (id, consumer, consumer_version, disposition, event_id, topic, producer_version,
@@ -54,7 +54,7 @@ func (t *Tx) copyEntries(ctx context.Context, made []*entry.Entry) error {
 		steps, err := encodeProgress(e.Progress)
 		finish, bad := encodeJSON(e.Finish)
 		unfit = cmp.Or(unfit, err, bad)
-		for _, document := range [...]pgtype.Text{steps, finish} {
+		for _, document := range [...]pgtype.Text{steps, finish, {String: string(e.Fields), Valid: e.Fields != nil}} {
 			if document.Valid {
 				row.JSONB(document.String)
 			} else {

@@ -19,7 +19,8 @@ const (
 
 	scrubbed     = `CASE WHEN reason = '' THEN '' ELSE '` + entry.ErasedText + `' END`
 	noRecord     = `record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, removed = 'erased', reason = ` + scrubbed
-	eraseEntries = `UPDATE onceward.entries SET ` + noRecord + `, progress = NULL, line = NULL` + ofRequest
+	eraseEntries = `UPDATE onceward.entries SET ` + noRecord + `, progress = NULL, fields = NULL, line = NULL` + ofRequest
+	eraseRuns    = `UPDATE onceward.runs SET ` + noRecord + `, progress = NULL, fields = NULL` + ofRequest
 	eraseHistory = `UPDATE onceward.history SET data = NULL, reason = ` + scrubbed + ofRequest
 	scrubReviews = `
 		UPDATE onceward.reviews SET ` + noRecord + `, diff = NULL, note = NULL, closed_at = coalesce(closed_at, now()),
@@ -103,6 +104,7 @@ func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by str
 	queue(&survey, selectUnfinished, consumers).Query(collectInto(&found.Unfinished, pgx.RowToStructByPos[Unfinished]))
 	queue(&scrub, insertErasure, e.Consumer, entry.Label(by), entry.Text(e.Note))
 	queue(&scrub, eraseEntries, consumers).Exec(countInto(&done.Entries))
+	queue(&scrub, eraseRuns, consumers)
 	queue(&scrub, eraseHistory, consumers)
 	queue(&scrub, fileByPosition, consumers)
 	queue(&scrub, eraseReviews, consumers, entry.Label(by)).Exec(countInto(&done.Reviews))

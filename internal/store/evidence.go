@@ -40,12 +40,12 @@ const (
 	// A page ends early where its payloads pass 8 MiB.
 	selectSucceeded = `
 		SELECT request_id, revision, operation, destination, event_id, coalesce(event_type, ''), attempts, removed, imported,
-			topic, record_key, payload, decoded, headers, progress
+			topic, record_key, payload, decoded, headers, progress, mend
 		FROM (
 			SELECT *, sum(coalesce(octet_length(payload), 0)) OVER (ORDER BY request_id, operation, revision) - coalesce(octet_length(payload), 0) AS before
 			FROM (
 				SELECT request_id, revision, operation, destination, event_id, attempts, coalesce(removed, '') AS removed,
-					digest = '' AS imported, event_type, topic, record_key, payload, decoded, headers, progress
+					digest = '' AS imported, event_type, topic, record_key, payload, decoded, headers, progress, mend
 				FROM onceward.entries
 				WHERE consumer = $1 AND (request_id, operation, revision) > ($2, $3, $4) AND outcome = 'SUCCEEDED' AND updated_at >= $5
 				ORDER BY request_id, operation, revision LIMIT 500) page) sized
@@ -92,7 +92,7 @@ func scanSuccess(row pgx.CollectableRow) (*Success, error) {
 	)
 	s.Record = &event.Record{}
 	err := row.Scan(&s.Key.RequestID, &s.Key.Revision, &s.Key.Operation, &s.Destination, &s.EventID, &s.Type, &s.Attempts, &s.Removed, &imported,
-		&s.Record.Topic, &s.Record.Key, &s.Record.Value, &s.Record.Decoded, &headers, &s.Progress)
+		&s.Record.Topic, &s.Record.Key, &s.Record.Value, &s.Record.Decoded, &headers, &s.Progress, &s.Mend)
 	switch {
 	case err != nil:
 		return nil, err

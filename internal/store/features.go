@@ -39,6 +39,9 @@ func (t *Tx) noteFeatures(stored []entry.Feature) error {
 	if i := slices.IndexFunc(stored, func(f entry.Feature) bool { return !f.Known() }); i >= 0 {
 		return fmt.Errorf("consumer %s uses a feature that this program does not know (%s); upgrade Onceward", t.store.Consumer, stored[i])
 	}
+	if slices.Contains(stored, entry.FeatureRemoved) {
+		return fmt.Errorf("consumer %s: %w", t.store.Consumer, ErrRemoved)
+	}
 	t.features = stored
 	t.Finishes = slices.Contains(stored, entry.FeatureFinish) || slices.Contains(t.store.Features, entry.FeatureFinish)
 	return nil

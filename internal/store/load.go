@@ -15,7 +15,7 @@ import (
 const (
 	entryColumns = `request_id, revision, operation, state, coalesce(outcome, ''), destination, reason, event_id,
 		attempts, fingerprint, digest, delivery_id, turn, due_at IS NOT NULL, coalesce(due_at <= statement_timestamp(), false),
-		budget_from, fence, lane, coalesce(commit_state, ''), coalesce(removed, ''), coalesce(event_type, ''), coalesce(line, ''), finish`
+		budget_from, fence, lane, coalesce(commit_state, ''), coalesce(removed, ''), coalesce(event_type, ''), coalesce(line, ''), finish, mend`
 	selectEntries = `SELECT ` + entryColumns + ` FROM onceward.entries WHERE`
 	selectExact   = `SELECT e.*` + forEachKey + `(SELECT ` + entryColumns + entryOfK + `) e`
 
@@ -36,7 +36,8 @@ const (
 	selectProgress = `
 		SELECT k.*, coalesce(e.progress, '{}'), late.*` + forEachKey + `(SELECT progress` + entryOfK + `) e, LATERAL (
 			SELECT array_agg(step) FILTER (WHERE commit_state = 'COMMITTED'), array_agg(step) FILTER (WHERE commit_state = 'ACCEPTED')
-			FROM onceward.history WHERE` + hasKeyK + `AND kind = 'late') late`
+			FROM onceward.history WHERE` + hasKeyK + `AND kind = 'late' AND id > coalesce(
+				(SELECT max(id) FROM onceward.history WHERE` + hasKeyK + `AND kind = 'redo'), 0)) late`
 )
 
 // loadFor loads what classifying the deliveries needs.
@@ -91,7 +92,7 @@ func (t *Tx) scanEntries(rows pgx.Rows) error {
 		)
 		err := rows.Scan(&e.Key.RequestID, &e.Key.Revision, &e.Key.Operation, (*string)(&e.State), (*string)(&e.Outcome),
 			&e.Destination, &e.Reason, &e.EventID, &e.Attempts, &fingerprint, &digest, &e.DeliveryID, &e.Turn, &e.Scheduled, &e.Due,
-			&e.BudgetFrom, &e.Fence, &e.Lane, (*string)(&e.Commit), (*string)(&e.Removed), &e.Type, &e.Line, &e.Finish)
+			&e.BudgetFrom, &e.Fence, &e.Lane, (*string)(&e.Commit), (*string)(&e.Removed), &e.Type, &e.Line, &e.Finish, &e.Mend)
 		if err != nil {
 			return err
 		}
@@ -128,7 +129,7 @@ func (t *Tx) LoadProgress(ctx context.Context, keys []event.Key) error {
 	return err
 }
 
-// A skipped entry can be given another turn. No other outcome ever changes.
+// A skipped entry can be given another turn. A mend can reopen any, and the repeat is then taken to have come just before.
 const selectEnded = `
 	SELECT k.n, e.* FROM unnest($2::text[], $3::bigint[], $4::text[], $5::bytea[]) WITH ORDINALITY AS k (request, rev, op, digest, n), LATERAL (
 		SELECT outcome, destination, reason, coalesce(event_type, '') FROM onceward.entries

@@ -135,14 +135,22 @@ func (t *Tx) queueHeads(batch *pgx.Batch, statement string, deliveries []*entry.
 }
 
 // Resume begins a transaction to go on with these unfinished entries. It passes over requests
-// whose heads are taken. It fails with [ErrLost] if the database holds less than the store remembers.
+// whose heads are taken, and all of them in a pause. It fails with [ErrLost] if the database holds less than the store remembers.
 func (s *Store) Resume(ctx context.Context, keys []event.Key) (*Tx, error) {
 	t, err := s.open(ctx, s.limits(), func(t *Tx) error {
-		var batch pgx.Batch
+		var (
+			batch pgx.Batch
+			free  bool
+		)
 		t.queueRecall(&batch)
 		s.queueServerCheck(&batch)
+		s.queue(&batch, `SELECT `+notPaused).QueryRow(scanInto(&free))
 		if err := t.hold(ctx, &batch, skipLocked, keys); err != nil {
 			return err
+		}
+		if !free {
+			// The pause came after these were found due.
+			t.Queues, t.Changes = nil, entry.Changes{}
 		}
 		return t.prefetch(ctx, keys)
 	})

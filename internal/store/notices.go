@@ -21,7 +21,7 @@ const (
 	selectNotices = `
 		SELECT k.*, h.*` + forEachKey + `(
 			SELECT kind, step, number, commit_state, reason, coalesce(destination, ''), data FROM onceward.history
-			WHERE` + hasKeyK + `AND kind IN ('cancel', 'signal') ORDER BY id) h`
+			WHERE` + hasKeyK + `AND kind IN ('cancel', 'signal', 'redo') ORDER BY id) h`
 
 	selectCallersTx = `
 		SELECT current_setting('transaction_isolation'), coalesce(current_setting('ledger.lent_by', true), ''), ` + pg.MarkWriter + `, ` + savePlan

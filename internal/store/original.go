@@ -50,9 +50,11 @@ func (t *Tx) prefetch(ctx context.Context, keys []event.Key) error {
 
 func (t *Tx) loadOriginals(ctx context.Context, keys []event.Key, maxBytes int) error {
 	var batch pgx.Batch
-	t.store.queueOriginals(&batch, keys, maxBytes, func(key event.Key, r event.Record) { t.Entry(key).Record = &r })
+	t.store.queueOriginals(&batch, keys, maxBytes, t.keepRecord)
 	return t.db.SendBatch(ctx, &batch).Close()
 }
+
+func (t *Tx) keepRecord(key event.Key, r event.Record) { t.Entry(key).Record = &r }
 
 func (s *Store) queueOriginals(batch *pgx.Batch, keys []event.Key, maxBytes int, use func(event.Key, event.Record)) {
 	batch.Queue(s.Schema.SQL(selectOriginals), s.keyArgs(keys, maxBytes)...).Query(func(rows pgx.Rows) error {

@@ -31,7 +31,7 @@ var (
 )
 
 const (
-	selectPause  = `SELECT paused_by, note, until_restored, server_changed FROM onceward.pauses WHERE` + isPaused
+	selectPause  = `SELECT paused_by, note, until_restored, server_changed, rebuild IS NOT NULL, removed FROM onceward.pauses WHERE` + isPaused
 	insertPause  = `INSERT INTO onceward.pauses (consumer, paused_by, note) SELECT $1, $2, $3`
 	unlessPaused = ` ON CONFLICT DO NOTHING`
 	// Escalations from before the last resume were seen by the person who resumed.
@@ -76,14 +76,18 @@ func (s *Store) queuePauseCheck(batch *pgx.Batch) { s.queue(batch, selectPause).
 
 func (s *Store) scanPause(row pgx.Row) error {
 	var (
-		by, note                     string
-		untilRestored, serverChanged bool
+		by, note                                          string
+		untilRestored, serverChanged, rebuilding, removed bool
 	)
-	switch err := row.Scan(&by, &note, &untilRestored, &serverChanged); {
+	switch err := row.Scan(&by, &note, &untilRestored, &serverChanged, &rebuilding, &removed); {
 	case errors.Is(err, pgx.ErrNoRows):
 		return nil
 	case err != nil:
 		return err
+	case removed:
+		return fmt.Errorf("%w for good by %s (%s): %w", ledger.ErrPaused, by, note, ErrRemoved)
+	case rebuilding:
+		return fmt.Errorf("%w, and %w; if that was interrupted, run `onceward ledger redo --all --consumer %s` again", ledger.ErrPaused, ErrRebuilding, s.Consumer)
 	case untilRestored && serverChanged:
 		return fmt.Errorf("%w: %w, so %w; run `onceward restored --consumer %s`, with --nothing-lost if you know that no commit was lost",
 			ledger.ErrPaused, ErrServerChanged, ErrUnrepaired, s.Consumer)
@@ -98,9 +102,9 @@ func (s *Store) Pause(ctx context.Context, by, note string) (bool, error) {
 	return s.changePause(ctx, insertPause+unlessPaused, entry.Label(by), entry.Text(note))
 }
 
-// Unpause lets the consumer go on, and reports whether it was paused. It fails with [ErrUnrepaired].
+// Unpause lets the consumer go on, and reports whether it was paused. It fails with [ErrUnrepaired], [ErrRebuilding] or [ErrRemoved].
 func (s *Store) Unpause(ctx context.Context, by string) (bool, error) {
-	resumed, err := s.changePause(ctx, endPause+` AND NOT until_restored`, entry.Label(by))
+	resumed, err := s.changePause(ctx, endPause+` AND NOT until_restored AND rebuild IS NULL AND NOT removed`, entry.Label(by))
 	if err != nil || resumed {
 		return resumed, err
 	}

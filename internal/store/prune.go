@@ -45,7 +45,10 @@ const (
 		k (request, op, rev) AS (SELECT DISTINCT * FROM gone),
 		emptied AS (
 			UPDATE onceward.entries target SET record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, progress = NULL, removed = 'pruned'
-			FROM k, LATERAL (SELECT` + address + entryOfK + `) found WHERE` + isFound + `AND removed IS NULL)
+			FROM k, LATERAL (SELECT` + address + entryOfK + `) found WHERE` + isFound + `AND removed IS NULL),
+		runs AS (
+			UPDATE onceward.runs target SET record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, progress = NULL, removed = 'pruned'
+			FROM k, LATERAL (SELECT` + address + `FROM onceward.runs WHERE` + hasKeyK + `AND removed IS NULL OFFSET 0) found WHERE` + isFound + `)
 		DELETE FROM onceward.history target
 		USING k, LATERAL (SELECT` + address + `FROM onceward.history WHERE` + hasKeyK + `OFFSET 0) found WHERE` + isFound
 
@@ -101,9 +104,9 @@ func (s *Store) Prune(ctx context.Context, age time.Duration, dryRun bool, progr
 		err = s.Pool.QueryRow(ctx, s.Schema.SQL(countReviews), s.Consumer, cutoff).Scan(&done.Reviews)
 		return done, s.Schema.Explain(err)
 	}
-	done.Reviews, err = s.exhaust(ctx, pruneReviews, cutoff)
+	done.Reviews, err = s.exhaust(ctx, pruneReviews, cutoff, pg.PageSize)
 	if err == nil {
-		_, err = s.exhaust(ctx, foldTallies, cutoff)
+		_, err = s.exhaust(ctx, foldTallies, cutoff, pg.PageSize)
 	}
 	return done, err
 }
@@ -142,6 +145,9 @@ func (s *Store) prunePage(ctx context.Context, cutoff time.Time, after int64, pa
 			ids = append(ids, row.ID)
 		}
 	}
+	if err := t.keepFields(ctx, ids); err != nil {
+		return nil, err
+	}
 	if _, err := t.db.Exec(ctx, s.Schema.SQL(pruneDeliveries), s.Consumer, ids); err != nil {
 		return nil, err
 	}
@@ -149,11 +155,11 @@ func (s *Store) prunePage(ctx context.Context, cutoff time.Time, after int64, pa
 }
 
 // exhaust repeats a statement that takes a page of rows, until it finds none.
-func (s *Store) exhaust(ctx context.Context, statement string, cutoff time.Time) (total int, err error) {
+func (s *Store) exhaust(ctx context.Context, statement string, args ...any) (total int, err error) {
 	for {
 		var tag pgconn.CommandTag
 		err := s.Write(ctx, false, func(tx pgx.Tx) (err error) {
-			tag, err = tx.Exec(ctx, s.Schema.SQL(statement), s.Consumer, cutoff, pg.PageSize)
+			tag, err = tx.Exec(ctx, s.Schema.SQL(statement), append([]any{s.Consumer}, args...)...)
 			return err
 		})
 		if err != nil || tag.RowsAffected() == 0 {

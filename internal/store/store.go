@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/onceward/onceward/internal/base/canon"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 )
@@ -32,6 +33,8 @@ type Store struct {
 	SkipLate bool
 	// Features has those that this process's settings use.
 	Features []entry.Feature
+	// Keep picks the values that pruning leaves.
+	Keep canon.Picker
 	// Patience is the longest that a caller may spend between two statements, or in one.
 	Patience time.Duration
 	// PauseAfter escalations within PauseWindow pause the consumer. Zero never does.

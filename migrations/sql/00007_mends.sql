@@ -60,4 +60,6 @@ ALTER TABLE onceward.pauses
     -- Names the rebuild that live work waits for. Each entry that it has taken has this number in its mend.
     ADD rebuild       bigint,
     -- The projection has been reset, and must not be again.
-    ADD rebuild_begun boolean NOT NULL DEFAULT false;
+    ADD rebuild_begun boolean NOT NULL DEFAULT false,
+    -- The consumer was removed, so this pause never ends.
+    ADD removed       boolean NOT NULL DEFAULT false;

@@ -14,7 +14,7 @@ import (
 // Finished entries are left out: counting them would read the whole ledger at every scrape.
 const selectGauges = `
 	WITH entries AS (
-		SELECT consumer, state, count(*) AS n, extract(epoch FROM now() - min(created_at)) AS age
+		SELECT consumer, state, count(*) AS n, extract(epoch FROM now() - min(` + pg.UnfinishedSince + `)) AS age
 		FROM onceward.entries WHERE state <> 'RECORDED' GROUP BY consumer, state
 	)
 	SELECT 'onceward_entries', ARRAY[consumer, state], n::float8 FROM entries

@@ -22,6 +22,9 @@ import (
 // Version is the newest migration that this code needs.
 const Version = 7
 
+// UnfinishedSince is the SQL for when an unfinished entry's present run began.
+const UnfinishedSince = `coalesce((mend ->> 'at')::timestamptz, created_at)`
+
 const (
 	defaultSchema       = "onceward"
 	readOnlyTransaction = "25006"

@@ -59,3 +59,6 @@ func Plural[N int | int64](n N, one, many string) string {
 	}
 	return fmt.Sprintf("%d %s", n, many)
 }
+
+// ShellWord makes s one word for a POSIX shell, for a command that gets pasted into one.
+func ShellWord(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

@@ -4,7 +4,6 @@ package advice
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/onceward/onceward/internal/base/text"
@@ -53,20 +52,22 @@ func Summarize(r ledger.Report) Summary {
 		s.Why = "its consumer is paused"
 	case *r.Review.Key != r.Key:
 		s.Why = fmt.Sprintf("it waits behind %s, which is in review", r.Review.Key)
-		s.Next = append(s.Next, Action{"to see why", fmt.Sprintf("onceward ledger show --consumer %s -- %s", r.Consumer, quote(r.Review.Key.String()))})
+		s.Next = append(s.Next, Action{"to see why", fmt.Sprintf("onceward ledger show --consumer %s -- %s", r.Consumer, text.ShellWord(r.Review.Key.String()))})
 	default:
 		s.Next = choices(r)
 	}
 	if r.State == ledger.NeedsReconciliation {
 		s.Why += "; " + whenInReview(r)
 		s.Next = append(s.Next, Action{"to look it up now", "onceward reconcile --consumer " + r.Consumer},
-			Action{"to take it for review now", fmt.Sprintf("onceward review take --consumer %s --note '…' -- %s", r.Consumer, quote(r.Key.String()))})
+			Action{"to take it for review now", fmt.Sprintf("onceward review take --consumer %s --note '…' -- %s", r.Consumer, text.ShellWord(r.Key.String()))})
 	}
 	if r.Pause != nil && r.Pause.UntilRestored {
 		// The entry itself may have been forgotten, so nothing should be decided on what it says.
 		// A change of server only suggests a loss, and the note may be an earlier pause's.
 		when := fmt.Sprintf("since the database may have lost commits (paused by %s: %s)", r.Pause.By, r.Pause.Note)
 		s.Next = []Action{{when, "onceward restored --dry-run --consumer " + r.Consumer}}
+	} else if r.Pause != nil && r.Pause.Rebuilding {
+		s.Next = append(s.Next, Action{"if the consumer's rebuild was interrupted", "onceward ledger redo --all --note '…' --consumer " + r.Consumer})
 	} else if r.Pause != nil {
 		s.Next = append(s.Next, Action{"to end the consumer's pause", "onceward resume --consumer " + r.Consumer})
 	}
@@ -84,8 +85,8 @@ func signals(r ledger.Report) (next []Action) {
 	for _, step := range r.Steps {
 		if step.Commit == retry.NotFinal {
 			command := fmt.Sprintf("onceward ledger signal --consumer %s --step %s --note '…' --outcome", r.Consumer, step.Name)
-			next = append(next, Action{"if you know that it succeeded", command + " succeeded -- " + quote(r.Key.String())},
-				Action{"if you know that it was rejected", command + " rejected -- " + quote(r.Key.String())})
+			next = append(next, Action{"if you know that it succeeded", command + " succeeded -- " + text.ShellWord(r.Key.String())},
+				Action{"if you know that it was rejected", command + " rejected -- " + text.ShellWord(r.Key.String())})
 		}
 	}
 	return next
@@ -165,6 +166,8 @@ func known(r ledger.Report) []string {
 	case r.Removed != "":
 		facts = append(facts, "its payload and its steps were "+string(r.Removed))
 	case len(r.Steps) > 0 || r.Attempts == 0:
+	case r.Run > 1 && r.State != ledger.Recorded:
+		facts = append(facts, fmt.Sprintf("run %d has written nothing so far", r.Run))
 	case r.Outcome != ledger.Succeeded:
 		facts = append(facts, "the handler's writes were undone")
 	case len(facts) == 0:
@@ -173,8 +176,21 @@ func known(r ledger.Report) []string {
 	return facts
 }
 
-// quote makes s one word for a POSIX shell, since these commands get pasted into one.
-func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+// ForRecord returns the choices for an open review that holds a record, and none for any other.
+func ForRecord(r ledger.Review) []Action {
+	command := func(choice string) string { return fmt.Sprintf("onceward review %s %d --note '…'", choice, r.ID) }
+	switch {
+	case !r.ClosedAt.IsZero(), r.Kind != ledger.ReviewConflict && r.Kind != ledger.ReviewInvalid:
+		return []Action{}
+	case r.Removed != "":
+		return []Action{{"since its record was not kept", command("dismiss")}}
+	case r.Kind == ledger.ReviewConflict:
+		return []Action{{"if the received payload is right", command("accept")}, {"if the stored one is", command("dismiss")}}
+	}
+	return []Action{
+		{"once the consumer can read it", command("retry")}, {"to correct it", command("retry") + " --payload FILE"}, {"to drop it", command("dismiss")},
+	}
+}
 
 // Lines lays the summary out as text, which is not yet safe for a terminal.
 func (s Summary) Lines() []string {

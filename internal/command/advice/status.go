@@ -67,7 +67,15 @@ func ForStatus(o onceward.Status) []Action {
 			open += c.Reviews[kind]
 		}
 		add(open > 0, c.Name+" has "+text.Plural(open, "open review", "open reviews"), "review summary"+flag)
-		add(c.Pause != nil && !awaitsRepair(c), c.Name+" is paused", "resume"+flag)
+		switch {
+		case c.Pause == nil || awaitsRepair(c):
+		case c.Pause.Removed:
+			add(true, c.Name+" was removed, and this program still has it; take it out, or give it another name", "status --check")
+		case c.Pause.Rebuilding:
+			add(true, c.Name+" is being rebuilt, and live work waits; if that was interrupted, go on with it", "ledger redo --all --note '…'"+flag)
+		default:
+			add(true, c.Name+" is paused", "resume"+flag)
+		}
 		add(c.Overdue > 0, c.Name+" has "+text.Plural(c.Overdue, "overdue entry", "overdue entries"), "ledger list --overdue"+flag)
 	})
 	return next
@@ -122,7 +130,7 @@ func andMore(n int) string {
 
 func where(c onceward.ConsumerStatus) string {
 	if c.Elsewhere {
-		return "; use the program that has this consumer"
+		return "; use the program that has this consumer or, if it is no longer needed, `onceward consumer remove`"
 	}
 	return ""
 }

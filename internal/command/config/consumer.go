@@ -23,6 +23,7 @@ type Consumer struct {
 	Operation      string   `yaml:"operation"`
 	Revision       *int64   `yaml:"revision"`
 	Material       Material `yaml:"material"`
+	KeepFields     []string `yaml:"keep_fields"`
 	LateRevisions  string   `yaml:"late_revisions"`
 	Supersede      bool     `yaml:"supersede"`
 	Retry          Retry    `yaml:"retry"`
@@ -89,7 +90,7 @@ func (c Consumer) Settings() inbox.Consumer {
 		},
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
-		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede,
+		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields,
 	}
 }
 

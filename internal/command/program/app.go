@@ -126,8 +126,7 @@ func (d duties) check(have []string) error {
 }
 
 // appOf returns an app with one consumer, whose name may be left out if there is no other.
-func (p *Program) appOf(ctx context.Context, consumer *string) (*onceward.App, error) {
-	d := duties{consume: true}
+func (p *Program) appOf(ctx context.Context, consumer *string, d duties) (*onceward.App, error) {
 	if *consumer != "" {
 		d.only = []string{*consumer}
 	}

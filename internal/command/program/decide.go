@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/user"
 	"strconv"
@@ -49,6 +50,9 @@ type decider struct {
 	filter   ledger.ReviewFilter
 	rate     float64
 	quiet    bool
+	// payloadFile, unless empty, has a corrected payload for a retry, which is then a mend.
+	payloadFile string
+	mending     recovery.Mending
 }
 
 func (p *Program) decideCommands() []*cobra.Command {
@@ -57,9 +61,13 @@ func (p *Program) decideCommands() []*cobra.Command {
 A failed entry gets a new budget. An unknown write gets one attempt, once, and only with
 --confirm-no-effect and a --note of how you know; no filter ever chooses one. An invalid record is
 read again, under today's settings. A SKIPPED entry is retried by its key. If only Finish failed, only
-that runs again.`,
+that runs again.
+
+With --payload, an invalid record or a failed entry runs with a file that you have corrected. The
+ledger keeps the original.`,
 			`  onceward review retry 12 --note "the table exists now"
   onceward review retry 13 --confirm-no-effect --note "no such charge in the dashboard"
+  onceward review retry 14 --payload fixed.json --note "the amount lacked its currency"
   onceward review retry --consumer billing --reason "does not exist" --dry-run
   onceward review retry --consumer billing --consumer-version v41 --rate 200 --note "mended in v42"`),
 		p.decideCommand(recovery.Succeeded, "Record that the write did take effect", `
@@ -69,7 +77,7 @@ Any later steps of the entry then run.`,
 Its finished steps are compensated where they can be, and its request's later entries go on.`,
 			`  onceward review failed 12 --note "the customer cancelled"`),
 		p.decideCommand(recovery.Dismiss, "Close a conflict, an invalid record, a gap, or a late write or signal", `
-No entry changes. To mend a conflict, send the right content under a new revision.`,
+No entry changes. If a conflict's received payload is the right one, accept it instead.`,
 			`  onceward review dismiss 1 --note "sent again as revision 2"
   onceward review dismiss --consumer desk --kind invalid`),
 	}
@@ -93,6 +101,8 @@ func (p *Program) decideCommand(choice recovery.Choice, short, more, example str
 	if choice == recovery.Retry {
 		cmd.Use = "retry [ID... | KEY]"
 		flags.BoolVar(&d.ConfirmNoEffect, "confirm-no-effect", false, "state that you checked, and the unknown write did not happen")
+		parsedFlag(cmd, &d.payloadFile, "payload", notEmpty, "the `file` with a corrected payload, or - for standard input")
+		mendFlags(cmd, &d.mending)
 	}
 	cmd.RunE = p.Action(func(ctx context.Context, args []string) error { return p.decide(ctx, d, args) })
 	return cmd
@@ -130,6 +140,10 @@ func OperatorName(given string) string {
 
 func (p *Program) decide(ctx context.Context, d *decider, args []string) (err error) {
 	switch narrowed := d.filter != (ledger.ReviewFilter{Consumer: d.filter.Consumer}); {
+	case d.payloadFile != "" && (len(args) != 1 || strings.Contains(args[0], "|") || d.ConfirmNoEffect):
+		return Usagef("--payload corrects one review, so give its id alone")
+	case d.payloadFile == "" && d.mending != recovery.Mending{}:
+		return Usagef("--confirm-new-call, --with-later and --resend go with --payload")
 	case len(args) > 0 && narrowed:
 		return Usagef("give ids or a filter, not both")
 	case len(args) == 0 && d.filter == ledger.ReviewFilter{}:
@@ -151,7 +165,7 @@ func (p *Program) decide(ctx context.Context, d *decider, args []string) (err er
 	rows := p.newList(rulingView{})
 	for i := 0; err == nil && i < len(ids); i++ {
 		var view rulingView
-		if view, err = d.decideOne(ctx, ids[i]); err == nil {
+		if view, err = d.decideOne(ctx, ids[i], p.Stdin); err == nil {
 			err = rows.add(view)
 		}
 	}
@@ -171,13 +185,17 @@ func (p *Program) seat(ctx context.Context, d *decider) (err error) {
 	return err
 }
 
-func (d *decider) decideOne(ctx context.Context, id int64) (rulingView, error) {
+func (d *decider) decideOne(ctx context.Context, id int64, stdin io.Reader) (rulingView, error) {
 	review, err := d.books.Review(ctx, id)
 	if err != nil {
 		return rulingView{}, err
 	}
 	if consumer := d.filter.Consumer; consumer != "" && review.Consumer != consumer {
 		return rulingView{}, Usagef("review %d is of consumer %s, not %s", id, review.Consumer, consumer)
+	}
+	if d.payloadFile != "" {
+		ruling, err := d.amend(ctx, review, stdin)
+		return d.view(&id, review.Consumer, review.Key, ruling), err
 	}
 	ruling, err := d.operator.Decide(ctx, id, d.Decision)
 	if review.Kind == ledger.ReviewUnknown && d.Choice == recovery.Retry && errors.Is(err, recovery.ErrNotAllowed) && (!d.ConfirmNoEffect || d.Note == "") {

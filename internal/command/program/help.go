@@ -78,6 +78,14 @@ func (p *Program) nameProgram(next []advice.Action) {
 	}
 }
 
+// nameProgramIn is [Program.nameProgram] for commands that begin a text, or follow a colon in it.
+// What follows " -- " is a key, and is left as it is.
+func (p *Program) nameProgramIn(mend string) string {
+	commands, key, hasKey := strings.Cut(mend, " -- ")
+	commands = strings.ReplaceAll(": "+commands, ": onceward ", ": "+p.name+" ")[len(": "):]
+	return commands + Either(hasKey, " -- "+key, "")
+}
+
 // completeConsumer reads only the file, since a key press must not wait for a database.
 func (p *Program) completeConsumer(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	s, _ := p.Settings() // a broken file completes nothing

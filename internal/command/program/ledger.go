@@ -2,6 +2,7 @@ package program
 
 import (
 	"context"
+	"encoding/json"
 	"strconv"
 	"time"
 
@@ -14,26 +15,32 @@ import (
 type entryView struct {
 	Consumer string `json:"consumer"`
 	keyView
-	State        ledger.State    `json:"state"`
-	Outcome      *ledger.Outcome `json:"outcome"`
-	Destination  *string         `json:"destination"`
-	SupersededBy *event.Key      `json:"superseded_by"`
-	Attempts     int             `json:"attempts"`
-	Reason       *string         `json:"reason"`
-	EventID      *string         `json:"event_id"`
-	CreatedAt    time.Time       `json:"created_at"`
-	UpdatedAt    time.Time       `json:"updated_at"`
-	DueAt        *time.Time      `json:"due_at"`
-	Removed      *ledger.Removal `json:"removed"`
+	State        ledger.State     `json:"state"`
+	Outcome      *ledger.Outcome  `json:"outcome"`
+	Destination  *string          `json:"destination"`
+	SupersededBy *event.Key       `json:"superseded_by"`
+	Attempts     int              `json:"attempts"`
+	Reason       *string          `json:"reason"`
+	EventID      *string          `json:"event_id"`
+	CreatedAt    time.Time        `json:"created_at"`
+	UpdatedAt    time.Time        `json:"updated_at"`
+	DueAt        *time.Time       `json:"due_at"`
+	Removed      *ledger.Removal  `json:"removed"`
+	Run          int              `json:"run"`
+	Fields       *json.RawMessage `json:"fields"`
 }
 
 // ListColumns are those that `ledger list --csv` writes.
 var ListColumns, _, _ = csvFields(entryView{})
 
 func viewEntry(e ledger.Entry) entryView {
+	var fields *json.RawMessage
+	if e.Fields != "" {
+		fields = new(json.RawMessage(e.Fields))
+	}
 	return entryView{
 		e.Consumer, viewKey(&e.Key), e.State, orNull(e.Outcome), orNull(e.Destination), e.SupersededBy, e.Attempts,
-		orNull(e.Reason), orNull(e.EventID), e.CreatedAt.UTC(), e.UpdatedAt.UTC(), timeOrNull(e.DueAt), orNull(e.Removed),
+		orNull(e.Reason), orNull(e.EventID), e.CreatedAt.UTC(), e.UpdatedAt.UTC(), timeOrNull(e.DueAt), orNull(e.Removed), e.Run, fields,
 	}
 }
 

@@ -1,7 +1,9 @@
 package program
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"time"
@@ -61,6 +63,24 @@ func (s stepView) cells() []string {
 	return []string{s.Name, cell(s.OutsideKey), cell(s.Commit), cell(s.Destination), cell(s.Data) + string(s.DataBase64)}
 }
 
+type runView struct {
+	Run           int            `json:"run"`
+	EndedAt       time.Time      `json:"ended_at"`
+	Outcome       ledger.Outcome `json:"outcome"`
+	Destination   *string        `json:"destination"`
+	Reason        *string        `json:"reason"`
+	Payload       *string        `json:"payload"`
+	PayloadBase64 []byte         `json:"payload_base64,omitempty"`
+}
+
+func (runView) columns() []string {
+	return []string{"RUN", "ENDED_AT", "OUTCOME", "DESTINATION", "PAYLOAD", "REASON"}
+}
+
+func (r runView) cells() []string {
+	return []string{strconv.Itoa(r.Run), timeCell(&r.EndedAt), string(r.Outcome), cell(r.Destination), cell(r.Payload) + string(r.PayloadBase64), cell(r.Reason)}
+}
+
 type entryDetail struct {
 	entryView
 	// Ending is the outcome that waits for Finish.
@@ -70,6 +90,7 @@ type entryDetail struct {
 	Steps      []stepView      `json:"steps"`
 	History    []happeningView `json:"history"`
 	Report     advice.Summary  `json:"report"`
+	OtherRuns  []runView       `json:"other_runs,omitempty"`
 }
 
 func (p *Program) ledgerShowCommand() *cobra.Command {
@@ -105,7 +126,11 @@ func readEntry(ctx context.Context, books *ledger.Ledger, consumer string, key e
 	if err != nil {
 		return nil, err
 	}
-	detail := &entryDetail{viewEntry(report.Entry), orNull(report.Ending), viewRecord(original, report.Removed), []deliveryView{}, []stepView{}, []happeningView{}, advice.Summarize(report)}
+	detail := &entryDetail{viewEntry(report.Entry), orNull(report.Ending), viewRecord(original, report.Removed), []deliveryView{}, []stepView{}, []happeningView{}, advice.Summarize(report), nil}
+	for _, r := range report.OtherRuns {
+		payload, binary := textOrBytes(r.Payload)
+		detail.OtherRuns = append(detail.OtherRuns, runView{r.Number, r.EndedAt.UTC(), r.Outcome, orNull(r.Destination), orNull(r.Reason), payload, binary})
+	}
 	for d, err := range books.Deliveries(ctx, ledger.DeliveryFilter{Consumer: consumer, RequestID: key.RequestID}) {
 		if err != nil {
 			return nil, err
@@ -134,10 +159,12 @@ func (e *entryDetail) draw(g page) {
 		{"Key", cell(e.Key)}, {"Consumer", e.Consumer}, {"State", string(e.State)}, {"Outcome", cell(e.Outcome)}, {"Ends as", cell(e.Ending)},
 		{"Destination", cell(e.Destination)}, {"Superseded by", cell(e.SupersededBy)}, {"Reason", cell(e.Reason)},
 		{"Attempts", strconv.Itoa(e.Attempts)}, {"Created", timeCell(&e.CreatedAt)}, {"Updated", timeCell(&e.UpdatedAt)},
+		{"Run", Either(len(e.OtherRuns) > 0, strconv.Itoa(e.Run), "")}, {"Kept fields", string(*cmp.Or(e.Fields, &json.RawMessage{}))},
 	}...)
 	g.record("Payload", e.Record)
 	section(g, "Deliveries", e.Deliveries)
 	section(g, "Steps", e.Steps)
+	section(g, "Other runs", e.OtherRuns)
 	section(g, "History", e.History)
 	g.summary(&e.Report)
 }

@@ -1,11 +1,9 @@
 package program
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,36 +44,13 @@ func (p *Program) noticeCommand(cmd *cobra.Command, send func(context.Context, r
 		if err != nil {
 			return UsageError{err}
 		}
-		operator, err := p.noticeSender(ctx, &n)
+		operator, err := p.operatorOf(ctx, n.by, &n.consumer)
 		if err != nil {
 			return err
 		}
 		return send(ctx, operator, noticeView{Consumer: n.consumer, keyView: viewKey(&key), By: operator.Name, DryRun: n.DryRun}, n.Decision)
 	})
 	return cmd
-}
-
-// noticeSender settles on the consumer, which the ledger or this program must have.
-func (p *Program) noticeSender(ctx context.Context, n *notice) (recovery.Operator, error) {
-	operator, books, err := p.Operator(ctx, n.by)
-	if err != nil {
-		return operator, err
-	}
-	names, err := books.Consumers(ctx)
-	if err != nil {
-		return operator, err
-	}
-	// No handler is called, so this must work in a program that cannot build its own.
-	if app, err := p.app(ctx, duties{desk: true, offline: true}); err == nil {
-		operator, names = app.Operator(operator.Name), distinct(append(names, app.Consumers()...))
-	}
-	if n.consumer == "" && len(names) == 1 {
-		n.consumer = names[0]
-	}
-	if !slices.Contains(names, n.consumer) {
-		return operator, Usagef("choose a consumer with --consumer; the ledger and the configuration have %s", cmp.Or(strings.Join(names, ", "), "none"))
-	}
-	return operator, nil
 }
 
 func (p *Program) ledgerCancelCommand() *cobra.Command {

@@ -34,7 +34,7 @@ transactions beside live consumers, never touches unfinished work, and can be st
 }
 
 func (p *Program) prune(ctx context.Context, consumers []string, pruning recovery.Pruning) error {
-	operator, books, err := p.Operator(ctx, "")
+	operator, books, _, err := p.operatorWithCode(ctx, "")
 	if err == nil {
 		consumers, err = knownConsumers(ctx, books, consumers)
 	}

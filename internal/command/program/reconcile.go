@@ -4,10 +4,15 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/admin"
+	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/internal/command/advice"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/retry"
 )
@@ -20,14 +25,15 @@ type reconciledView struct {
 	Resolved bool          `json:"resolved"`
 	State    ledger.State  `json:"state"`
 	Reason   *string       `json:"reason"`
+	Mend     *string       `json:"mend"`
 }
 
 func (reconciledView) columns() []string {
-	return []string{"CONSUMER", "KEY", "STEP", "LOOKUP", "RESOLVED", "STATE", "REASON"}
+	return []string{"CONSUMER", "KEY", "STEP", "LOOKUP", "RESOLVED", "STATE", "REASON", "MEND"}
 }
 
 func (r reconciledView) cells() []string {
-	return []string{r.Consumer, cell(r.Key), cell(r.Step), cell(r.Lookup), Either(r.Resolved, "yes", "no"), string(r.State), cell(r.Reason)}
+	return []string{r.Consumer, cell(r.Key), cell(r.Step), cell(r.Lookup), Either(r.Resolved, "yes", "no"), string(r.State), cell(r.Reason), cell(r.Mend)}
 }
 
 func (p *Program) reconcileCommand() *cobra.Command {
@@ -69,7 +75,11 @@ func (p *Program) reconcile(ctx context.Context, d duties) error {
 				if !r.Resolved {
 					unknown++
 				}
-				if !yield(reconciledView{name, viewKey(&r.Key), orNull(r.Step), orNull(r.Lookup), r.Resolved, r.State, orNull(r.Reason)}, err) {
+				view := reconciledView{name, viewKey(&r.Key), orNull(r.Step), orNull(r.Lookup), r.Resolved, r.State, orNull(r.Reason), nil}
+				if err == nil && (!r.Resolved || r.State == ledger.NeedsReview) {
+					view.Mend, err = p.mendOfEntry(ctx, app.Ledger(), name, r.Key)
+				}
+				if !yield(view, err) {
 					return
 				}
 			}
@@ -79,4 +89,15 @@ func (p *Program) reconcile(ctx context.Context, d duties) error {
 		err = needsPerson{fmt.Errorf("%s still unknown; `onceward ledger show --consumer NAME KEY` says what to do", plural(unknown, "outcome is", "outcomes are"))}
 	}
 	return err
+}
+
+// mendOfEntry lists what a person can do about an entry that a lookup has just failed to settle.
+func (p *Program) mendOfEntry(ctx context.Context, books *ledger.Ledger, consumer string, key event.Key) (*string, error) {
+	report, err := books.Report(ctx, consumer, key)
+	next := slices.DeleteFunc(advice.Summarize(report).Next, func(a advice.Action) bool { return strings.HasPrefix(a.Command, "onceward reconcile") })
+	if len(next) == 0 {
+		next = []advice.Action{{When: "to see what it waits for", Command: "onceward ledger show --consumer " + consumer + " -- " + text.ShellWord(key.String())}}
+	}
+	p.nameProgram(next)
+	return new(strings.Join(pg.Column(next, func(a *advice.Action) string { return a.When + ": " + a.Command }), "; ")), err
 }

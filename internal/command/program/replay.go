@@ -77,7 +77,7 @@ interrupted, run it again, from the start or with the --from that it prints.`,
 }
 
 func (p *Program) replay(ctx context.Context, consumer string, o replay.Options, quiet bool) error {
-	app, err := p.appOf(ctx, &consumer)
+	app, err := p.appOf(ctx, &consumer, duties{consume: true})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -98,6 +99,8 @@ type reviewDetail struct {
 	Received *recordView `json:"received"`
 	// Report is the entry's, while it waits on this review.
 	Report *advice.Summary `json:"report"`
+	// Next has the choices for a conflict or an invalid record.
+	Next []advice.Action `json:"next"`
 }
 
 func (p *Program) reviewShowCommand() *cobra.Command {
@@ -122,6 +125,7 @@ func (p *Program) reviewShowCommand() *cobra.Command {
 			if detail.Report != nil {
 				p.nameProgram(detail.Report.Next)
 			}
+			p.nameProgram(detail.Next)
 			return printPage(p, detail, detail.draw)
 		}),
 	}
@@ -136,7 +140,7 @@ func readReview(ctx context.Context, books *ledger.Ledger, id int64) (*reviewDet
 	if err != nil {
 		return nil, err
 	}
-	detail := &reviewDetail{reviewView: viewReview(review)}
+	detail := &reviewDetail{reviewView: viewReview(review), Next: advice.ForRecord(review)}
 	if review.Key != nil {
 		entry, err := books.Entry(ctx, review.Consumer, *review.Key)
 		if errors.Is(err, ledger.ErrNotFound) {
@@ -179,4 +183,7 @@ func (r *reviewDetail) draw(g page) {
 	g.record("Stored payload", r.Stored)
 	g.record("Received payload", r.Received)
 	g.summary(r.Report)
+	for _, action := range r.Next {
+		_, _ = fmt.Fprintf(g.out, "\nNext, %s:\n  %s\n", action.When, action.Command)
+	}
 }

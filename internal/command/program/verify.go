@@ -23,12 +23,13 @@ type discrepancyView struct {
 	EventID *string `json:"event_id"`
 	originView
 	Detail string `json:"detail"`
+	Mend   string `json:"mend"`
 
 	amongSeveral bool
 }
 
 func viewDiscrepancy(consumer string, d replay.Discrepancy, amongSeveral bool) discrepancyView {
-	v := discrepancyView{Consumer: consumer, Kind: d.Kind, keyView: viewKey(d.Key), Step: orNull(d.Step), EventID: orNull(d.EventID), Detail: d.Detail, amongSeveral: amongSeveral}
+	v := discrepancyView{Consumer: consumer, Kind: d.Kind, keyView: viewKey(d.Key), Step: orNull(d.Step), EventID: orNull(d.EventID), Detail: d.Detail, Mend: d.Mend, amongSeveral: amongSeveral}
 	if at := d.Place; at != nil {
 		v.originView = viewOrigin(at.Topic, &event.Position{Partition: at.Partition, Offset: at.Offset})
 	}
@@ -36,11 +37,11 @@ func viewDiscrepancy(consumer string, d replay.Discrepancy, amongSeveral bool) d
 }
 
 func (d discrepancyView) columns() []string {
-	return d.line("CONSUMER", "DISCREPANCY", "KEY", "STEP", "POSITION", "DETAIL")
+	return d.line("CONSUMER", "DISCREPANCY", "KEY", "STEP", "POSITION", "DETAIL", "MEND")
 }
 
 func (d discrepancyView) cells() []string {
-	return d.line(d.Consumer, string(d.Kind), cell(d.Key), cell(d.Step), d.position(), d.Detail)
+	return d.line(d.Consumer, string(d.Kind), cell(d.Key), cell(d.Step), d.position(), d.Detail, d.Mend)
 }
 
 // line leaves the consumer out of a table that covers only one.
@@ -129,7 +130,7 @@ func (p *Program) verifyEach(ctx context.Context, app *onceward.App, check repla
 		meter := p.newMeter(ctx, "verifying", false)
 		check.Each = func(d replay.Discrepancy) error {
 			meter.Clear()
-			v.cause = cmp.Or(v.cause, d.Detail)
+			v.cause, d.Mend = cmp.Or(v.cause, d.Detail), p.nameProgramIn(d.Mend)
 			return rows.add(viewDiscrepancy(name, d, several))
 		}
 		check.Progress = func(checked int64) { meter.Set(checked, -1) }

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/onceward/onceward/event"
+)
+
+const (
+	selectWithoutFields = `
+		SELECT request, rev, op, e.* FROM (
+			SELECT DISTINCT request_id, revision, operation FROM onceward.deliveries WHERE consumer = $1 AND id = ANY ($2::bigint[])) k (request, rev, op), LATERAL (
+			SELECT coalesce(decoded, payload) FROM onceward.entries
+			WHERE` + hasKeyK + `AND removed IS NULL AND NOT coalesce(fields ?& $3::text[], false) LIMIT 1) e`
+	addFields = `
+		UPDATE onceward.entries target SET fields = k.fields::jsonb || coalesce(target.fields, '{}')
+		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::text[]) AS k (request, rev, op, fields), LATERAL (SELECT` + address + entryOfK + `) found
+		WHERE` + isFound
+)
+
+// keepFields saves the kept fields of entries that were stored before the consumer kept them, since
+// the deliveries with these ids are about to be pruned.
+func (t *Tx) keepFields(ctx context.Context, deliveries []int64) error {
+	s := t.store
+	if s.Keep == nil {
+		return nil
+	}
+	var (
+		key     event.Key
+		payload []byte
+		keys    []event.Key
+		fields  []string
+	)
+	rows, _ := t.db.Query(ctx, s.Schema.SQL(selectWithoutFields), s.Consumer, deliveries, slices.Collect(maps.Keys(s.Keep))) // ForEachRow returns the error.
+	_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &payload}, func() error {
+		keys, fields = append(keys, key), append(fields, string(s.Keep.Pick(payload)))
+		return nil
+	})
+	if err == nil && len(keys) > 0 {
+		_, err = t.db.Exec(ctx, s.Schema.SQL(addFields), s.keyArgs(keys, fields)...)
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/wire"
+	"github.com/onceward/onceward/internal/entry"
+)
+
+// This file has how an entry's runs are put aside, and taken back.
+
+const (
+	recordColumns = `digest, fingerprint, event_id, event_type, record_key, headers, payload, decoded, fields, removed`
+
+	// A run that stands is put aside again at each mend, and only its record can be new.
+	insertRuns = `
+		INSERT INTO onceward.runs (consumer, request_id, revision, operation, run, outcome, destination, reason, ended_at, progress, ` + recordColumns + `)
+		SELECT $1, request, rev, op, k.run, k.outcome, k.destination, k.reason,
+			CASE state WHEN 'RECORDED' THEN updated_at ELSE statement_timestamp() END, progress, record.*
+		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], $9::boolean[])
+				AS k (request, rev, op, run, outcome, destination, reason, with_record),
+			LATERAL (SELECT state, updated_at, progress` + entryOfK + `) e
+			LEFT JOIN LATERAL (SELECT ` + recordColumns + ` FROM onceward.entries WHERE` + hasKeyK + `AND with_record LIMIT 1) record ON true
+		ON CONFLICT ON CONSTRAINT one_row_per_run DO UPDATE
+		SET (` + recordColumns + `) = (SELECT ` + recordColumns + ` FROM (SELECT excluded.*) latest) WHERE runs.digest IS NULL`
+
+	replaceRecord = `
+		UPDATE onceward.entries SET (` + recordColumns + `) = ($5, $6, $7, nullif($8, ''), $9, $10, $11, $12, $13::text::jsonb, NULL) WHERE` + hasKey
+
+	// The record that a run had is in the first row from its own on that has one.
+	recordOfRun    = ` FROM onceward.runs WHERE` + hasKey + `AND run >= $5 AND digest IS NOT NULL ORDER BY run LIMIT 1`
+	selectReplaced = `SELECT coalesce(decoded, payload)` + recordOfRun
+	revertRecord   = `UPDATE onceward.entries SET (` + recordColumns + `) = (SELECT ` + recordColumns + recordOfRun + `) WHERE` + hasKey
+	revertProgress = `UPDATE onceward.entries SET progress = (SELECT progress FROM onceward.runs WHERE` + hasKey + `AND run = $5) WHERE` + hasKey
+
+	ownEvents        = ` FROM onceward.outbox WHERE xid = pg_current_xact_id()`
+	selectLastEvent  = `SELECT coalesce(max(id + 0), 0)` + ownEvents
+	deleteLastEvents = `DELETE` + ownEvents + ` AND id + 0 > $1`
+)
+
+// queuePastRuns comes before the entries' updates, since it copies what those overwrite.
+func (t *Tx) queuePastRuns(batch *pgx.Batch) {
+	rows := t.PastRuns
+	if len(rows) == 0 {
+		return
+	}
+	batch.Queue(t.store.Schema.SQL(insertRuns), t.store.keyArgs(
+		pg.Column(rows, func(r *entry.PastRun) event.Key { return r.Entry.Key }),
+		pg.Column(rows, func(r *entry.PastRun) int { return r.Number }),
+		pg.Column(rows, func(r *entry.PastRun) string { return string(r.Outcome) }),
+		pg.Column(rows, func(r *entry.PastRun) string { return r.Destination }),
+		pg.Column(rows, func(r *entry.PastRun) string { return r.Reason }),
+		pg.Column(rows, func(r *entry.PastRun) bool { return r.WithRecord }),
+	)...)
+	for _, e := range t.Replaced {
+		r := e.Record
+		t.store.queue(batch, replaceRecord, e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Digest[:], e.Fingerprint[:], e.EventID, e.Type,
+			r.Key, wire.PackHeaders(r.Headers), r.Value, r.Decoded, pgtype.Text{String: string(e.Fields), Valid: e.Fields != nil})
+	}
+}
+
+// queueReverts comes after them, since only a finished entry may have a record that was pruned.
+func (t *Tx) queueReverts(batch *pgx.Batch) {
+	for _, e := range t.Reverted {
+		args := []any{e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Mend.Stands}
+		t.store.queue(batch, revertProgress, args...)
+		if e.Mend.Changed {
+			t.store.queue(batch, revertRecord, args...)
+		}
+	}
+}
+
+// LoadReplaced fills in the payload of e's run that stands, if that was another than its own.
+func (t *Tx) LoadReplaced(ctx context.Context, e *entry.Entry) error {
+	if e.Mend == nil || !e.Mend.Changed {
+		return nil
+	}
+	return t.db.QueryRow(ctx, t.store.Schema.SQL(selectReplaced), t.store.Consumer, e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Mend.Stands).Scan(&e.Replaces)
+}
+
+// Mute runs the user's code, and then takes back the events that it has enqueued.
+func (t *Tx) Mute(ctx context.Context, code func() error) error {
+	var last int64
+	if err := t.db.QueryRow(ctx, t.store.Schema.SQL(selectLastEvent)).Scan(&last); err != nil {
+		return err
+	}
+	if err := code(); err != nil {
+		return err
+	}
+	if conn := t.db.Conn().PgConn(); conn.IsBusy() || conn.TxStatus() != 'T' {
+		// The caller tells the code's own fault from this.
+		return nil
+	}
+	_, err := t.db.Exec(ctx, t.store.Schema.SQL(deleteLastEvents), last)
+	return err
+}

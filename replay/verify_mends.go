@@ -1,0 +1,59 @@
+package replay
+
+import (
+	"fmt"
+
+	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/ledger"
+)
+
+// mendFor says how to put a discrepancy right, where its kind alone decides that.
+func (v *verification) mendFor(d Discrepancy) string {
+	consumer := " --consumer " + v.name
+	about := func(command string) string {
+		return "onceward " + command + consumer + " -- " + text.ShellWord(d.Key.String())
+	}
+	outside, redo := v.engine.Steps() != nil, "ledger redo --note '…'"
+	if outside {
+		redo += " --confirm-new-call"
+	}
+	switch d.Kind {
+	case NeverConsumed:
+		return "start the consumer, or run: onceward replay" + consumer
+	case Missing:
+		return about(redo)
+	case Unconfirmed:
+		return "if the destination does not have it: " + about(redo)
+	case Doubled:
+		return "delete the extra effect; or, if the handler replaces what it finds: " + about(redo)
+	case Mismatched:
+		return "undo what is wrong at the destination; if nothing right is left there: " + about(redo)
+	case LookupFailed:
+		return "mend the lookup, and run: onceward verify" + consumer
+	case Overdue:
+		return about("ledger show")
+	case NoTopic:
+		return "create the topic or mend its name; if the consumer is no longer needed: onceward consumer remove --dry-run " + v.name
+	default:
+		return "onceward restored --dry-run" + consumer
+	}
+}
+
+// mendOfLoss names what brings records back that the topic has lost.
+func (v *verification) mendOfLoss(topic string) string {
+	return fmt.Sprintf("have the records sent again, as with: onceward outbox republish --topic %s --missing-for %s --note '…'", text.ShellWord(topic), v.name)
+}
+
+func (v *verification) mendOfReview(r ledger.Review) string {
+	dismiss := fmt.Sprintf("onceward review dismiss %d --note '…'", r.ID)
+	switch r.Kind {
+	case ledger.ReviewConflict:
+		return fmt.Sprintf("if the received payload is right: onceward review accept %d --note '…'; if not: %s", r.ID, dismiss)
+	case ledger.ReviewInvalid:
+		return fmt.Sprintf("onceward review retry %d --payload FILE --note '…'; or, to drop it: %s", r.ID, dismiss)
+	case ledger.ReviewGap:
+		return v.mendOfLoss(r.Topic) + "; then: " + dismiss
+	default:
+		return "put the destination right, and run: " + dismiss
+	}
+}
