@@ -117,7 +117,11 @@ func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
 	s.notify(e, FeatureAwait, row)
 	switch {
 	case clash != "":
-		return Receipt{SignalInReview, s.flagSignal(key, kept, clash)}
+		reason := s.flagSignal(key, kept, clash)
+		if !over {
+			s.doubtRefuted(e, cp)
+		}
+		return Receipt{SignalInReview, reason}
 	case !cp.Unresolved():
 		return Receipt{SignalKept, fmt.Sprintf("step %s is not waiting yet, and gets the signal when it does", sig.Step)}
 	case e.State == NeedsReview:
@@ -128,6 +132,24 @@ func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
 		s.schedule(e, e.State, LookLane, 0, row.Reason)
 	}
 	return Receipt{SignalTaken, "a worker takes the entry on from here"}
+}
+
+// doubtRefuted makes a write unknown that seemed to have had no effect, and that a signal contradicts.
+// That cannot wait for a worker, since a cancel or a correction would meanwhile end the entry. One that a
+// restore has put in doubt is safe from both. e may be nil.
+func (s *Snapshot) doubtRefuted(e *Entry, cp *Checkpoint) {
+	if e == nil || cp.Unresolved() || e.State == Started || !s.first(e) || !e.Progress.RestoredAt.IsZero() {
+		return
+	}
+	contradiction := e.Progress.hear(cp, s.Notices[e.Key].signalsFor(cp.Name))
+	if contradiction == "" {
+		return
+	}
+	if e.State == NeedsReview {
+		s.closeReview(e, ResolvedSignalled)
+	}
+	e.Progress.Current = cp.Name
+	s.escalate(e, contradiction)
 }
 
 // clash says how a signal contradicts what is known of a step that has not ended, or is empty.
