@@ -81,11 +81,13 @@ func (k KeptSignal) String() string {
 	return strings.TrimSuffix("succeeded at "+k.result.Destination, " at ")
 }
 
-// agrees reports whether the signal fits a step that ended so. A destination that is left out fits any.
+// agrees reports whether the signal fits a step that ended so.
 func (k KeptSignal) agrees(succeeded bool, destination string) bool {
-	own := k.result.Destination
-	return k.succeeded == succeeded && (!succeeded || own == "" || destination == "" || own == destination)
+	return k.succeeded == succeeded && (!succeeded || sameWrite(k.result.Destination, destination))
 }
+
+// sameWrite reports whether two destinations may name one write. One that is left out fits any.
+func sameWrite(a, b string) bool { return a == "" || b == "" || a == b }
 
 // Signal keeps a signal for the key's step, and has a worker look at an entry that waits for it. by may be empty.
 func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
@@ -166,6 +168,8 @@ func (cp *Checkpoint) clash(k KeptSignal, earlier []KeptSignal) string {
 		return "the destination said that it " + KeptSignal{succeeded: true, result: StepResult{Destination: cp.Destination}}.String()
 	case k.succeeded && !cp.Unresolved() && (cp.Failure.Rejected || !k.early):
 		return "it was taken to have had no effect"
+	case !k.succeeded && cp.Accepted && cp.Attempts > 1 && !sameWrite(k.result.Destination, cp.Destination):
+		return "the write that waits is at " + cp.Destination + ", so that may be an earlier call's refusal"
 	}
 	return ""
 }
