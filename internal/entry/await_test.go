@@ -19,6 +19,8 @@ func TestAnAcceptedWrite(t *testing.T) {
 	const asked = "lookup charge#1 UNKNOWN -> NEEDS_REVIEW"
 	run(t, []row{
 		{"waits, in a lane of its own", do{charge(), work}, do{ends(errPending)}, want{is: waitsForSignal, history: "attempt charge#1 ACCEPTED -> AWAITING", noted: "it was accepted"}},
+		{"is no result for a read", do{charge(readOnly), work}, do{ends(errPending)},
+			want{is: "A1 NEEDS_REVIEW NOT_COMMITTED", why: "a read has nothing to await", review: "open failed", history: "attempt charge#1 NOT_APPLICABLE -> NEEDS_REVIEW"}},
 		{"is looked up at its limit, and is not unknown meanwhile", do{pending(lookup)}, do{next}, want{is: "A1 AWAITING UNKNOWN look in 1m30s", said: "lookup charge#1 settled"}},
 		{"is recorded if the lookup finds it done", do{pending(lookup), next}, do{finds(retry.Present, nil)},
 			want{is: "A1 RECORDED SUCCEEDED COMMITTED at found", history: "lookup charge#1 COMMITTED -> RECORDED"}},

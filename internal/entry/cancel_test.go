@@ -45,6 +45,8 @@ func TestACancel(t *testing.T) {
 			want{is: "A1 STARTED UNKNOWN look in 30s", said: "call ship#1", history: "start ship#1 -> STARTED"}},
 		{"withdraws during a read", do{deploy(step("quote", readOnly), step("charge")), deliver("A1"), work}, do{cancels, ends(nil)},
 			want{is: cancelled, said: "withdrawn", history: "cancel -> STARTED; attempt quote#1 NOT_APPLICABLE -> RECORDED"}},
+		{"even one that claims to be accepted", do{deploy(step("charge", readOnly), step("ship")), deliver("A1"), work}, do{cancels, ends(errPending)},
+			want{is: cancelled, said: "withdrawn", history: "cancel -> STARTED; attempt charge#1 NOT_APPLICABLE -> RECORDED"}},
 		{"never sends an unknown write again", do{underWay(deduplicated)}, do{ends(errLost)},
 			want{is: "A1 NEEDS_REVIEW UNKNOWN", why: "it was cancelled", review: "open unknown", history: "attempt charge#1 UNKNOWN -> NEEDS_REVIEW"}},
 		{"waits while an abandoned call may land", do{underWay(authoritative), ends(errLost), look(retry.Absent)}, do{cancels},

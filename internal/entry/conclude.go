@@ -14,11 +14,21 @@ import (
 // Lookups have no budget to end them, so they keep this distance whatever the policy's waits.
 const minLookupWait = 50 * time.Millisecond
 
-var errLeaseExpired = errors.New("its lease ran out with no result; the worker may have died")
+var (
+	errLeaseExpired = errors.New("its lease ran out with no result; the worker may have died")
+	errAcceptedRead = &retry.Failure{
+		Err:   errors.New("it was reported as accepted, and a read has nothing to await; declare the step a write"),
+		Class: retry.ClassPersistent, ForReview: true,
+	}
+)
 
 // Conclude records a call's result, if its lease still holds, and moves the entry on. It returns the
 // reason for a review, if the lease was lost and the entry does not account for the write.
 func (s *Snapshot) Conclude(plan *Plan, e *Entry, c *Call) (lateWrite string) {
+	if c.Err == nil && c.Result.Accepted && c.Step.RepeatSafety == retry.ReadOnly {
+		// A cancel may have been told that no write is under way.
+		c.Result, c.Err = StepResult{}, errAcceptedRead
+	}
 	line := c.happening()
 	if line.Commit == retry.NotFinal {
 		s.Uses = append(s.Uses, FeatureAwait)
