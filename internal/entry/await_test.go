@@ -38,6 +38,8 @@ func TestAnAcceptedWrite(t *testing.T) {
 		{"but can have it wait again", do{pending(), next, retries}, do{work}, want{is: waitsForSignal}},
 		{"and a rejection after that is no reason to send it", do{pending(), next, retries, refused}, do{work},
 			want{is: "A1 RECORDED REJECTED NOT_COMMITTED", history: "decision charge -> RECORDED"}},
+		{"or say that it succeeded, which keeps its destination", do{pending(), next}, do{decide(entry.Decision{Choice: entry.ChoseSucceeded})},
+			want{is: "A1 RECORDED SUCCEEDED COMMITTED at charge-1", history: "decision charge by ann -> RECORDED"}},
 		{"or give it up, with a warning", do{pending(), next}, do{givesUp},
 			want{is: "A1 RECORDED FAILED NOT_COMMITTED", said: "the destination had accepted step charge, and may still carry it out.", history: "decision charge by ann -> RECORDED"}},
 		{"leaves the next step a whole deadline", do{deploy(step("charge", lookup), step("ship")), deliver("A1"), call(errPending), passes(3 * time.Hour), look(retry.Present)}, do{work},

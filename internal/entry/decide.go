@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -197,6 +198,8 @@ func (s *Snapshot) acceptSuccess(e *Entry, d Decision, said string) error {
 	}
 	p.Undoing, p.GivenUp = "", false
 	if cp != nil {
+		// The destination may have named the write already, and a compensation and Finish need that name.
+		d.Destination = cmp.Or(d.Destination, cp.Destination)
 		cp.Destination = StepText(d.Destination)
 		finishStep(p, cp)
 	}
