@@ -22,6 +22,8 @@ var (
 	ErrKeyReused = engine.ErrKeyReused
 	// ErrReplyGone turns away a repeat whose reply was pruned or erased. It is not run again.
 	ErrReplyGone = engine.ErrReplyGone
+	// ErrCancelled turns away a request whose [Request.LedgerKey] was cancelled before it came. It is never run.
+	ErrCancelled = engine.ErrCancelled
 )
 
 const maxOnceKeyBytes = 255

@@ -204,6 +204,23 @@ func TestARepeatWhoseReplyIsGoneIsRefusedAndNeverRun(t *testing.T) {
 	Equal(t, a.Count("orders"), 2)
 }
 
+func TestARequestThatWasCancelledBeforeItCameIsNeverRun(t *testing.T) {
+	a := newAPI(t, idempotency.Config{})
+	cancel := func(name string) recovery.CancelAnswer {
+		key, err := onceward.Request{Caller: "Bearer a-token", Key: name}.LedgerKey()
+		Must(t, err)
+		c, err := a.app.Operator("ops").Cancel(t.Context(), "api", key, recovery.Decision{})
+		Must(t, err)
+		return c.Answer
+	}
+	a.post("handled", "")
+	Equal(t, []recovery.CancelAnswer{cancel("handled"), cancel("slow")}, []recovery.CancelAnswer{recovery.TooLate, recovery.Withdrawn})
+	a.refuses(a.post("slow", ""), 410, "The request was cancelled")
+	a.refuses(a.post("slow", ""), 410, "The request was cancelled")
+	Equal(t, a.post("handled", "").String(), "201 order 1")
+	Equal(t, a.Count("orders"), 1)
+}
+
 func TestABadRequestIsRefusedWithItsCause(t *testing.T) {
 	a := newAPI(t, idempotency.Config{MaxBodyBytes: 10})
 	a.refuses(a.send("a", "POST /", ""), 400, "Idempotency-Key is missing")

@@ -25,6 +25,8 @@ func problemFor(err error) *problem {
 		return &problem{"Idempotency-Key is already used", http.StatusUnprocessableEntity, "It was used for another method, address or body. Give a new request a new key."}
 	case errors.Is(err, onceward.ErrReplyGone):
 		return &problem{"The reply is no longer kept", http.StatusGone, "The request with this key was handled, and is not handled again."}
+	case errors.Is(err, onceward.ErrCancelled):
+		return &problem{"The request was cancelled", http.StatusGone, "Nothing was done, and nothing will be under this key."}
 	case errors.Is(err, ledger.ErrPaused):
 		return &problem{"These requests are paused", http.StatusServiceUnavailable, "Nothing was done. Send it again later, with the same key."}
 	}

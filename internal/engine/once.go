@@ -22,10 +22,11 @@ import (
 
 // This file runs a synchronous request. It has no retries and no reviews, since its caller waits for the answer.
 
-// A repeat of a request is turned away with one of these, or with [store.ErrInProgress].
+// A request is turned away with one of these, or with [store.ErrInProgress].
 var (
 	ErrKeyReused = errors.New("the key was already used for a request with other content")
 	ErrReplyGone = errors.New("the request with this key was handled, and its reply is no longer kept")
+	ErrCancelled = errors.New("the request with this key was cancelled before it came")
 )
 
 // Once is a consumer of synchronous requests.
@@ -71,12 +72,14 @@ func (o *Once) Do(ctx context.Context, key event.Key, content []byte, timeout ti
 	var refusal error
 	disposition, e := tx.ReceiveOnce(d)
 	switch {
-	case disposition == entry.New:
+	case e == nil:
 		reply, err = o.first(ctx, tx, d, timeout, handle)
 	case disposition == entry.IdentityConflict:
 		refusal = ErrKeyReused
 	case disposition == entry.InProgress:
 		refusal = store.ErrInProgress
+	case e.Outcome == entry.Cancelled:
+		refusal = ErrCancelled
 	case !e.HasRecord():
 		refusal = ErrReplyGone
 	default:

@@ -5,7 +5,7 @@ import "github.com/onceward/onceward/event"
 // This file has the rules for a synchronous request. Its entry is made and recorded in one
 // transaction, with the hash of the request, and with the reply where another entry has its record.
 
-// ReceiveOnce classifies a request. It returns the entry that has its reply, unless the request is new.
+// ReceiveOnce classifies a request. It returns its entry, or nil if it is to be handled.
 // A conflict opens no review, since the caller is told of it.
 func (s *Snapshot) ReceiveOnce(d *Delivery) (Disposition, *Entry) {
 	e := s.Entry(*d.Key)
@@ -14,18 +14,28 @@ func (s *Snapshot) ReceiveOnce(d *Delivery) (Disposition, *Entry) {
 		disposition = standing{known: true, sameMaterial: e.imported() || e.Digest == d.Digest, finished: e.State == Recorded}.disposition()
 	}
 	s.audit(&d.Arrival, disposition)
+	if reason := s.Notices[*d.Key].Cancel; e == nil && reason != "" {
+		e = s.addOnce(d, nil)
+		s.record(e, Cancelled, "", reason)
+	}
 	return disposition, e
 }
 
 // RecordReply makes the entry of a new request. The request was rejected if there is a reason.
 func (s *Snapshot) RecordReply(d *Delivery, reply []byte, reason string) {
-	e := &Entry{Key: *d.Key, Fingerprint: d.Digest, Digest: d.Digest, DeliveryID: d.ID, Turn: d.ID, Attempts: 1, Record: &event.Record{Value: reply}}
-	s.Add(e)
+	e := s.addOnce(d, reply)
+	e.Attempts = 1
 	if reason == "" {
 		s.record(e, Succeeded, "", "")
 	} else {
 		s.record(e, Rejected, "", reason)
 	}
+}
+
+func (s *Snapshot) addOnce(d *Delivery, reply []byte) *Entry {
+	e := &Entry{Key: *d.Key, Fingerprint: d.Digest, Digest: d.Digest, DeliveryID: d.ID, Turn: d.ID, Record: &event.Record{Value: reply}}
+	s.Add(e)
+	return e
 }
 
 // HasRecord reports whether the ledger has e's record, which for a synchronous request is its reply.
