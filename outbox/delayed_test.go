@@ -105,3 +105,26 @@ func TestATimerIsEitherWithdrawnInTimeOrSent(t *testing.T) {
 		Equal(t, fmt.Sprint(request, got), fmt.Sprint(request, want))
 	}
 }
+
+type publisher func([]event.Record)
+
+func (p publisher) Publish(_ context.Context, records []event.Record) []error {
+	p(records)
+	return make([]error, len(records))
+}
+
+func TestWithdrawIsTooLateWhileTheRelayPublishes(t *testing.T) {
+	t.Parallel()
+	db := EmptyDatabase(t).WithClock().Migrate()
+	enqueue(t, db, timer("A", time.Hour))
+	db.Advance(2 * time.Hour)
+	tx, answers := db.Tx(), []string{}
+	sender, err := relay.New(db.Pool, publisher(func([]event.Record) {
+		inTime, err := outbox.Withdraw(t.Context(), tx, timer("A", 0))
+		answers = append(answers, fmt.Sprint(inTime, cmp.Or(err, tx.Commit(t.Context()))))
+	}), relay.Config{})
+	Must(t, err)
+	_, err = sender.Drain(t.Context())
+	Must(t, err)
+	Equal(t, answers, []string{"false <nil>"})
+}

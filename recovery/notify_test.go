@@ -275,13 +275,17 @@ func TestOnlyAConsumerThatUsesANewFeatureIsFenced(t *testing.T) {
 			r := newRig(t)
 			r.run("A1")
 			use(r)
-			// A plain session is like the first release, in that it says nothing of itself.
-			_, err := r.Exec(t.Context(), "UPDATE onceward.entries SET reason = reason")
-			if feature == "" {
-				Must(t, err)
-				return
+			// A new session is like the first release, in that it has never said anything of itself. One from the pool has.
+			old, err := pgx.Connect(t.Context(), r.URL)
+			Must(t, err)
+			defer func() { _ = old.Close(t.Context()) }()
+			for _, change := range []string{"entries SET reason = reason", "tallies SET n = n", "history SET reason = reason"} {
+				if _, err = old.Exec(t.Context(), "UPDATE onceward."+change); feature == "" {
+					Must(t, err)
+				} else {
+					Fails(t, err, "consumer c uses features that this program does not know ("+feature+"); upgrade Onceward")
+				}
 			}
-			Fails(t, err, "consumer c uses features that this program does not know ("+feature+"); upgrade Onceward")
 
 			r.Do("INSERT INTO onceward.features (consumer, feature) VALUES ('c', 'of-a-later-release')")
 			_, err = r.app().Submit(t.Context(), "c", key("C1"), nil)

@@ -33,6 +33,8 @@ func TestAnAcceptedWrite(t *testing.T) {
 		{"is unknown while the lookup fails", do{pending(lookup), next}, do{finds(retry.LookupFailed, errBusy)},
 			want{is: "A1 NEEDS_RECONCILIATION UNKNOWN lookup:charge in 2s", history: "lookup charge#1 UNKNOWN -> NEEDS_RECONCILIATION"}},
 		{"is never proven absent, though safe to repeat", do{pending(authoritative, deduplicated), next}, do{finds(retry.Absent, nil)}, toPerson("the lookup does not find it", asked)},
+		{"even while its destination remembers the key", do{pending(authoritative, deduplicated, func(s *entry.Step) { s.Await = 2 * time.Minute }), next}, do{finds(retry.Absent, nil)},
+			toPerson("it was accepted, but the lookup does not find it", asked)},
 		{"goes to a person if there is no lookup", do{pending(deduplicated)}, do{next}, toPerson("no signal came in time", "decision charge -> NEEDS_REVIEW")},
 		{"who cannot have it sent again", do{pending(), next}, do{confirms}, want{is: "A1 NEEDS_REVIEW UNKNOWN", refusal: "is never sent again"}},
 		{"but can have it wait again", do{pending(), next, retries}, do{work}, want{is: waitsForSignal}},
