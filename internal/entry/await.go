@@ -33,7 +33,8 @@ func (cp *Checkpoint) keep(result StepResult) {
 
 // reject notes the destination's last word that the write will not be carried out.
 func (cp *Checkpoint) reject(reason string) {
-	cp.Accepted, cp.Commit = false, retry.NotCommitted
+	// A person may have the step sent again, and this write's result must not pass for that one's.
+	cp.Accepted, cp.Commit, cp.Destination, cp.Data = false, retry.NotCommitted, "", nil
 	if cp.Lookup.Answer == retry.Accepted {
 		cp.Lookup.Answer = ""
 	}
