@@ -63,10 +63,11 @@ func (s *shop) reserve(ctx context.Context, tx pgx.Tx, o Order) error {
 	return StockReserved.Enqueue(ctx, s.app, tx, o)
 }
 
-// notReserved runs when reserve has rejected an order, and its writes are undone.
+// notReserved runs when reserve has rejected an order, and its writes are undone. It also runs when a
+// person has decided a failure of reserve, and one who chose "succeeded" has done that work by hand.
 func (s *shop) notReserved(ctx context.Context, tx pgx.Tx, ended inbox.Ended) error {
 	o, err := OrderPlaced.Decode(ended.Work)
-	if err != nil || ended.Key != OrderPlaced.Key(o) {
+	if err != nil || ended.Key != OrderPlaced.Key(o) || ended.Outcome == ledger.Succeeded {
 		return err
 	}
 	return s.markCancelled(ctx, tx, o, ended.Reason)

@@ -17,6 +17,7 @@ import (
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/oncewardtest"
+	"github.com/onceward/onceward/recovery"
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -85,6 +86,19 @@ func TestAnOrderThatIsNotPaidInTimeIsRefundedAndItsStockReleased(t *testing.T) {
 	Equal(t, s.db.Int("SELECT units FROM stock WHERE sku = 'lamp'"), 1)
 	// The other order's timer was withdrawn.
 	Equal(t, len(s.Published("orders")), 3)
+}
+
+func TestAnOrderThatAPersonReservedByHandIsNotCancelled(t *testing.T) {
+	t.Parallel()
+	s := newTestShop(t, 1)
+	id := s.order(t.Context(), "1", "lamp", "good")
+	s.db.Do("ALTER TABLE stock ADD CHECK (sku <> 'lamp' OR units > 0)")
+	s.Advance(10 * time.Minute)
+	review := Collect(t, s.app.Ledger().Reviews(t.Context(), ledger.ReviewFilter{}))[0]
+	_, err := s.app.Operator("ann").Decide(t.Context(), review.ID, recovery.Decision{Choice: recovery.Succeeded})
+	Must(t, err)
+	s.Settle()
+	Equal(t, s.status(id), "placed")
 }
 
 // The seed chooses what customers and the provider do, and in which order. The workers' own timing still varies.
