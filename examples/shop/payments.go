@@ -21,6 +21,7 @@ type charge struct {
 	Status string `json:"status"`
 	// Reference is ours. The provider can search for it, but takes a repeat as a new charge.
 	Reference string `json:"reference"`
+	Refunded  bool   `json:"refunded"`
 }
 
 const (
@@ -55,7 +56,8 @@ func (p *providerClient) find(ctx context.Context, call recovery.Call) (recovery
 		return recovery.Finding{}, err
 	case len(found) == 0:
 		return recovery.Finding{Answer: retry.Absent}, nil
-	case len(found) > 1:
+	case len(found) > 1, found[0].Refunded:
+		// A restored database may have forgotten a refund, and the order must not then end as paid.
 		return recovery.Finding{Answer: retry.Mismatch}, nil
 	}
 	answer := map[string]retry.Answer{pending: retry.Accepted, captured: retry.Present, declined: retry.Rejected}[found[0].Status]

@@ -48,6 +48,9 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	case "/refunds":
 		p.refunded[c.ID] = true
+		for _, made := range p.charges {
+			made.Refunded = p.refunded[made.ID]
+		}
 	}
 	_ = json.NewEncoder(w).Encode(c)
 }

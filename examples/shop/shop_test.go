@@ -101,6 +101,24 @@ func TestAnOrderThatAPersonReservedByHandIsNotCancelled(t *testing.T) {
 	Equal(t, s.status(id), "placed")
 }
 
+func TestARefundThatARestoreForgotIsNotTakenForAPayment(t *testing.T) {
+	t.Parallel()
+	s := newTestShop(t, 1)
+	id := s.order(t.Context(), "1", "lamp", "slow")
+	s.Settle()
+	s.db.Do("CREATE TABLE backup AS SELECT * FROM onceward.entries WHERE consumer = 'payments'")
+	Equal(t, s.post(t.Context(), "/orders/"+id+"/cancel", "", ""), "waiting")
+	s.post(t.Context(), "/callbacks", "", s.bank.settle(id))
+	s.Settle()
+	Equal(t, len(s.bank.taken()), 0)
+
+	s.db.Do(`SET LOCAL ledger.writer = on; DELETE FROM onceward.entries WHERE consumer = 'payments'; INSERT INTO onceward.entries SELECT * FROM backup;
+		UPDATE onceward.entries SET fence = 100 WHERE consumer = 'payments'; DELETE FROM onceward.history; UPDATE orders SET status = 'placed'`)
+	s.Advance(12 * time.Minute)
+	Equal(t, s.status(id), "placed")
+	Equal(t, len(Collect(t, s.app.Ledger().Reviews(t.Context(), ledger.ReviewFilter{Kind: ledger.ReviewUnknown}))), 1)
+}
+
 // The seed chooses what customers and the provider do, and in which order. The workers' own timing still varies.
 func TestTheMoneyTakenEqualsTheOrdersPaid(t *testing.T) {
 	t.Parallel()
