@@ -112,7 +112,7 @@ func TestAStepIsSignalledFromTheCommandLine(t *testing.T) {
 	s.run("", signal(key, "--outcome", "failed")...).fails(t, 2, "succeeded rejected")
 	s.run("", "ledger", "signal", key, "--consumer", "bank", "--step", "chrage", "--outcome", "rejected").fails(t, 2, `no step "chrage"`)
 	s.run("", "ledger", "cancel", key).fails(t, 2, "choose a consumer", "bank, desk")
-	s.run("", "ledger", "cancel", key, "--consumer", "bnak").fails(t, 2, "choose a consumer")
+	s.run("", "ledger", "cancel", key, "--consumer", "bnak").fails(t, 2, "no consumer is named bnak")
 	Equal(t, s.fields("answer dry_run", signal(key, "--outcome", "rejected", "--dry-run")...), []string{"taken true"})
 	Equal(t, s.fields("answer", "ledger", "cancel", key, "--consumer", "bank", "--dry-run"), []string{"waiting"})
 	Equal(t, s.fields("answer", signal(key, "--outcome", "succeeded", "--destination", "ch_1")...), []string{"taken"})
@@ -134,6 +134,10 @@ func TestADelayedEventIsListedAndCancelled(t *testing.T) {
 	Equal(t, s.fields("id request_id event_id", "outbox", "list", "--delayed"), []string{"1 A timer-A", "2 B timer-B", "3 C timer-C"})
 	s.run("", "outbox", "list", "--delayed", "--discarded").fails(t, 2, "delayed")
 
+	s.Do(`SELECT onceward.enqueue('t', 'E', 1, 'op', '{}', event_id => '3', not_before => now() + interval '1 hour')`)
+	s.run("", "outbox", "cancel", "3").fails(t, 2, "row:3", "row:5")
+	Equal(t, s.fields("id in_time", "outbox", "cancel", "row:5", "--dry-run"), []string{"5 true"})
+	s.Do("DELETE FROM onceward.outbox WHERE id = 5")
 	Equal(t, s.fields("in_time dry_run", "outbox", "cancel", "3", "--dry-run"), []string{"true true"})
 	Equal(t, s.fields("id in_time", "outbox", "cancel", "timer-B"), []string{"2 true"})
 	for range 2 {
@@ -146,4 +150,15 @@ func TestADelayedEventIsListedAndCancelled(t *testing.T) {
 	}
 	Equal(t, s.Strings("SELECT request_id FROM onceward.outbox ORDER BY id"), []string{"C", "D"})
 	Equal(t, s.fields("reason discarded_by note", "outbox", "list", "--discarded", "--request-id", "A"), []string{"it was cancelled before its time on call paid by phone"})
+}
+
+func TestACancelOfAKeyThatWasNeverDeliveredNamesWhatItDoesNotReach(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "franz", "handler: {type: sql, statement: SELECT}")
+	s.pipe(`{"request_id": "A", "revision": 1}`, "emit", "--topic", s.topic)
+	s.ok("run", "--drain")
+	Contains(t, s.ok("ledger", "cancel", "A|0|queue_review", "--by", "ops", "--note", "they rang"), "withdrawn", "does not reach A|1|queue_review, which is SUCCEEDED")
+	s.run("", "ledger", "show", "A|0|queue_review").fails(t, 1, "not found", "cancelled by ops: they rang")
+	s.run("", "ledger", "cancel", "A|1|queue_review", "--consumer", "dusk").fails(t, 2, "no consumer is named dusk")
+	s.run("", "ledger", "signal", "A|1|queue_review", "--step", "send", "--outcome", "rejected").fails(t, 2, "waits for no signal")
 }

@@ -36,6 +36,9 @@ func (s Sender) Signal(ctx context.Context, tx pgx.Tx, consumer string, key even
 	err = sig.Validate()
 	if code := s.Consumers[consumer]; err == nil && code != nil && !slices.Contains(code.Steps(), sig.Step) {
 		err = entry.NotAllowed("it has no step %q; its steps are %q", sig.Step, code.Steps())
+		if code.Steps() == nil {
+			err = entry.NotAllowed("its handler writes in a transaction, and so waits for no signal")
+		}
 	}
 	if err == nil {
 		err = s.notify(ctx, tx, consumer, key, func(snapshot *entry.Snapshot) { r = snapshot.Signal(key, sig, s.By) })

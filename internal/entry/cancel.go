@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,6 +36,7 @@ type Cancellation struct {
 func (s *Snapshot) Cancel(key event.Key, by, note string) (c Cancellation) {
 	e := s.Entry(key)
 	c.Answer, c.Reason = s.answerCancel(key, e)
+	c.Reason += s.otherRevision(key)
 	if c.Answer != TooLate && s.Notices[key].Cancel == "" && (e == nil || e.Decided() == "") {
 		s.notify(e, FeatureCancel, HistoryRow{Key: key, Happening: Happening{Kind: HappeningCancel, By: by, Reason: signed("cancelled", by, note)}})
 	}
@@ -80,6 +82,15 @@ func (s *Snapshot) answerCancel(key event.Key, e *Entry) (CancelAnswer, string) 
 		return Compensating, "its finished steps are to be compensated"
 	}
 	return Withdrawn, "it has had no effect, and will have none"
+}
+
+// otherRevision warns of a revision that a cancel or a signal for key does not reach, and that may be the one meant. It may be empty.
+func (s *Snapshot) otherRevision(key event.Key) string {
+	other := s.Queues[key.RequestID].highest(key, func(e *Entry) bool { return e.Key != key && e.counts() })
+	if other == nil {
+		return ""
+	}
+	return fmt.Sprintf("; this does not reach %s, which is %s", other.Key, cmp.Or(string(other.Outcome), string(other.State)))
 }
 
 // lasting returns a finished write that cannot be compensated, or nil. Such an entry goes on to its

@@ -105,6 +105,10 @@ func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
 	row.Reason = signed("a signal", by, "") + signed(" said that it "+keptSignal(row).String(), "", sig.Reason)
 	kept := keptSignal(row)
 	if slices.ContainsFunc(earlier, func(k KeptSignal) bool { return kept.agrees(k.succeeded, k.result.Destination) }) {
+		if e != nil && e.Decided() != "" && e.clashAtEnd(kept, e.Decided()) != "" {
+			// A sender that tries again must not take its second answer for the better one.
+			return Receipt{SignalInReview, "an earlier signal said the same, and was put before a person"}
+		}
 		return Receipt{SignalDuplicate, "an earlier signal said the same"}
 	}
 
@@ -125,7 +129,7 @@ func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
 		}
 		return Receipt{SignalInReview, reason}
 	case !cp.Unresolved():
-		return Receipt{SignalKept, fmt.Sprintf("step %s is not waiting yet, and gets the signal when it does", sig.Step)}
+		return Receipt{SignalKept, fmt.Sprintf("step %s is not waiting yet, and gets the signal when it does", sig.Step) + s.otherRevision(key)}
 	case e.State == NeedsReview:
 		s.closeReview(e, ResolvedSignalled)
 		s.resume(e, row.Reason)
@@ -187,7 +191,7 @@ func (e *Entry) clashAtEnd(k KeptSignal, outcome Outcome) string {
 	case ended.succeeded:
 		return "the ledger has recorded that it " + ended.String()
 	}
-	return "its entry has ended without it"
+	return "the ledger has no such write"
 }
 
 // flagSignal shows a person a signal that cannot be acted on, once however often it comes.

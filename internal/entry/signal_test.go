@@ -39,7 +39,7 @@ func TestASignal(t *testing.T) {
 		{"as a rejection does with a cancel", do{charge(), cancels}, do{refused}, want{is: "A1 RECORDED CANCELLED", said: "duplicate"}},
 
 		{"opens a review if it comes after the entry was given up", do{pending(), next, givesUp}, do{paid, paid},
-			want{is: "A1 RECORDED FAILED NOT_COMMITTED", said: "in_review; duplicate", review: "open late", history: "signal charge#1 COMMITTED -> RECORDED"}},
+			want{is: "A1 RECORDED FAILED NOT_COMMITTED", said: "in_review; in_review", review: "open late", history: "signal charge#1 COMMITTED -> RECORDED"}},
 		{"or rejects a success", do{charge(), call(nil)}, do{refused}, want{is: succeeded, said: "in_review", review: "open late", history: "signal charge#1 NOT_COMMITTED -> RECORDED"}},
 		{"or names a second write", do{charge(), call(nil)}, do{signal(entry.Succeeded, "charge-2")},
 			want{is: succeeded, said: "in_review", review: "open late", history: "signal charge#1 COMMITTED -> RECORDED"}},

@@ -24,7 +24,11 @@ func (s *Store) Declare(ctx context.Context) (used []entry.Feature, err error) {
 	var batch pgx.Batch
 	s.queueFeatures(&batch, s.Features)
 	s.queue(&batch, `SELECT `+featuresUsed).QueryRow(scanInto(&used))
-	err = s.send(ctx, &batch)
+	if len(s.Features) == 0 {
+		err = pg.Send(ctx, s.Pool, &batch)
+	} else {
+		err = s.send(ctx, &batch)
+	}
 	return used, err
 }
 

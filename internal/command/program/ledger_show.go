@@ -2,6 +2,7 @@ package program
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -98,6 +99,13 @@ func (p *Program) ledgerShowCommand() *cobra.Command {
 
 func readEntry(ctx context.Context, books *ledger.Ledger, consumer string, key event.Key) (*entryDetail, error) {
 	report, err := books.Report(ctx, consumer, key)
+	if errors.Is(err, ledger.ErrNotFound) {
+		// A cancel or a signal can come before the entry does.
+		early, _ := books.History(ctx, consumer, key)
+		for _, h := range early {
+			err = fmt.Errorf("%w; waiting for it since %s: %s", err, timeCell(&h.At), h.Reason)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -73,7 +73,8 @@ func (p *Program) noticeSender(ctx context.Context, n *notice) (recovery.Operato
 		n.consumer = names[0]
 	}
 	if !slices.Contains(names, n.consumer) {
-		return operator, Usagef("choose a consumer with --consumer; the ledger and the configuration have %s", cmp.Or(strings.Join(names, ", "), "none"))
+		return operator, Usagef("%s; the ledger and the configuration have %s",
+			Either(n.consumer == "", "choose a consumer with --consumer", "no consumer is named "+n.consumer), cmp.Or(strings.Join(names, ", "), "none"))
 	}
 	return operator, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -42,8 +43,8 @@ func (p *Program) outboxCancelCommand() *cobra.Command {
 		Use: "cancel ID", Short: "Withdraw a delayed event before it is sent", Args: cobra.ExactArgs(1),
 		Long: `Withdraw a delayed event before it is sent.
 
-ID is the number that ` + "`onceward outbox list --delayed`" + ` shows, or the event's own id. The event is kept on record
-among the discarded ones. It exits 3 if that was not in time.`,
+ID is the number that ` + "`onceward outbox list --delayed`" + ` shows, or the event's own id. If a number is both, write
+row:ID. The event is kept on record among the discarded ones. It exits 3 if that was not in time.`,
 		Example: `  onceward outbox cancel 1207 --note "the customer has paid by phone"`,
 		RunE:    p.Action(func(ctx context.Context, args []string) error { return p.cancelTimer(ctx, args[0], c) }),
 	}
@@ -74,27 +75,32 @@ func (p *Program) cancelTimer(ctx context.Context, arg string, c outbox.Cancelli
 		DryRun bool   `json:"dry_run"`
 	}{id, inTime, c.By, c.DryRun}, Either(inTime, said, "Too late: nothing was withdrawn."))
 	if err == nil && !inTime {
-		err = needsPerson{fmt.Errorf("no delayed event has the id %q, so it is sent or on its way, or the id is wrong; "+
+		err = needsPerson{fmt.Errorf("no delayed event has the id %q, so it is sent, on its way or withdrawn, or the id is wrong; "+
+			"`onceward outbox list --delayed` shows the ids, and "+
 			"`onceward ledger cancel` withdraws work at its consumer", arg)}
 	}
 	return err
 }
 
-// timerID returns the number of the row that arg names, or nil if it is the id of no delayed event.
+// timerID returns the number of the row that arg names, or nil if it names none. An event's own id may be a number too.
 func timerID(ctx context.Context, box outbox.Outbox, pool *pgxpool.Pool, arg string) (id *int64, _ error) {
-	if number, err := strconv.ParseInt(arg, 10, 64); err == nil {
-		return &number, nil
-	}
 	for d, err := range box.Delayed(ctx, pool, outbox.Filter{}) {
 		switch {
 		case err != nil:
 			return nil, err
-		case d.EventID != arg:
+		case d.EventID != arg && strconv.FormatInt(d.ID, 10) != strings.TrimPrefix(arg, rowMark):
 		case id != nil:
-			return nil, Usagef("the delayed events %d and %d both have that id; cancel each by its number", *id, d.ID)
+			return nil, Usagef("%q names both the delayed events %d and %d; give one as row:%[2]d or row:%[3]d", arg, *id, d.ID)
 		default:
 			id = &d.ID
 		}
 	}
+	if number, err := strconv.ParseInt(strings.TrimPrefix(arg, rowMark), 10, 64); id == nil && err == nil {
+		// It may have been cancelled before.
+		return &number, nil
+	}
 	return id, nil
 }
+
+// rowMark says that what follows is a row's number.
+const rowMark = "row:"
