@@ -17,6 +17,7 @@ import (
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/oncewardtest"
+	"github.com/onceward/onceward/recovery"
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -85,6 +86,37 @@ func TestAnOrderThatIsNotPaidInTimeIsRefundedAndItsStockReleased(t *testing.T) {
 	Equal(t, s.db.Int("SELECT units FROM stock WHERE sku = 'lamp'"), 1)
 	// The other order's timer was withdrawn.
 	Equal(t, len(s.Published("orders")), 3)
+}
+
+func TestAnOrderThatAPersonReservedByHandIsNotCancelled(t *testing.T) {
+	t.Parallel()
+	s := newTestShop(t, 1)
+	id := s.order(t.Context(), "1", "lamp", "good")
+	s.db.Do("ALTER TABLE stock ADD CHECK (sku <> 'lamp' OR units > 0)")
+	s.Advance(10 * time.Minute)
+	review := Collect(t, s.app.Ledger().Reviews(t.Context(), ledger.ReviewFilter{}))[0]
+	_, err := s.app.Operator("ann").Decide(t.Context(), review.ID, recovery.Decision{Choice: recovery.Succeeded})
+	Must(t, err)
+	s.Settle()
+	Equal(t, s.status(id), "placed")
+}
+
+func TestARefundThatARestoreForgotIsNotTakenForAPayment(t *testing.T) {
+	t.Parallel()
+	s := newTestShop(t, 1)
+	id := s.order(t.Context(), "1", "lamp", "slow")
+	s.Settle()
+	s.db.Do("CREATE TABLE backup AS SELECT * FROM onceward.entries WHERE consumer = 'payments'")
+	Equal(t, s.post(t.Context(), "/orders/"+id+"/cancel", "", ""), "waiting")
+	s.post(t.Context(), "/callbacks", "", s.bank.settle(id))
+	s.Settle()
+	Equal(t, len(s.bank.taken()), 0)
+
+	s.db.Do(`SET LOCAL ledger.writer = on; DELETE FROM onceward.entries WHERE consumer = 'payments'; INSERT INTO onceward.entries SELECT * FROM backup;
+		UPDATE onceward.entries SET fence = 100 WHERE consumer = 'payments'; DELETE FROM onceward.history; UPDATE orders SET status = 'placed'`)
+	s.Advance(12 * time.Minute)
+	Equal(t, s.status(id), "placed")
+	Equal(t, len(Collect(t, s.app.Ledger().Reviews(t.Context(), ledger.ReviewFilter{Kind: ledger.ReviewUnknown}))), 1)
 }
 
 // The seed chooses what customers and the provider do, and in which order. The workers' own timing still varies.

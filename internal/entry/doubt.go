@@ -34,13 +34,21 @@ type Doubts struct {
 	EventsBefore time.Time
 	// Work from no such partition may be a caller's repeat until SubmittedUntil.
 	SubmittedUntil time.Time
-	// Unrepaired says that there is a sign of lost commits, and no repair yet. It is loaded only for a cancel.
+	// Unrepaired says that there is a sign of lost commits, and no repair yet. It is loaded only for a cancel or a mend.
 	Unrepaired bool
 }
 
 // last reports whether work that the lost database acted on may still be on its way to this one.
 func (d Doubts) last(now time.Time) bool {
 	return d.Rereading || now.Before(d.SubmittedUntil) || now.Before(d.EventsBefore)
+}
+
+// mayHideLaterWork is [Doubts.last] for a mend. A consumer with topics is not held up for a day by work that it may never be given.
+func (d Doubts) mayHideLaterWork(now time.Time) bool {
+	if len(d.Below) > 0 {
+		d.SubmittedUntil = time.Time{}
+	}
+	return d.Unrepaired || d.last(now)
 }
 
 // cover reports whether the lost database may have acted on a record. known is when this ledger first knew of it.

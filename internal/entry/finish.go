@@ -40,6 +40,7 @@ func (s *Snapshot) end(e *Entry, outcome Outcome, destination, reason string) {
 		s.endBesideSuccess(e, outcome, reason)
 		return
 	}
+	s.flagForgottenRun(e, outcome)
 	// A Finish that has dealt with one failure of this work must not give its stock back twice.
 	if told := e.Mend != nil && e.Mend.Told && outcome != Succeeded; told || !s.Finishes {
 		s.handOver(e, outcome)

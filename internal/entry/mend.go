@@ -3,6 +3,7 @@ package entry
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"time"
@@ -139,6 +140,17 @@ func (s *Snapshot) endBesideSuccess(e *Entry, outcome Outcome, reason string) {
 	if e.Mend.Outside {
 		e.Commit = retry.Committed
 	}
+}
+
+// flagForgottenRun shows a person a run that was to land on top of earlier work, and that a lost database had already made.
+func (s *Snapshot) flagForgottenRun(e *Entry, outcome Outcome) {
+	found := func(cp *Checkpoint) bool { return cp.Forgotten && cp.Answered == 0 }
+	if outcome != Succeeded || e.Mend == nil || !e.Mend.Follows || e.Progress == nil || !slices.ContainsFunc(e.Progress.Steps, found) {
+		return
+	}
+	reason := fmt.Sprintf("run %d may have been made before the database was restored, and so before earlier work ran again; if that is now on top, redo this entry", e.Mend.Run)
+	digest := sha256.Sum256(fmt.Appendf(nil, "forgotten %q %d", e.Key, e.Mend.Run))
+	s.Flag(Finding{Arrival: e.arrival(), Kind: ReviewLate, Reason: reason, Digest: digest[:]})
 }
 
 // otherRun says why a signal may be meant for another of the key's runs, or is empty. Only its destination can tell.

@@ -51,14 +51,14 @@ func (s *Snapshot) wakeSuperseded(request *Queue) {
 }
 
 // replacement returns the higher revision that could take e's place, or nil. One that is cancelled takes none.
-// Nor does any take the place of a later run, since that one could fail too, and leave older work on top.
+// Nor does an entry that has succeeded before give up its turn or take another, since that could leave older work on top.
 func (s *Snapshot) replacement(e *Entry) *Entry {
 	if e.stands() {
 		return nil
 	}
 	return s.Request(e).earliest(func(other *Entry) bool {
 		return other.State == Pending && other.Line == e.Line && other.Key.Operation == e.Key.Operation && other.Key.Revision > e.Key.Revision &&
-			s.Notices[other.Key].Cancel == ""
+			s.Notices[other.Key].Cancel == "" && !other.stands()
 	})
 }
 

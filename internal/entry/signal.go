@@ -81,11 +81,13 @@ func (k KeptSignal) String() string {
 	return strings.TrimSuffix("succeeded at "+k.result.Destination, " at ")
 }
 
-// agrees reports whether the signal fits a step that ended so. A destination that is left out fits any.
+// agrees reports whether the signal fits a step that ended so.
 func (k KeptSignal) agrees(succeeded bool, destination string) bool {
-	own := k.result.Destination
-	return k.succeeded == succeeded && (!succeeded || own == "" || destination == "" || own == destination)
+	return k.succeeded == succeeded && (!succeeded || sameWrite(k.result.Destination, destination))
 }
+
+// sameWrite reports whether two destinations may name one write. One that is left out fits any.
+func sameWrite(a, b string) bool { return a == "" || b == "" || a == b }
 
 // Signal keeps a signal for the key's step, and has a worker look at an entry that waits for it. by may be empty.
 func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
@@ -103,6 +105,10 @@ func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
 	row.Reason = signed("a signal", by, "") + signed(" said that it "+keptSignal(row).String(), "", sig.Reason)
 	kept := keptSignal(row)
 	if slices.ContainsFunc(earlier, func(k KeptSignal) bool { return kept.agrees(k.succeeded, k.result.Destination) }) {
+		if e != nil && e.Decided() != "" && e.clashAtEnd(kept, e.Decided()) != "" {
+			// A sender that tries again must not take its second answer for the better one.
+			return Receipt{SignalInReview, "an earlier signal said the same, and was put before a person"}
+		}
 		return Receipt{SignalDuplicate, "an earlier signal said the same"}
 	}
 
@@ -124,9 +130,13 @@ func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
 	s.notify(e, FeatureAwait, row)
 	switch {
 	case clash != "":
-		return Receipt{SignalInReview, s.flagSignal(key, kept, clash)}
+		reason := s.flagSignal(key, kept, clash)
+		if !over {
+			s.doubtRefuted(e, cp)
+		}
+		return Receipt{SignalInReview, reason}
 	case !cp.Unresolved():
-		return Receipt{SignalKept, fmt.Sprintf("step %s is not waiting yet, and gets the signal when it does", sig.Step)}
+		return Receipt{SignalKept, fmt.Sprintf("step %s is not waiting yet, and gets the signal when it does", sig.Step) + s.otherRevision(key)}
 	case e.State == NeedsReview:
 		s.closeReview(e, ResolvedSignalled)
 		s.resume(e, row.Reason)
@@ -135,6 +145,24 @@ func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
 		s.schedule(e, e.State, LookLane, 0, row.Reason)
 	}
 	return Receipt{SignalTaken, "a worker takes the entry on from here"}
+}
+
+// doubtRefuted makes a write unknown that seemed to have had no effect, and that a signal contradicts.
+// That cannot wait for a worker, since a cancel or a correction would meanwhile end the entry. One that a
+// restore has put in doubt is safe from both. e may be nil.
+func (s *Snapshot) doubtRefuted(e *Entry, cp *Checkpoint) {
+	if e == nil || cp.Unresolved() || e.State == Started || !s.first(e) || !e.Progress.RestoredAt.IsZero() {
+		return
+	}
+	contradiction := e.Progress.hear(cp, s.Notices[e.Key].signalsFor(cp.Name))
+	if contradiction == "" {
+		return
+	}
+	if e.State == NeedsReview {
+		s.closeReview(e, ResolvedSignalled)
+	}
+	e.Progress.Current = cp.Name
+	s.escalate(e, contradiction)
 }
 
 // clash says how a signal contradicts what is known of a step that has not ended, or is empty.
@@ -151,6 +179,8 @@ func (cp *Checkpoint) clash(k KeptSignal, earlier []KeptSignal) string {
 		return "the destination said that it " + KeptSignal{succeeded: true, result: StepResult{Destination: cp.Destination}}.String()
 	case k.succeeded && !cp.Unresolved() && (cp.Failure.Rejected || !k.early):
 		return "it was taken to have had no effect"
+	case !k.succeeded && cp.Accepted && cp.Attempts > 1 && !sameWrite(k.result.Destination, cp.Destination):
+		return "the write that waits is at " + cp.Destination + ", so that may be an earlier call's refusal"
 	}
 	return ""
 }
@@ -168,7 +198,7 @@ func (e *Entry) clashAtEnd(k KeptSignal, outcome Outcome) string {
 	case ended.succeeded:
 		return "the ledger has recorded that it " + ended.String()
 	}
-	return "its entry has ended without it"
+	return "the ledger has no such write"
 }
 
 // flagSignal shows a person a signal that cannot be acted on, once however often it comes.

@@ -66,9 +66,7 @@ func (s *Store) Notify(ctx context.Context, db pgx.Tx, key event.Key, vouched bo
 	batch.Queue(pg.PinPlan)
 	batch.Queue(s.Schema.SQL(lockLines), s.keyArgs(keys)...)
 	s.queue(&batch, claimHeads, requestsOf(keys))
-	t.queueDoubts(&batch)
-	t.queueRecall(&batch)
-	s.queue(&batch, selectUnrepaired).QueryRow(scanInto(&t.Doubts.Unrepaired))
+	t.queueAllDoubts(&batch)
 	err := t.hold(ctx, &batch, waitForLocked, keys)
 	if err == nil {
 		err = t.LoadProgress(ctx, keys)
@@ -81,6 +79,13 @@ func (s *Store) Notify(ctx context.Context, db pgx.Tx, key event.Key, vouched bo
 		_, err = db.Exec(ctx, unpinPlan)
 	}
 	return s.Schema.Explain(err)
+}
+
+// queueAllDoubts loads what a restore has left in doubt, whether or not it has been repaired.
+func (t *Tx) queueAllDoubts(batch *pgx.Batch) {
+	t.queueDoubts(batch)
+	t.queueRecall(batch)
+	t.store.queue(batch, selectUnrepaired).QueryRow(scanInto(&t.Doubts.Unrepaired))
 }
 
 // join refuses a transaction in which the ledger could not be read as it now is. It leaves that unharmed.

@@ -135,7 +135,7 @@ func (f *followers) load(ctx context.Context, t *Tx, c Choice, withLater bool) (
 		chosen, succeeded bool
 		before            = len(f.all) + len(f.leaders)
 	)
-	t.queueDoubts(&batch)
+	t.queueAllDoubts(&batch)
 	batch.Queue(t.store.Schema.SQL(selectFollowers), t.store.choiceArgs(f.leaders, c)...).Query(func(rows pgx.Rows) error {
 		_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &chosen, &succeeded}, func() error {
 			f.add(key, chosen || withLater && succeeded)

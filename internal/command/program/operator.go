@@ -38,7 +38,8 @@ func (p *Program) operatorOf(ctx context.Context, by string, consumer *string) (
 		*consumer = names[0]
 	}
 	if !slices.Contains(names, *consumer) {
-		return operator, Usagef("choose a consumer with --consumer; the ledger and the configuration have %s", cmp.Or(strings.Join(names, ", "), "none"))
+		return operator, Usagef("%s; the ledger and the configuration have %s",
+			Either(*consumer == "", "choose a consumer with --consumer", "no consumer is named "+*consumer), cmp.Or(strings.Join(names, ", "), "none"))
 	}
 	return operator, nil
 }
