@@ -61,10 +61,9 @@ type site struct {
 // newSite takes the consumer's handler, and any more of its settings, as YAML.
 func newSite(t *testing.T, driver, consumer string) *site {
 	t.Helper()
-	s := &site{DB: EmptyDatabase(t), Kafka: Broker(t), t: t, group: Name("group")}
+	s := &site{DB: Database(t), Kafka: Broker(t), t: t, group: Name("group")}
 	s.topic = s.Topic(3)
 	s.configure(driver, consumer)
-	s.ok("migrate")
 	return s
 }
 

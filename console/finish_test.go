@@ -19,7 +19,7 @@ import (
 
 func TestTheConsoleShowsWaitsFinishesAndCancels(t *testing.T) {
 	t.Parallel()
-	d := &desk{DB: EmptyDatabase(t).WithClock().Migrate(), t: t}
+	d := &desk{DB: ClockedDatabase(t), t: t}
 	ctx := t.Context()
 	d.app = onceward.New(d.Pool, nil, onceward.Config{Logger: slog.New(slog.DiscardHandler)})
 	d.app.Perform(onceward.Consumer{Name: "bank"}, recovery.Effect{

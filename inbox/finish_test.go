@@ -29,7 +29,7 @@ type ordering struct {
 
 func newOrdering(t *testing.T) *ordering {
 	t.Parallel()
-	o := &ordering{DB: EmptyDatabase(t).WithClock().Migrate("CREATE TABLE written (n serial, what text)"), t: t}
+	o := &ordering{DB: ClockedDatabase(t, "CREATE TABLE written (n serial, what text)"), t: t}
 	o.consumer = inbox.Consumer{Name: "c", Retry: retry.Policy{Waits: []time.Duration{time.Hour}}, Finish: func(ctx context.Context, tx pgx.Tx, ended inbox.Ended) error {
 		_, err := tx.Exec(ctx, "INSERT INTO written (what) VALUES ($1)", fmt.Sprint(short(ended.Key), " ", ended.Outcome, ": ", ended.Reason))
 		return cmp.Or(err, o.failure)

@@ -78,7 +78,7 @@ func (s *sent) Publish(_ context.Context, records []event.Record) []error {
 
 func TestATimerIsEitherWithdrawnInTimeOrSent(t *testing.T) {
 	t.Parallel()
-	db, published := EmptyDatabase(t).WithClock().Migrate(), &sent{}
+	db, published := ClockedDatabase(t), &sent{}
 	sender, err := relay.New(db.Pool, published, relay.Config{})
 	Must(t, err)
 	drain := func() {
@@ -115,7 +115,7 @@ func (p publisher) Publish(_ context.Context, records []event.Record) []error {
 
 func TestWithdrawIsTooLateWhileTheRelayPublishes(t *testing.T) {
 	t.Parallel()
-	db := EmptyDatabase(t).WithClock().Migrate()
+	db := ClockedDatabase(t)
 	enqueue(t, db, timer("A", time.Hour))
 	db.Advance(2 * time.Hour)
 	tx, answers := db.Tx(), []string{}

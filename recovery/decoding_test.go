@@ -192,7 +192,7 @@ func TestADecoderSeesTheRecordsTimeAndPositionOnEveryAttempt(t *testing.T) {
 		return nil
 	}
 	t.Parallel()
-	db, cfg := EmptyDatabase(t).WithClock().Migrate(), inbox.Config{Logger: slog.New(slog.DiscardHandler)}
+	db, cfg := ClockedDatabase(t), inbox.Config{Logger: slog.New(slog.DiscardHandler)}
 	handled, err := inbox.New(db.Pool, consumer, inbox.HandlerFunc(func(_ context.Context, _ pgx.Tx, w inbox.Work) (string, error) { return "", failOnce(w) }), cfg)
 	Must(t, err)
 	consumer.Name = "outside"

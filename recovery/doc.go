@@ -13,6 +13,7 @@
 //   - A finished step never runs again, and nothing is compensated while a step is unknown.
 //   - A worker that has lost its lease changes nothing. Its result is kept as evidence.
 //   - A write that its destination has accepted is never sent again, and nor is one that was cancelled.
+//   - Only a named person makes a key run again, under new outside keys and in its old order.
 //   - The writes of Finish commit once, with the entry's outcome.
 //
 // # Crash points

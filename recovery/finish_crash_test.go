@@ -149,7 +149,7 @@ func TestAKillAtAnyPointLeavesOneCallOneRowAndOneEvent(t *testing.T) {
 	} {
 		t.Run(c.way, func(t *testing.T) {
 			t.Parallel()
-			db, ctx := EmptyDatabase(t).WithClock().Migrate(bankAndResults), t.Context()
+			db, ctx := ClockedDatabase(t, bankAndResults), t.Context()
 			app := bankApp(db.Pool, db.Pool, &points{})
 			drain := func() int {
 				done, err := bankApp(db.Pool, db.Pool, &points{}).Drain(ctx)

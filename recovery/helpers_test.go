@@ -43,7 +43,7 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	t.Helper()
 	t.Parallel()
-	r := &rig{DB: EmptyDatabase(t).WithClock().Migrate(), t: t, dest: NewDestination(t), consumer: onceward.Consumer{
+	r := &rig{DB: ClockedDatabase(t), t: t, dest: NewDestination(t), consumer: onceward.Consumer{
 		Name: "c", Retry: retry.Policy{Attempts: 3, Waits: []time.Duration{time.Hour}},
 	}}
 	r.effect.Steps = []recovery.Step{r.step("send")}

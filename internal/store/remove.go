@@ -26,7 +26,8 @@ const (
 	insertRemoval = `INSERT INTO onceward.pauses (consumer, paused_by, note, removed) VALUES ($1, $2, $3, true)`
 )
 
-var consumerTables = []string{"reviews", "history", "runs", "entries", "deliveries", "tallies", "positions", "heads"}
+// Positions stay, since without them such a replica would take the ledger for a restored one, and stop its whole process.
+var consumerTables = []string{"reviews", "history", "runs", "entries", "deliveries", "tallies", "heads"}
 
 // Remains is what a consumer has in the ledger.
 type Remains struct {

@@ -59,7 +59,13 @@ func Attach(t testing.TB, address string) *DB {
 // Database returns a migrated database, after running the setup statements in it.
 func Database(t testing.TB, setup ...string) *DB {
 	t.Helper()
-	return EmptyDatabase(t).Migrate(setup...)
+	return copyOf(t, migrated).setUp(setup)
+}
+
+// ClockedDatabase is [Database] on a clock that [DB.Advance] moves.
+func ClockedDatabase(t testing.TB, setup ...string) *DB {
+	t.Helper()
+	return copyOf(t, migratedOnClock).WithClock().setUp(setup)
 }
 
 // Migrate installs the schema, and runs the setup statements.
@@ -67,6 +73,11 @@ func (db *DB) Migrate(setup ...string) *DB {
 	db.t.Helper()
 	_, err := migrations.Up(db.t.Context(), db.Pool, migrations.Config{})
 	Must(db.t, err)
+	return db.setUp(setup)
+}
+
+func (db *DB) setUp(setup []string) *DB {
+	db.t.Helper()
 	for _, statement := range setup {
 		db.Do(statement)
 	}
@@ -77,7 +88,7 @@ func (db *DB) Migrate(setup ...string) *DB {
 // open. The columns' defaults follow that clock too, if it comes before the migrations.
 func (db *DB) WithClock() *DB {
 	db.t.Helper()
-	path, err := testdb.SetClock(db.t.Context(), db.Pool, "test_clock", 0)
+	path, err := testdb.SetClock(db.t.Context(), db.Pool, clockSchema, 0)
 	Must(db.t, err)
 	db.Do("ALTER ROLE CURRENT_USER IN DATABASE " + db.Config().ConnConfig.Database + " SET search_path = " + path)
 	db.Do("SET search_path = " + path + `; SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
@@ -90,7 +101,7 @@ func (db *DB) WithClock() *DB {
 func (db *DB) Advance(d time.Duration) {
 	db.t.Helper()
 	db.ahead += d
-	_, err := testdb.SetClock(db.t.Context(), db.Pool, "test_clock", db.ahead)
+	_, err := testdb.SetClock(db.t.Context(), db.Pool, clockSchema, db.ahead)
 	Must(db.t, err)
 	Equal(db.t, db.Int("SELECT round(extract(epoch FROM now() - pg_catalog.now()))::bigint"), int(db.ahead.Round(time.Second).Seconds()))
 }
