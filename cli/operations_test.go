@@ -103,7 +103,7 @@ func TestAMigrationGivesWayToALongTransaction(t *testing.T) {
 	s := newSite(t, "franz", desk)
 	latest := s.Int("SELECT max(version_id) FROM onceward.migrations")
 	later := run(t, "", "migrate", "--print", "--after", "1").stdout
-	Equal(t, regexp.MustCompile(`CREATE TABLE \S+`).FindAllString(later, -1), []string{"CREATE TABLE onceward.queue_items", "CREATE TABLE onceward.features"})
+	Equal(t, regexp.MustCompile(`CREATE TABLE \S+`).FindAllString(later, -1), []string{"CREATE TABLE onceward.queue_items", "CREATE TABLE onceward.features", "CREATE TABLE onceward.runs"})
 	s.Do("DROP SCHEMA onceward CASCADE")
 	s.Do(strings.TrimSuffix(run(t, "", "migrate", "--print").stdout, later))
 	Equal(t, s.Int("SELECT max(version_id) FROM onceward.migrations"), 1)

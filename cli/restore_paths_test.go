@@ -252,13 +252,13 @@ func TestEveryLedgerWriteIsDurableAndSetsItsOwnIsolation(t *testing.T) {
 	s.pipe(`{"request_id": "imported", "revision": 1}`, "ledger", "import", "--consumer", "desk")
 	for _, command := range []string{
 		"review dismiss --kind invalid", "review failed --kind failed", "replay", "pause --consumer desk", "resume --consumer desk",
-		"restored", "erase --request-id A", "prune --older-than 0s",
+		"ledger redo refused|1|queue_review --confirm-new-call --note why", "restored", "erase --request-id A", "prune --older-than 0s",
 	} {
 		s.ok(strings.Fields(command)...)
 	}
 	Equal(t, s.Strings("SELECT DISTINCT settings FROM public.writes"), []string{"on, read committed"})
 	Equal(t, s.Strings("SELECT DISTINCT relation FROM public.writes ORDER BY 1"), strings.Fields(
-		"deliveries discards entries erasures heads history pauses positions queue_items reviews tallies"))
+		"deliveries discards entries erasures features heads history pauses positions queue_items reviews runs tallies"))
 }
 
 func TestARepairNeverGuessesTooLittle(t *testing.T) {

@@ -90,7 +90,7 @@ func TestVerifyNamesWhatTheFirstReleaseMayHaveRecordedWrongly(t *testing.T) {
 			}
 		})
 		Equal(t, named(), []string{want})
-		Contains(t, s.verifyExits(3).stdout, "an earlier release", "under a new revision")
+		Contains(t, s.verifyExits(3).stdout, "an earlier release", "ledger redo --note '…' --confirm-new-call")
 	}
 
 	for _, handler := range []string{fmt.Sprintf("handler: {type: webhook, url: '%s'}", dest.URL), "handler: {type: sql, statement: SELECT 1}"} {

@@ -76,7 +76,7 @@ func CheckChoice(kind ReviewKind, record Removal, choice Choice) error {
 	case choice == ChoseDismiss, kind == ReviewInvalid && choice == ChoseRetry && record == "":
 		return nil
 	case kind == ReviewConflict:
-		return NotAllowed("a conflict is dismissed, or accepted with `onceward review accept`")
+		return NotAllowed("a conflict can only be dismissed, or accepted with `onceward review accept`")
 	case kind == ReviewInvalid && choice == ChoseRetry:
 		return NotAllowed("its record was not kept (%s), so it can only be dismissed", record)
 	case kind == ReviewInvalid:
