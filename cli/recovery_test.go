@@ -111,7 +111,7 @@ func TestDecidingByFilterAndByKey(t *testing.T) {
 	s.ProduceValues(s.topic, 0, `{"request_id": "A", "revision": 2}`, `{"request_id": "A", "revision": 2, "n": 1}`, `{"request_id": "A", "revision": 1}`, "junk")
 	s.send("B")
 	conflict := s.fields("id", "review", "list", "--kind", "conflict")[0]
-	s.run("", "review", "retry", conflict).fails(t, 2, "can only be dismissed", "new revision")
+	s.run("", "review", "retry", conflict).fails(t, 2, "can only be dismissed", "review accept")
 	s.run("", "review", "dismiss").fails(t, 2, "give a review's id")
 	Equal(t, s.fields("request_id", "review", "dismiss", "--consumer", "desk"), []string{"A", "null"})
 
