@@ -78,7 +78,7 @@ func (a *App) Verify(ctx context.Context, consumerName string, check replay.Chec
 	if err != nil {
 		return replay.Proof{}, err
 	}
-	return replay.Verify(ctx, c.inbox, a.transport, check)
+	return replay.Verify(ctx, c.inbox, a.transport, a.withOwnOutbox(check))
 }
 
 // Operator returns the means for the named person to decide reviews, pause consumers, prune and erase.

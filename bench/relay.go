@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/outbox"
+	"github.com/onceward/onceward/relay"
 	"github.com/onceward/onceward/transport"
 	"github.com/onceward/onceward/transport/kafka"
 	"github.com/onceward/onceward/transport/watermill"
@@ -15,6 +17,7 @@ import (
 
 var (
 	relayBacklog = &side{name: "relay", events: 200_000, run: draining(ownOutbox(franz), workload{})}
+	relayLogged  = &side{name: "relay-log", events: 200_000, run: draining(loggedOutbox, workload{})}
 	relayHot     = &side{name: "relay-hot", events: 2000, slow: true, run: draining(ownOutbox(franz), workload{hot: true})}
 	relayLarge   = &side{name: "relay-large", events: 1600, run: draining(ownOutbox(franz), workload{large: true})}
 	relayDriver  = &side{name: "relay-driver", events: 60_000, run: draining(ownOutbox(watermillDriver), workload{})}
@@ -76,11 +79,19 @@ func franz(cfg transport.Config) closingTransport           { return kafka.New(c
 func watermillDriver(cfg transport.Config) closingTransport { return watermill.New(cfg) }
 
 func (s *scope) newApp(db *database, d driver) *onceward.App {
+	return s.newAppWith(db, d, relay.Config{})
+}
+
+func (s *scope) newAppWith(db *database, d driver, relaying relay.Config) *onceward.App {
 	s.describe("Onceward's relay and consumer", "the defaults, with "+linked("franz-go")+" unless the row says otherwise; a backlog is timed from the relay's start; "+
 		"the relay does not wait for the disk when it deletes, since a lost delete is only a repeat")
 	broker := d(transport.Config{Brokers: []string{s.kafka().Address}, Logger: quiet})
 	s.cleanup(func() { _ = broker.Close() })
-	return onceward.New(db.Pool, broker, onceward.Config{Logger: quiet})
+	return onceward.New(db.Pool, broker, onceward.Config{Logger: quiet, Relay: relaying})
+}
+
+func loggedOutbox(s *scope, db *database) system {
+	return system{outbox.Enqueue, s.newAppWith(db, franz, relay.Config{KeepPublished: 30 * 24 * time.Hour}).Run}
 }
 
 func ownOutbox(d driver) func(*scope, *database) system {

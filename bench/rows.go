@@ -48,6 +48,8 @@ var groups = [][]row{{
 		ours: rateOf(relayBacklog), beside: rateOf(forwarderBacklog), label: theForwarder, reach: ratio(15), aim: ratio(30)},
 	{name: "relay-debezium", measure: "Relay, draining a backlog", unit: eventRate,
 		ours: rateOf(relayBacklog), beside: rateOf(debezium), label: "Debezium's outbox router", reach: ratio(1), aim: ratio(2)},
+	{name: "relay-log", measure: "Relay, keeping the published log", unit: eventRate, asShare: true,
+		ours: rateOf(relayLogged), beside: rateOf(relayBacklog), label: "itself without", reach: ratio(0.75)},
 	{name: "hot-key-relay", measure: "Relay, one hot key", unit: eventRate,
 		ours: rateOf(relayHot), beside: rateOf(forwarderBacklog), label: theForwarder + ", on many keys"},
 	{name: "driver-relay", measure: "Relay, with the watermill driver", unit: eventRate,

@@ -163,7 +163,7 @@ type Erasure struct {
 	DryRun bool
 }
 
-// Erased counts the Entries, Reviews and discarded Events that were scrubbed.
+// Erased counts the Entries, Reviews, discarded Events and Published events that were scrubbed.
 type Erased = store.Erased
 
 // Erase scrubs a request's payloads, headers, diffs, step results, errors and notes from every

@@ -16,6 +16,8 @@
 // Kafka may drop an event from a compacted topic once a later one has the same record key. The relay
 // warns once of each such topic, if its publisher can tell.
 //
+// With [Config.KeepPublished], the statement that deletes an event also writes it to the published log.
+//
 // # Crash points
 //
 //   - Before the acknowledgement: the row stays, and is sent again.

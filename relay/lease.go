@@ -20,7 +20,7 @@ const (
 	lockShards = `SELECT pg_advisory_xact_lock(hashtextextended('shards ' || $1, 0))`
 	dropDead   = `DELETE FROM onceward.relays WHERE expires_at < clock_timestamp()`
 	joinRelays = `
-		INSERT INTO onceward.relays (id, expires_at, stays, stalled) VALUES ($1, clock_timestamp() + $2::interval, $3, $4)
+		INSERT INTO onceward.relays (id, expires_at, stays, stalled, keeps_log) VALUES ($1, clock_timestamp() + $2::interval, $3, $4, $5)
 		ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at, stalled = excluded.stalled`
 	// A relay keeps what it has, up to a fair share, and fills that from what nobody holds.
 	// Only those with the fewest stalled topics have one, since the others' trouble may be their own.
@@ -50,6 +50,9 @@ func (s *session) renew(ctx context.Context) error {
 	if time.Since(s.renewed) < s.lease/renewals {
 		return nil
 	}
+	if err := s.awaitSettled(ctx); err != nil {
+		return err
+	}
 	var (
 		batch   pgx.Batch
 		shards  []int32
@@ -57,7 +60,7 @@ func (s *session) renew(ctx context.Context) error {
 	)
 	batch.Queue(lockShards, s.schema.Name())
 	// In this order, a lease that ran out unnoticed costs neither its shards nor what was listed in them.
-	batch.Queue(s.schema.SQL(joinRelays), s.id, s.lease, s.stays, s.lastingStalls())
+	batch.Queue(s.schema.SQL(joinRelays), s.id, s.lease, s.stays, s.lastingStalls(), s.keepsLog())
 	batch.Queue(s.schema.SQL(dropDead))
 	batch.Queue(s.schema.SQL(takeShare), s.id, s.stays).QueryRow(func(row pgx.Row) error { return row.Scan(&shards, &changed) })
 	began := time.Now()

@@ -24,9 +24,12 @@ type session struct {
 	stays             bool
 	horizon           int64
 	renewed, promoted time.Time
+	rotated           time.Time
 	// moreDue says that the last promotion was full.
 	moreDue    bool
 	compaction *compaction
+	// settling, unless nil, is the last pass's batch.
+	settling *settling
 
 	shards []int32
 
@@ -44,6 +47,7 @@ func (r *Relay) newSession(ctx context.Context, horizon int64, stays bool) *sess
 }
 
 func (s *session) end(ctx context.Context) {
+	s.finishSettling(ctx)
 	s.resign(ctx)
 	s.compaction.stop()
 }
@@ -59,12 +63,16 @@ type progress struct {
 func (s *session) pass(ctx context.Context) (done progress, err error) {
 	defer func() {
 		if err != nil {
+			_ = s.awaitSettled(ctx) // If that failed too, the next listing finds its rows.
 			s.forget()
 			// The next pass must write before it publishes, or a database that only reads would pass for well.
 			s.renewed = time.Time{}
 		}
 	}()
 	if err := s.renew(ctx); err != nil || len(s.shards) == 0 {
+		return done, err
+	}
+	if err := s.rotate(ctx); err != nil {
 		return done, err
 	}
 	if s.stays && (time.Since(s.promoted) > promoteInterval || s.moreDue && len(s.ids) == 0) {
@@ -93,8 +101,8 @@ func (s *session) pass(ctx context.Context) (done progress, err error) {
 	}
 	s.publish(ctx, slices.DeleteFunc(slices.Clone(rows), s.isHeld))
 	s.compaction.check(rows)
-	if err := s.settle(ctx, rows); err != nil {
-		return done, fmt.Errorf("clearing published events from the outbox, so they will be sent again: %w", err)
+	if err := s.settleInTurn(ctx, rows, len(s.ids) > len(page)); err != nil {
+		return done, err
 	}
 	return s.advance(ctx, page, rows), nil
 }

@@ -25,7 +25,9 @@ func (r *Relay) publish(ctx context.Context, rows []*row) {
 	start := time.Now()
 	defer r.count(rows, start)
 	runs, inRuns := r.publisher.(RunPublisher)
-	for wave := chain(rows); len(wave) > 0 && time.Since(start) < waveBudget; {
+	wave := chain(rows)
+	ctx = r.withReceipts(ctx, wave)
+	for len(wave) > 0 && time.Since(start) < waveBudget {
 		var next []*row
 		for i, err := range r.send(ctx, wave) {
 			if errors.Is(err, ErrRecordRefused) && len(wave) > 1 {

@@ -54,6 +54,9 @@ type Config struct {
 	// Lease is how long a dead relay keeps its share of the keys. The default is 6 seconds, and
 	// the others take the share within a sixth of that.
 	Lease time.Duration
+	// KeepPublished, unless 0, is how long each acknowledged event stays in the published log, with its
+	// position. The log lets you prove that events arrived, and send them again; see docs/published.md.
+	KeepPublished time.Duration
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 	// Metrics, unless nil, gets the series that docs/operations.md lists.
@@ -64,6 +67,9 @@ type Config struct {
 func (c Config) Validate() error {
 	if c.BatchSize < 0 || c.PollInterval < 0 || c.Lease < 0 {
 		return errors.New("the relay's batch size, poll interval and lease cannot be negative")
+	}
+	if c.KeepPublished != 0 && c.KeepPublished < minKeep {
+		return fmt.Errorf("the relay's keep_published is %s; give at least %s, or leave it out", c.KeepPublished, minKeep)
 	}
 	return pg.Schema(c.Schema).Validate()
 }
@@ -76,6 +82,8 @@ type Relay struct {
 	batchSize   int
 	listLimit   int
 	idle, lease time.Duration
+	// keep is how long the published log keeps an event. It is 0 if this relay writes no log.
+	keep time.Duration
 	// patience is the longest deadline of any statement.
 	patience time.Duration
 	log      *slog.Logger
@@ -100,6 +108,7 @@ func New(pool *pgxpool.Pool, publisher Publisher, cfg Config) (*Relay, error) {
 		listLimit: defaultListLimit,
 		idle:      cmp.Or(cfg.PollInterval, 100*time.Millisecond),
 		lease:     cmp.Or(cfg.Lease, 6*time.Second),
+		keep:      cfg.KeepPublished,
 		patience:  bulkPatience,
 		log:       cmp.Or(cfg.Logger, slog.Default()),
 		metrics:   metrics.In(cfg.Metrics),

@@ -72,6 +72,8 @@ type row struct {
 
 	published bool
 	failure   error
+	// position is set only for the published log, and only if the publisher gave one.
+	position *event.Position
 }
 
 // lane is the events that keep their order.
@@ -161,7 +163,11 @@ func (r *Relay) settle(ctx context.Context, rows []*row) error {
 			}
 		}
 	}
-	batch.Queue(r.schema.SQL(deletePublished), published)
+	if r.keepsLog() {
+		r.queueKept(ctx, &batch, rows)
+	} else {
+		batch.Queue(r.schema.SQL(deletePublished), published)
+	}
 	if len(held) > 0 {
 		r.log.ErrorContext(ctx, "the broker refused events, and their keys wait; see `onceward outbox list`",
 			"events", len(held), "topic", held[0].record.Topic, "error", held[0].failure)

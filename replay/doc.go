@@ -1,5 +1,6 @@
 // Package replay reads a consumer's topics again: to preview them, to deliver them, or to prove
-// that the books balance.
+// that the books balance. With the relay's published log it also proves that events arrived, sends
+// them again, and traces a request.
 //
 // # Promises
 //
@@ -10,5 +11,6 @@
 //   - A preview and a verification write nothing and call no handler.
 //   - A verification says what it could not check, even when it fails part-way.
 //   - A ledger that is behind its group, as after a restore, is handed nothing.
-//   - Its memory follows the number of partitions, and not the number of records.
+//   - Its memory follows the number of partitions, and not the number of records. Only [Republish] and [Trace]
+//     keep a line for each event.
 package replay

@@ -22,6 +22,8 @@ type Check struct {
 	Wait time.Duration
 	// Strict makes a discrepancy of each open conflict and invalid record, whose work has not been done.
 	Strict bool
+	// Outbox, unless nil, is the producer's database. Every event in its published log must then have arrived.
+	Outbox *Database
 	// Each, unless nil, is told every discrepancy. An error from it ends the verification.
 	Each func(Discrepancy) error
 	// Progress, unless nil, is told how many records and effects have been checked.
@@ -65,6 +67,8 @@ type Discrepancy struct {
 	Place   *Place
 	EventID string
 	Detail  string
+	// Mend is the command that puts it right.
+	Mend string
 }
 
 // Proof is what a verification covered.
@@ -72,6 +76,8 @@ type Proof struct {
 	// Records and Effects count those that were checked.
 	Records, Effects int64
 	Counts           map[DiscrepancyKind]int
+	// Published counts the events of the published log that were checked.
+	Published int64
 	// Unchecked says, in sentences, what could not be checked.
 	Unchecked []string
 	// Omitted names the same in a few words, with like things counted together. It counts failed lookups too.
@@ -97,14 +103,19 @@ type verification struct {
 func Verify(ctx context.Context, in *inbox.Inbox, source inbox.Source, check Check) (Proof, error) {
 	c := consumerOf(in, source)
 	v := &verification{consumer: c, Check: check, Proof: Proof{Counts: map[DiscrepancyKind]int{}}, name: c.engine.Settings().Name, ledger: c.engine.Ledger()}
-	var first error
-	for _, part := range []struct {
+	type part struct {
 		what  string
 		check func(context.Context) error
-	}{
+	}
+	parts := []part{
 		{"the rest of the records", v.records}, {"the rest of the effects", v.effects},
 		{"the unfinished entries", v.unfinished}, {"the open reviews", v.reviews},
-	} {
+	}
+	if check.Outbox != nil {
+		parts = append(parts, part{"the rest of the published events", v.arrivals})
+	}
+	var first error
+	for _, part := range parts {
 		err := cmp.Or(v.stopped, ctx.Err())
 		if err == nil {
 			err = part.check(ctx)
@@ -135,7 +146,7 @@ func (v *verification) omit(brief, full string) {
 
 func (v *verification) tell() {
 	if v.Progress != nil {
-		v.Progress(v.Records + v.Effects)
+		v.Progress(v.Records + v.Effects + v.Published)
 	}
 }
 

@@ -16,6 +16,8 @@ const (
 	ofRequest        = ` WHERE request_id = $1 AND consumer = ANY ($2::text[])`
 	selectUnfinished = `SELECT consumer, request_id, revision, operation, state FROM onceward.entries` + ofRequest + ` AND` + isUnfinished + `ORDER BY turn LIMIT 1`
 	countUnsent      = `SELECT count(*) FROM onceward.outbox WHERE request_id = $1`
+	// A trigger on erasures scrubs these, at the commit.
+	countPublished = `SELECT count(*) FROM onceward.published WHERE request_id = $1 AND copy_of IS NULL`
 
 	scrubbed     = `CASE WHEN reason = '' THEN '' ELSE '` + entry.ErasedText + `' END`
 	noRecord     = `record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, removed = 'erased', reason = ` + scrubbed
@@ -74,7 +76,7 @@ type Erasure struct {
 }
 
 // Erased counts the rows that were scrubbed.
-type Erased struct{ Entries, Reviews, Events int }
+type Erased struct{ Entries, Reviews, Events, Published int }
 
 // Obstacles is the work that still needs a request's content.
 type Obstacles struct {
@@ -114,6 +116,7 @@ func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by str
 			queue(&survey, countUnsent).QueryRow(scanInto(&found.Unsent))
 		}
 		queue(&scrub, eraseDiscards).Exec(countInto(&done.Events))
+		queue(&scrub, countPublished).QueryRow(scanInto(&done.Published))
 	}
 	err = s.Write(ctx, e.DryRun, func(tx pgx.Tx) error {
 		if err := tx.SendBatch(ctx, &survey).Close(); err != nil {

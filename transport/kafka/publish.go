@@ -15,6 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/published"
 	"github.com/onceward/onceward/transport/internal/kafkarules"
 )
 
@@ -144,16 +145,23 @@ func (p *producer) produce(ctx context.Context, records []event.Record) []error 
 	type answer struct {
 		index int
 		err   error
+		at    event.Position
 	}
 	answers := make(chan answer, len(records))
 	for i, r := range records {
-		p.Produce(ctx, toKafka(r), func(_ *kgo.Record, err error) { answers <- answer{i, err} })
+		p.Produce(ctx, toKafka(r), func(sent *kgo.Record, err error) {
+			answers <- answer{i, err, event.Position{Partition: sent.Partition, Offset: sent.Offset}}
+		})
 	}
 	errs := slices.Repeat([]error{context.DeadlineExceeded}, len(records))
+	receipt := published.ReceiptsIn(ctx)
 	for range records {
 		select {
 		case a := <-answers:
 			errs[a.index] = a.err
+			if a.err == nil {
+				receipt(records[a.index], a.at)
+			}
 		case <-ctx.Done():
 		}
 	}

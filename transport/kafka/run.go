@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/published"
 )
 
 const (
@@ -47,16 +48,22 @@ func (t *Transport) PublishRun(ctx context.Context, run []event.Record) (acknowl
 	if err != nil {
 		return 0, err
 	}
+	receipt := published.ReceiptsIn(ctx)
+	receipt(run[0], event.Position{Partition: first.Partition, Offset: first.Offset})
 	// One of the hooks is our own.
 	if hooks := reflect.ValueOf(client.OptValue(kgo.WithHooks)); hooks.IsValid() && hooks.Len() > 1 {
 		return 1, errHooks
 	}
 	batch, n, err := t.batchOf(run[1:])
+	var base int64
 	if err == nil && n > 0 {
-		err = produceBatch(ctx, client.Client, first.Topic, first.Partition, batch)
+		base, err = produceBatch(ctx, client.Client, first.Topic, first.Partition, batch)
 	}
 	if err != nil {
 		return 1, err
+	}
+	for i, r := range run[1 : 1+n] {
+		receipt(r, event.Position{Partition: first.Partition, Offset: base + int64(i)})
 	}
 	return 1 + n, nil
 }
@@ -97,28 +104,29 @@ func (t *Transport) batchOf(records []event.Record) (encoded []byte, n int, err 
 	return encoded, n, nil
 }
 
-func produceBatch(ctx context.Context, client *kgo.Client, topic string, partition int32, batch []byte) error {
+// produceBatch returns the offset of the batch's first record.
+func produceBatch(ctx context.Context, client *kgo.Client, topic string, partition int32, batch []byte) (int64, error) {
 	leader, _, err := client.PartitionLeader(topic, partition)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	// Newer brokers know a topic only by its id.
 	known, err := client.RequestCachedMetadata(ctx, &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}, time.Second)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if len(known.Topics) != 1 {
-		return errors.New("the broker did not describe the topic")
+		return 0, errors.New("the broker did not describe the topic")
 	}
 	request := kmsg.ProduceRequest{Acks: -1, TimeoutMillis: 10_000, Topics: []kmsg.ProduceRequestTopic{{
 		Topic: topic, TopicID: known.Topics[0].TopicID, Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: partition, Records: batch}},
 	}}}
 	answer, err := request.RequestWith(ctx, client.Broker(int(leader)))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if len(answer.Topics) != 1 || len(answer.Topics[0].Partitions) != 1 {
-		return errors.New("the broker did not answer for the partition")
+		return 0, errors.New("the broker did not answer for the partition")
 	}
-	return kerr.ErrorForCode(answer.Topics[0].Partitions[0].ErrorCode)
+	return answer.Topics[0].Partitions[0].BaseOffset, kerr.ErrorForCode(answer.Topics[0].Partitions[0].ErrorCode)
 }

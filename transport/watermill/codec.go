@@ -20,6 +20,9 @@ const (
 // watermill-kafka would then offer the same record for ever.
 type codec struct{}
 
+// producedKey finds, in a message's context, the sarama message that Marshal is to fill.
+type producedKey struct{}
+
 func toMessage(r event.Record) *message.Message {
 	msg := message.NewMessage(r.Headers.EventID(), r.Value)
 	msg.Metadata.Set(metaHeaders, string(wire.PackHeaders(r.Headers)))
@@ -45,7 +48,11 @@ func fromMessage(topic string, msg *message.Message) (r event.Record, err error)
 
 func (codec) Marshal(topic string, msg *message.Message) (*sarama.ProducerMessage, error) {
 	r, err := fromMessage(topic, msg)
-	out := &sarama.ProducerMessage{Topic: topic}
+	out, given := msg.Context().Value(producedKey{}).(*sarama.ProducerMessage)
+	if !given {
+		out = &sarama.ProducerMessage{}
+	}
+	out.Topic = topic
 	if r.Key != nil {
 		out.Key = sarama.ByteEncoder(r.Key)
 	}

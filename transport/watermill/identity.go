@@ -36,7 +36,7 @@ func (s *sameTopics) check(ctx context.Context, topic string) error {
 		return nil
 	}
 	fetches = s.fetches.Load()
-	id, err := withClient(ctx, s.Transport, func(client sarama.Client) (string, error) { return topicID(client, topic) })
+	id, err := s.TopicID(ctx, topic)
 	switch {
 	case err != nil:
 		return fmt.Errorf("reading the id of topic %s: %w", topic, err)
@@ -45,6 +45,11 @@ func (s *sameTopics) check(ctx context.Context, topic string) error {
 	}
 	s.ids[topic], s.checked[topic] = id, fetches
 	return nil
+}
+
+// TopicID returns what tells a topic from a later one of its name, or "" if the broker gives none.
+func (t *Transport) TopicID(ctx context.Context, topic string) (string, error) {
+	return withClient(ctx, t, func(client sarama.Client) (string, error) { return topicID(client, topic) })
 }
 
 // topicID asks for what sarama's client does not keep.

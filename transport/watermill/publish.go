@@ -16,6 +16,7 @@ import (
 	"github.com/eapache/go-resiliency/breaker"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/published"
 	"github.com/onceward/onceward/relay"
 	"github.com/onceward/onceward/transport/internal/kafkarules"
 )
@@ -28,10 +29,15 @@ func (t *Transport) Publish(ctx context.Context, records []event.Record) []error
 		return slices.Repeat([]error{err}, len(records))
 	}
 	errs := make([]error, len(records))
+	receipt := published.ReceiptsIn(ctx)
 	var all sync.WaitGroup
 	for i, r := range records {
 		all.Go(func() {
-			_, errs[i] = await(ctx, t, func() (struct{}, error) { return struct{}{}, t.send(ctx, publisher, r) })
+			at, err := await(ctx, t, func() (event.Position, error) { return t.send(ctx, publisher, r) })
+			errs[i] = err
+			if err == nil {
+				receipt(r, at)
+			}
 		})
 	}
 	all.Wait()
@@ -41,19 +47,25 @@ func (t *Transport) Publish(ctx context.Context, records []event.Record) []error
 
 // send keeps the records that sarama holds within the size of one request, since sarama's own
 // limit on a request is one variable for the whole process.
-func (t *Transport) send(ctx context.Context, publisher *wkafka.Publisher, r event.Record) error {
+func (t *Transport) send(ctx context.Context, publisher *wkafka.Publisher, r event.Record) (at event.Position, _ error) {
 	if t.cfg.MaxRequestBytes > 0 {
 		// This allows for a topic and a batch of its own, and for data that compression makes larger.
 		size := r.Size() + r.Size()/256 + len(r.Topic) + 10*len(r.Headers) + 160
 		if size > requestRoom(t.cfg) {
-			return fmt.Errorf("%w: its %d bytes do not fit in a request of %d", relay.ErrRecordRefused, r.Size(), t.cfg.MaxRequestBytes)
+			return at, fmt.Errorf("%w: its %d bytes do not fit in a request of %d", relay.ErrRecordRefused, r.Size(), t.cfg.MaxRequestBytes)
 		}
 		if err := t.sending.Acquire(ctx, int64(size)); err != nil {
-			return t.explain(err)
+			return at, t.explain(err)
 		}
 		defer t.sending.Release(int64(size))
 	}
-	return t.explain(publisher.Publish(r.Topic, toMessage(r)))
+	// Watermill drops the position, but sarama has written it to the message that it was given.
+	msg, sent := toMessage(r), &sarama.ProducerMessage{}
+	msg.SetContext(context.WithValue(msg.Context(), producedKey{}, sent))
+	if err := publisher.Publish(r.Topic, msg); err != nil {
+		return at, t.explain(err)
+	}
+	return event.Position{Partition: sent.Partition, Offset: sent.Offset}, nil
 }
 
 // requestRoom is what a request has left after its header.

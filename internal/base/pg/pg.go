@@ -20,7 +20,7 @@ import (
 )
 
 // Version is the newest migration that this code needs.
-const Version = 7
+const Version = 8
 
 const (
 	defaultSchema       = "onceward"

@@ -38,11 +38,13 @@ type Relay struct {
 	BatchSize    int           `yaml:"batch_size"`
 	PollInterval time.Duration `yaml:"poll_interval"`
 	Lease        time.Duration `yaml:"lease"`
+
+	KeepPublished time.Duration `yaml:"keep_published"`
 }
 
 // Settings returns the relay's settings in the library's terms.
 func (r Relay) Settings() relay.Config {
-	return relay.Config{BatchSize: r.BatchSize, PollInterval: r.PollInterval, Lease: r.Lease}
+	return relay.Config{BatchSize: r.BatchSize, PollInterval: r.PollInterval, Lease: r.Lease, KeepPublished: r.KeepPublished}
 }
 
 // Load reads and checks the file at path.

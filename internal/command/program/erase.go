@@ -73,6 +73,9 @@ func (p *Program) printErased(ctx context.Context, e recovery.Erasure, done reco
 	sentence := fmt.Sprintf("%s request %s from %s, %s and %s.",
 		Either(e.DryRun, "Would erase", "Erased"), text.Printable(e.RequestID), plural(done.Entries, "entry", "entries"),
 		plural(done.Reviews, "review", "reviews"), plural(done.Events, "discarded event", "discarded events"))
+	if done.Published > 0 {
+		sentence += fmt.Sprintf(" That includes the published log, which has %s of it.", plural(done.Published, "event", "events"))
+	}
 	if done == (recovery.Erased{}) {
 		p.Log.WarnContext(ctx, "no table holds anything of that request; ids are case-sensitive", "request_id", e.RequestID)
 		sentence = fmt.Sprintf("Found nothing to erase of request %s.", text.Printable(e.RequestID))
@@ -82,6 +85,7 @@ func (p *Program) printErased(ctx context.Context, e recovery.Erasure, done reco
 		Entries   int    `json:"entries"`
 		Reviews   int    `json:"reviews"`
 		Events    int    `json:"events"`
+		Published int    `json:"published"`
 		DryRun    bool   `json:"dry_run"`
-	}{e.RequestID, done.Entries, done.Reviews, done.Events, e.DryRun}, sentence)
+	}{e.RequestID, done.Entries, done.Reviews, done.Events, done.Published, e.DryRun}, sentence)
 }

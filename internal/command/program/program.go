@@ -127,10 +127,11 @@ func (p *Program) root() *cobra.Command {
 		group("ledger", "Inspect what a consumer has done, and cancel or signal what it has yet to do",
 			append(p.edition.LedgerCommands, p.ledgerListCommand(), p.ledgerShowCommand(), p.ledgerCancelCommand(), p.ledgerSignalCommand())...),
 		group("review", "See and decide what waits for a person", append(p.decideCommands(), p.reviewListCommand(), p.reviewShowCommand(), p.reviewSummaryCommand(), p.reviewTakeCommand())...),
-		group("outbox", "See and settle events that the broker refused, or that wait for their time",
-			p.outboxListCommand(), p.outboxCancelCommand(), p.outboxRetryCommand(), p.outboxDiscardCommand()),
+		group("outbox", "See and settle events that the broker refused or that wait for their time, and send published ones again",
+			p.outboxListCommand(), p.outboxCancelCommand(), p.outboxRetryCommand(), p.outboxDiscardCommand(), p.outboxRepublishCommand()),
 		p.reconcileCommand(), p.restoredCommand(), p.pauseCommand(), p.resumeCommand(), p.retryCommand(),
 		p.replayCommand(), p.verifyCommand(), p.statusCommand(), p.pruneCommand(), p.eraseCommand(), p.versionCommand())
+	root.AddCommand(p.traceCommand())
 	root.AddCommand(p.edition.Commands...)
 	root.Example = p.edition.Example
 	root.SilenceErrors, root.SilenceUsage = true, true

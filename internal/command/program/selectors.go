@@ -12,14 +12,14 @@ import (
 // overridable lists the flags that say how a command works, and not what it works on. A script may
 // give one again to replace its own default. Any flag that is not listed counts as a selector.
 var overridable = []string{
-	"database-url", "brokers", "config", "schema", "driver", "log-level",
+	"database-url", "producer-database-url", "brokers", "config", "schema", "driver", "log-level",
 	"by", "note", "limit", "rate", "wait", "lock-timeout", "now", "seed",
 	"format", "encoding", "delimiter", "header-line",
 	"listen", "token-file", "console-port", "dir",
 }
 
 // neverEmpty lists the selectors for which a script's unset variable would turn one request, or one consumer, into all of them.
-var neverEmpty = []string{"consumer", "request-id", "reason", "consumer-version", "topic"}
+var neverEmpty = []string{"consumer", "request-id", "reason", "consumer-version", "topic", "missing-for", "producer-database-url"}
 
 // checkSelectors refuses a command line that names something which the command would then pass over.
 // It reads args again, since a flag that holds one value keeps only its last.

@@ -22,13 +22,14 @@ type discrepancyView struct {
 	Step    *string `json:"step"`
 	EventID *string `json:"event_id"`
 	originView
-	Detail string `json:"detail"`
+	Detail string  `json:"detail"`
+	Mend   *string `json:"mend"`
 
 	amongSeveral bool
 }
 
 func viewDiscrepancy(consumer string, d replay.Discrepancy, amongSeveral bool) discrepancyView {
-	v := discrepancyView{Consumer: consumer, Kind: d.Kind, keyView: viewKey(d.Key), Step: orNull(d.Step), EventID: orNull(d.EventID), Detail: d.Detail, amongSeveral: amongSeveral}
+	v := discrepancyView{Consumer: consumer, Kind: d.Kind, keyView: viewKey(d.Key), Step: orNull(d.Step), EventID: orNull(d.EventID), Detail: d.Detail, Mend: orNull(d.Mend), amongSeveral: amongSeveral}
 	if at := d.Place; at != nil {
 		v.originView = viewOrigin(at.Topic, &event.Position{Partition: at.Partition, Offset: at.Offset})
 	}
@@ -40,7 +41,11 @@ func (d discrepancyView) columns() []string {
 }
 
 func (d discrepancyView) cells() []string {
-	return d.line(d.Consumer, string(d.Kind), cell(d.Key), cell(d.Step), d.position(), d.Detail)
+	detail := d.Detail
+	if d.Mend != nil {
+		detail += "; to mend it: " + *d.Mend
+	}
+	return d.line(d.Consumer, string(d.Kind), cell(d.Key), cell(d.Step), d.position(), detail)
 }
 
 // line leaves the consumer out of a table that covers only one.
@@ -56,6 +61,9 @@ type verifyRequest struct {
 	consumers []string
 	all       bool
 	check     replay.Check
+
+	fromOutbox bool
+	producer   producerFlags
 }
 
 func (p *Program) verifyCommand() *cobra.Command {
@@ -70,6 +78,7 @@ that succeeded must have its effect at the destination once, and nothing may be 
 nothing, and exits 3 if it finds a discrepancy. Its last line says what was checked, and what was not.`,
 		Example: `  onceward verify --consumer desk
   onceward verify --consumer charges --consumer refunds --since 26h --json
+  onceward verify --all --from-outbox
   onceward verify --all --strict --since 26h`,
 		RunE: p.Action(func(ctx context.Context, _ []string) error { return p.verify(ctx, r) }),
 	}
@@ -77,6 +86,8 @@ nothing, and exits 3 if it finds a discrepancy. Its last line says what was chec
 	flags.StringSliceVar(&r.consumers, "consumer", nil, "the consumer's `name`, if there are several; may be repeated")
 	flags.BoolVar(&r.all, "all", false, "verify every consumer")
 	flags.BoolVar(&r.check.Strict, "strict", false, "also exit 3 for anything that could not be checked, and for an open conflict or invalid record")
+	flags.BoolVar(&r.fromOutbox, "from-outbox", false, "also check that every event in the relay's published log has arrived")
+	r.producer.add(cmd)
 	cmd.MarkFlagsMutuallyExclusive("consumer", "all")
 	parsedFlag(cmd, &r.check.Since, "since", parseMoment, "only records and effects from this `time` on: "+text.TimeForms)
 	parsedFlag(cmd, &r.check.Wait, "wait", parseWait, "how `long` a consumer that is behind may stand still before its unread records count (default 5s)")
@@ -91,8 +102,15 @@ func parseWait(value string) (time.Duration, error) {
 }
 
 func (p *Program) verify(ctx context.Context, r verifyRequest) error {
+	if !r.fromOutbox && r.producer != (producerFlags{}) {
+		return Usagef("the producer's database and schema are read only with --from-outbox")
+	}
 	r.consumers = distinct(r.consumers)
 	app, err := p.app(ctx, duties{consume: true, only: r.consumers})
+	if err == nil && r.fromOutbox {
+		r.check.Outbox = &replay.Database{}
+		*r.check.Outbox, err = p.producer(ctx, r.producer)
+	}
 	if _, misuse := errors.AsType[UsageError](err); misuse {
 		return err
 	}
@@ -105,7 +123,7 @@ func (p *Program) verify(ctx context.Context, r verifyRequest) error {
 	if len(names) > 1 && len(r.consumers) == 0 && !r.all {
 		return Usagef("choose a consumer with --consumer: %s; or give --all", strings.Join(names, ", "))
 	}
-	verdicts := p.verifyEach(ctx, app, r.check)
+	verdicts := p.verifyEach(ctx, app, r.check, r.producer)
 	if len(names) > 1 {
 		for _, v := range verdicts {
 			err = cmp.Or(err, p.printVerdict(v, v.consumers[0]+": "))
@@ -120,15 +138,18 @@ func (p *Program) verify(ctx context.Context, r verifyRequest) error {
 }
 
 // verifyEach lists the discrepancies of all the app's consumers as one table. A consumer that cannot be checked does not stop the next.
-func (p *Program) verifyEach(ctx context.Context, app *onceward.App, check replay.Check) (verdicts []verdict) {
+func (p *Program) verifyEach(ctx context.Context, app *onceward.App, check replay.Check, producer producerFlags) (verdicts []verdict) {
 	several := len(app.Consumers()) > 1
 	rows := p.newList(discrepancyView{amongSeveral: several})
 	var failure error
 	for _, name := range app.Consumers() {
-		v := verdict{consumers: []string{name}, since: check.Since}
+		v := verdict{consumers: []string{name}, since: check.Since, fromOutbox: check.Outbox != nil}
 		meter := p.newMeter(ctx, "verifying", false)
 		check.Each = func(d replay.Discrepancy) error {
 			meter.Clear()
+			if d.Kind == replay.NeverArrived {
+				d.Mend += producer.inMend()
+			}
 			v.cause = cmp.Or(v.cause, d.Detail)
 			return rows.add(viewDiscrepancy(name, d, several))
 		}

@@ -19,8 +19,9 @@ import (
 // verdict is what verify covered and found, for one consumer or for several.
 type verdict struct {
 	replay.Proof
-	consumers []string
-	since     time.Time
+	consumers  []string
+	since      time.Time
+	fromOutbox bool
 	// cause is the detail of the first discrepancy.
 	cause string
 	// shown counts the first sentences of Unchecked, which the consumers' own verdicts have printed.
@@ -42,6 +43,7 @@ func sumVerdicts(verdicts []verdict) verdict {
 		total.consumers, total.since = append(total.consumers, name), v.since
 		total.Records += v.Records
 		total.Effects += v.Effects
+		total.Published, total.fromOutbox = total.Published+v.Published, v.fromOutbox
 		for kind, n := range v.Counts {
 			total.Counts[kind] += n
 		}
@@ -76,6 +78,9 @@ func (v *verdict) omitOthers(ctx context.Context, books *ledger.Ledger) {
 // lastLine says what was checked, and what was not.
 func (v *verdict) lastLine() string {
 	line := fmt.Sprintf("Checked %s and %s", text.Plural(v.Records, "record", "records"), text.Plural(v.Effects, "effect", "effects"))
+	if v.fromOutbox {
+		line = strings.Replace(line, "Checked ", "Checked "+text.Plural(v.Published, "published event", "published events")+", ", 1)
+	}
 	if len(v.consumers) > 1 {
 		line += " of " + strings.Join(v.consumers, ", ")
 	}
@@ -101,6 +106,8 @@ type verdictView struct {
 	Consumers     []string                       `json:"consumers"`
 	Since         *time.Time                     `json:"since"`
 	Error         *string                        `json:"error"`
+	// Published is left out without --from-outbox.
+	Published *int64 `json:"published,omitempty"`
 }
 
 // printVerdict puts prefix before each line of the text form.
@@ -112,6 +119,9 @@ func (p *Program) printVerdict(v verdict, prefix string) error {
 	maps.Copy(view.Counts, v.Counts)
 	if len(v.consumers) == 1 {
 		view.Consumer = &v.consumers[0]
+	}
+	if v.fromOutbox {
+		view.Published = &v.Published
 	}
 	if v.err != nil {
 		view.Error = new(pg.Advise(v.err).Error())

@@ -1,0 +1,187 @@
+package replay
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/published"
+	"github.com/onceward/onceward/internal/engine"
+)
+
+// Database is where Onceward's tables are. An app's methods take its zero value for the app's own.
+type Database struct {
+	Pool *pgxpool.Pool
+	// Schema is the PostgreSQL schema of the tables. The default is "onceward".
+	Schema string
+}
+
+func (d Database) log() published.Log {
+	return published.Log{Pool: d.Pool, Schema: pg.Schema(d.Schema)}
+}
+
+// fate is what became of a published event at one consumer.
+type fate int
+
+const (
+	// arrived also holds for an event that the consumer has no use for.
+	arrived fate = iota
+	lost
+	onItsWay
+	// passedOver is below the place that the consumer's start chose.
+	passedOver
+	// beforeStart is, or may be, from before the consumer began.
+	beforeStart
+	// unprovable had its evidence pruned or erased.
+	unprovable
+	offline
+)
+
+// tracked is a published event as one consumer has it.
+type tracked struct {
+	engine.Arrival
+	fate fate
+}
+
+// tracker tells what became of published events at one consumer.
+type tracker struct {
+	consumer
+	log published.Log
+	// cutoff is the producer's time from before the extents were read. They say nothing of a later event.
+	cutoff    time.Time
+	extents   []inbox.Extent
+	beginning engine.Beginning
+	// behind has the topics with unread records that were there at the cutoff.
+	behind map[string]bool
+}
+
+// newTracker reads the consumer's place before any of its entries, so that a record below that place
+// has had its disposition. catchUp, unless nil, may wait for the consumer to read what is there.
+func newTracker(ctx context.Context, c consumer, log published.Log, cutoff time.Time, catchUp func(context.Context, []span) error) (*tracker, error) {
+	ends, err := c.inbox.Extents(ctx, c.source)
+	t := &tracker{consumer: c, log: log, cutoff: cutoff, extents: ends, behind: map[string]bool{}}
+	if err == nil && catchUp != nil {
+		err = catchUp(ctx, pg.Column(ends, func(e *inbox.Extent) span { return span{Extent: *e, to: e.End} }))
+		if err == nil {
+			t.extents, err = c.inbox.Extents(ctx, c.source)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, end := range ends {
+		if now := t.extent(end.Topic, end.Number); now == nil || now.Err != nil || end.Err != nil || max(now.Next, now.Start) < end.Head {
+			t.behind[end.Topic] = true
+		}
+	}
+	t.beginning, err = c.engine.Beginning(ctx)
+	return t, err
+}
+
+func (t *tracker) extent(topic string, partition int32) *inbox.Extent {
+	if i := slices.IndexFunc(t.extents, func(e inbox.Extent) bool { return e.Topic == topic && e.Number == partition }); i >= 0 {
+		return &t.extents[i]
+	}
+	return nil
+}
+
+func (t *tracker) reads(topic string) bool { return slices.Contains(t.engine.Settings().Topics, topic) }
+
+// track returns the fate of each event. It sets Last and Waiting of those that have not arrived.
+func (t *tracker) track(ctx context.Context, events []published.Event) ([]tracked, error) {
+	var (
+		fates   = make([]tracked, len(events))
+		records []event.Record
+		places  []int
+	)
+	for i, e := range events {
+		switch {
+		case !t.reads(e.Topic):
+		case e.Erased:
+			fates[i].fate = unprovable
+		default:
+			records, places = append(records, e.Record), append(places, i)
+		}
+	}
+	arrivals, err := t.engine.Arrivals(ctx, records)
+	if err != nil {
+		return nil, err
+	}
+	var absent []*published.Event
+	for n, a := range arrivals {
+		fates[places[n]].Arrival = a
+		if a.Presence == engine.Absent {
+			absent = append(absent, &events[places[n]])
+		}
+	}
+	if err := t.log.FindCopies(ctx, absent); err != nil {
+		return nil, err
+	}
+	for _, i := range places {
+		switch fates[i].Presence {
+		case engine.Absent:
+			fates[i].fate = t.locate(events[i])
+		case engine.Unprovable:
+			fates[i].fate = unprovable
+		}
+	}
+	return fates, nil
+}
+
+// locate says why the ledger knows nothing of an event.
+func (t *tracker) locate(e published.Event) fate {
+	if e.Waiting || e.Last.At.After(t.cutoff) {
+		return onItsWay
+	}
+	at := e.Last.Position
+	if at != nil {
+		// A topic that was made again uses the same offsets for other records.
+		if x := t.extent(e.Topic, at.Partition); x != nil && (x.TopicID == e.Last.TopicID || x.TopicID == "" || e.Last.TopicID == "") {
+			return t.locateIn(x, at.Offset)
+		}
+	}
+	switch began := t.beginning.FirstDelivery; {
+	case at == nil && t.behind[e.Topic]:
+		return onItsWay
+	case t.beganLate(e.Topic) && (began.IsZero() || e.Last.At.Before(began)):
+		return beforeStart
+	}
+	return lost
+}
+
+func (t *tracker) locateIn(x *inbox.Extent, offset int64) fate {
+	switch chosen, replaced := t.beginning.Floor(x.Topic, x.Number); {
+	case x.Err != nil:
+		return offline
+	case offset < x.Floor && chosen:
+		return passedOver
+	case offset < x.Floor && !replaced && !t.readEarlierLog(x):
+		return beforeStart
+	case max(x.Next, x.Start) <= offset && offset < x.Head:
+		return onItsWay
+	}
+	return lost
+}
+
+// readEarlierLog reports a topic that was made again, and that the consumer has yet to begin anew.
+func (t *tracker) readEarlierLog(x *inbox.Extent) bool {
+	for p, stored := range t.beginning.Positions {
+		if p.Topic == x.Topic && stored.TopicID != "" && stored.TopicID != x.TopicID {
+			return true
+		}
+	}
+	return false
+}
+
+// beganLate reports that the topic may have had records before the place where the consumer began.
+func (t *tracker) beganLate(topic string) bool {
+	return t.beginning.Chosen || slices.ContainsFunc(t.extents, func(x inbox.Extent) bool {
+		_, replaced := t.beginning.Floor(x.Topic, x.Number)
+		return x.Topic == topic && x.Floor > 0 && !replaced && !t.readEarlierLog(&x)
+	})
+}

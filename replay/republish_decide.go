@@ -1,0 +1,138 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/published"
+)
+
+const followsReason = "it follows a chosen event of its record key, and the topic keeps only the newest"
+
+// hazard is a harm that sending an event may do, and the flag that accepts it.
+type hazard struct {
+	harm, flag string
+	accepted   bool
+}
+
+func (p *republication) outOfOrder(format string, args ...any) hazard {
+	return hazard{fmt.Sprintf(format, args...), "--out-of-order", p.OutOfOrder}
+}
+
+// decide gives each chosen event its action, and returns those to send. It does no I/O.
+func (p *republication) decide() (done Republished, queued []published.Ref) {
+	hazards := p.hazards()
+	// begun has the record keys of which an event is sent.
+	begun := map[published.KeyHash]bool{}
+	for _, c := range p.candidates {
+		follows := p.newestWins && c.Topic == p.Topic && begun[c.Key]
+		if !c.chosen && !follows {
+			continue
+		}
+		r := Resend{RequestID: c.RequestID, EventID: c.EventID, PublishedAt: c.At, Action: ResendQueued}
+		var reasons []string
+		if !c.chosen {
+			reasons = append(reasons, followsReason)
+		}
+		for _, h := range hazards[c] {
+			if !h.accepted {
+				r.Action, h.harm = ResendHeld, h.harm+" ("+h.flag+" sends it)"
+			}
+			reasons = append(reasons, h.harm)
+		}
+		r.Reason = strings.Join(reasons, "; ")
+		if c.Erased {
+			r.Action, r.Reason = ResendErased, "its request was erased"
+		}
+		if r.Action == ResendQueued {
+			begun[c.Key], queued = true, append(queued, c.Ref)
+		}
+		done.Events = append(done.Events, r)
+	}
+	done.Warnings = p.warnings
+	return done, queued
+}
+
+// hazards walks from the newest event to the oldest, so that each meets what came after it.
+func (p *republication) hazards() map[*candidate][]hazard {
+	var (
+		found = map[*candidate][]hazard{}
+		later = make([]laterWork, len(p.readers))
+		// barred says, for a record key, why one of its later events is not sent.
+		barred = map[published.KeyHash]hazard{}
+	)
+	for i := range later {
+		later[i] = laterWork{}
+	}
+	for _, c := range slices.Backward(p.candidates) {
+		for i, reader := range p.readers {
+			found[c] = append(found[c], p.hazardsAt(reader.engine.Settings().Name, c.at[i], later[i])...)
+			later[i].add(c.at[i])
+		}
+		if !p.newestWins || c.Topic != p.Topic {
+			continue
+		}
+		if h, isBarred := barred[c.Key]; isBarred {
+			found[c] = append(found[c], h)
+		} else if !c.At.IsZero() && p.coverage.Lacks(c.At) != "" {
+			found[c] = append(found[c], p.outOfOrder("the topic keeps only the newest event of a record key, and the log may lack a later one"))
+		}
+		if i := slices.IndexFunc(found[c], func(h hazard) bool { return !h.accepted }); i >= 0 && !c.Erased {
+			barred[c.Key] = hazard{harm: "it goes only with event " + c.EventID + ", which is held", flag: found[c][i].flag}
+		} else if c.Erased && barred[c.Key].harm == "" {
+			barred[c.Key] = p.outOfOrder("a later event of its record key was erased, so this one would become the newest")
+		}
+	}
+	return found
+}
+
+// hazardsAt is what an event would do at one consumer. One that is on its way runs before its copy comes.
+func (p *republication) hazardsAt(consumer string, at tracked, later laterWork) (found []hazard) {
+	if !at.Runs || at.fate == onItsWay {
+		return nil
+	}
+	if at.fate == passedOver || at.fate == beforeStart || at.fate == offline {
+		found = append(found, hazard{
+			"it may be from before consumer " + consumer + " began, so other software may have done its work", "--passed-over", p.PassedOver,
+		})
+	}
+	if key := later.after(at); key != nil {
+		found = append(found, p.outOfOrder("consumer %s would run %s after the later %s", consumer, at.Key, key))
+	}
+	return found
+}
+
+// laterWork has keys that one consumer has run, or will before a copy comes, by their request and by their line.
+type laterWork map[string][]event.Key
+
+func queuesOf(at tracked) []string {
+	if at.Line == "" {
+		return []string{at.Key.RequestID}
+	}
+	return []string{at.Key.RequestID, at.Line}
+}
+
+func (w laterWork) add(at tracked) {
+	if !at.Ran && (!at.Runs || at.fate != onItsWay) {
+		return
+	}
+	for _, queue := range queuesOf(at) {
+		// Of two keys, at least one is not that of the event which asks.
+		if len(w[queue]) < 2 && !slices.Contains(w[queue], *at.Key) {
+			w[queue] = append(w[queue], *at.Key)
+		}
+	}
+}
+
+func (w laterWork) after(at tracked) *event.Key {
+	for _, queue := range queuesOf(at) {
+		for _, key := range w[queue] {
+			if key != *at.Key {
+				return &key
+			}
+		}
+	}
+	return nil
+}

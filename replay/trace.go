@@ -1,0 +1,194 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/published"
+	"github.com/onceward/onceward/ledger"
+)
+
+// Stage says what a step of a trace tells of.
+type Stage string
+
+// These stages are the producer's.
+const (
+	StageEnqueued    Stage = "enqueued"
+	StageUnsent      Stage = "unsent"
+	StageDelayed     Stage = "delayed"
+	StageRefused     Stage = "refused"
+	StageDiscarded   Stage = "discarded"
+	StagePublished   Stage = "published"
+	StageRepublished Stage = "republished"
+)
+
+// These stages are a consumer's.
+const (
+	// StageDelivered has the delivery's disposition as its status.
+	StageDelivered Stage = "delivered"
+	// StageEntry has the entry's outcome as its status, or else its state.
+	StageEntry Stage = "entry"
+	// StageReview has the review's kind as its status.
+	StageReview Stage = "review"
+	// StageUnseen is a published event of which a consumer of its topic shows nothing. It may be on
+	// its way, ignored, pruned or lost; [Check.Outbox] tells which.
+	StageUnseen Stage = "unseen"
+)
+
+// Step is one thing that happened to a request.
+type Step struct {
+	// At is by the clock of the database that has the step. It is zero for [StageUnseen].
+	At    time.Time
+	Stage Stage
+	// Consumer is empty for a step of the producer's.
+	Consumer string
+	Status   string
+	// Key is nil where not all of it is known.
+	Key            *event.Key
+	EventID, Topic string
+	Position       *event.Position
+	Detail         string
+}
+
+// Journey is one request's way from enqueue to each consumer's outcome.
+type Journey struct {
+	// Steps has the producer's, and then each consumer's. Each of those runs is oldest first.
+	Steps []Step
+	// Unchecked says what the trace may lack.
+	Unchecked []string
+}
+
+// Trace reads what the producer's outbox and published log, and every consumer in own, hold of a request.
+// outbox defaults to own. It needs no broker and no handler, shows no payload, and changes nothing.
+func Trace(ctx context.Context, own, outbox Database, requestID string) (j Journey, err error) {
+	if outbox.Pool == nil {
+		outbox = Database{own.Pool, cmp.Or(outbox.Schema, own.Schema)}
+	}
+	if err := (event.Key{RequestID: requestID, Operation: "any"}).Validate(); err != nil {
+		return j, badRange("%v", err)
+	}
+	if own.Pool == nil {
+		return j, errors.New("a trace needs a pool")
+	}
+	coverage, err := outbox.log().Coverage(ctx)
+	if err != nil {
+		return j, err
+	}
+	if lacks := coverage.Lacks(time.Time{}); lacks != "" {
+		j.Unchecked = append(j.Unchecked, lacks)
+	}
+	happenings, err := outbox.log().Happenings(ctx, requestID)
+	if err != nil {
+		return j, err
+	}
+	for _, h := range happenings {
+		j.Steps = append(j.Steps, producerStep(requestID, h))
+	}
+	books := ledger.Open(own.Pool, ledger.Config{Schema: own.Schema})
+	names, err := books.Consumers(ctx)
+	if err != nil {
+		return Journey{}, err
+	}
+	for _, name := range names {
+		steps, err := consumerSteps(ctx, books, name, requestID)
+		if err != nil {
+			return Journey{}, err
+		}
+		positions, err := books.Positions(ctx, name)
+		if err != nil {
+			return Journey{}, err
+		}
+		j.Steps = slices.Concat(j.Steps, steps, unseen(name, positions, j.Steps[:len(happenings)], steps))
+	}
+	return j, nil
+}
+
+func producerStep(requestID string, h published.Happening) Step {
+	s := Step{At: h.At, Stage: Stage(h.Kind), EventID: h.EventID, Topic: h.Topic, Position: h.Position}
+	if h.Revision != nil && h.Operation != "" {
+		s.Key = &event.Key{RequestID: requestID, Revision: *h.Revision, Operation: h.Operation}
+	}
+	facts := []string{h.Reason, decision(h.By, h.Note)}
+	if s.Stage == StageDelayed {
+		facts = append(facts, "until "+h.NotBefore.UTC().Format(time.RFC3339))
+	}
+	if h.Erased && s.Stage == StagePublished {
+		facts = append(facts, "its content was erased")
+	}
+	s.Detail = sentence(facts...)
+	return s
+}
+
+func decision(by, note string) string {
+	if by == "" {
+		return ""
+	}
+	return strings.TrimSuffix("by "+by+": "+note, ": ")
+}
+
+func sentence(facts ...string) string {
+	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), "; ")
+}
+
+func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID string) (steps []Step, _ error) {
+	for d, err := range books.Deliveries(ctx, ledger.DeliveryFilter{Consumer: name, RequestID: requestID}) {
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, Step{d.ReceivedAt, StageDelivered, name, string(d.Disposition), d.Key, d.EventID, d.Topic, d.Position, ""})
+	}
+	for r, err := range books.Reviews(ctx, ledger.ReviewFilter{Consumer: name, RequestID: requestID, IncludeClosed: true}) {
+		if err != nil {
+			return nil, err
+		}
+		standing := fmt.Sprintf("review %d is %s", r.ID, cmp.Or(string(r.Resolution), "open"))
+		steps = append(steps, Step{
+			r.OpenedAt, StageReview, name, string(r.Kind), r.Key, r.EventID, r.Topic, r.Position, sentence(standing, decision(r.DecidedBy, r.Note), r.Reason),
+		})
+	}
+	for e, err := range books.Entries(ctx, ledger.EntryFilter{Consumer: name, RequestID: requestID}) {
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, Step{
+			At: e.UpdatedAt, Stage: StageEntry, Consumer: name, Status: cmp.Or(string(e.Outcome), string(e.State)),
+			Key: &e.Key, EventID: e.EventID, Detail: sentence(e.Destination, e.Reason),
+		})
+	}
+	// An entry's row is written before its audit row, though the delivery came first.
+	delivered := map[event.Key]time.Time{}
+	for i := range steps {
+		switch s := &steps[i]; {
+		case s.Stage == StageDelivered && s.Key != nil && delivered[*s.Key].IsZero():
+			delivered[*s.Key] = s.At
+		case s.Stage == StageEntry && s.At.Before(delivered[*s.Key]):
+			s.At = delivered[*s.Key]
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b Step) int { return a.At.Compare(b.At) })
+	return steps, nil
+}
+
+// unseen returns a step for each event that was published to one of a consumer's topics, and is in none of its steps.
+func unseen(name string, positions []ledger.StoredPosition, sent, own []Step) (steps []Step) {
+	seen := map[string]bool{}
+	for _, s := range own {
+		seen[s.EventID] = true
+	}
+	for _, s := range sent {
+		if s.Stage == StagePublished && !seen[s.EventID] && slices.ContainsFunc(positions, func(p ledger.StoredPosition) bool { return p.Topic == s.Topic }) {
+			seen[s.EventID] = true
+			steps = append(steps, Step{
+				Stage: StageUnseen, Consumer: name, Key: s.Key, EventID: s.EventID, Topic: s.Topic, Position: s.Position,
+				Detail: "no delivery is on record under this request; `verify --from-outbox` says whether it is lost",
+			})
+		}
+	}
+	return steps
+}

@@ -1,0 +1,27 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/onceward/onceward/transport/internal/kafkarules"
+)
+
+// TopicID returns what tells a topic from a later one of its name, or "" if the broker gives none.
+func (t *Transport) TopicID(ctx context.Context, topic string) (string, error) {
+	client, err := t.asking()
+	if err != nil {
+		return "", err
+	}
+	answer, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}).RequestWith(ctx, client)
+	if err != nil {
+		return "", err
+	}
+	if len(answer.Topics) != 1 {
+		return "", errors.New("the broker did not describe the topic")
+	}
+	return kafkarules.TopicID(answer.Topics[0].TopicID), kerr.ErrorForCode(answer.Topics[0].ErrorCode)
+}
