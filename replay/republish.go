@@ -90,14 +90,14 @@ func Republish(ctx context.Context, own Database, inboxes []*inbox.Inbox, source
 	if err != nil {
 		return Republished{}, err
 	}
-	done, queued := p.decide()
-	if r.DryRun || len(queued) == 0 {
+	done, send := p.decide()
+	if r.DryRun || len(send.Refs) == 0 {
 		return done, nil
 	}
 	id, newer, err := p.log.Copy(ctx, published.Order{
 		Topic: r.Topic, Since: r.Since, Until: r.Until, RequestID: r.RequestID, MissingFor: r.MissingFor,
 		OutOfOrder: r.OutOfOrder, PassedOver: r.PassedOver, By: r.By, Note: r.Note,
-	}, queued, p.newestWins, p.coverage.Now)
+	}, send)
 	if err != nil {
 		return Republished{}, err
 	}
@@ -108,6 +108,13 @@ func Republish(ctx context.Context, own Database, inboxes []*inbox.Inbox, source
 	return done, nil
 }
 
+// mistake is an [ErrBadRange] that is told in its own words.
+type mistake string
+
+func (m mistake) Error() string { return string(m) }
+
+func (mistake) Is(target error) bool { return target == ErrBadRange }
+
 func (r Republishing) validate() error {
 	err := event.ValidateTopic(r.Topic)
 	if err == nil && r.RequestID != "" {
@@ -115,7 +122,7 @@ func (r Republishing) validate() error {
 	}
 	switch {
 	case err != nil:
-		return badRange("%v", err)
+		return mistake(err.Error())
 	case !r.Until.IsZero() && !r.Since.Before(r.Until):
 		return badRange("it ends before it begins")
 	case strings.TrimSpace(r.By) == "":
@@ -158,7 +165,7 @@ func (p *republication) survey(ctx context.Context, inboxes []*inbox.Inbox, sour
 		return err
 	}
 	if !p.coverage.Begun {
-		return badRange("no published event is kept, since no relay has run with keep_published")
+		return mistake("no published event is kept, since no relay has run with keep_published in this database and schema")
 	}
 	if lacks := p.coverage.Lacks(p.Since); lacks != "" {
 		p.warn("the log may lack %s", lacks)
@@ -171,7 +178,7 @@ func (p *republication) survey(ctx context.Context, inboxes []*inbox.Inbox, sour
 			continue
 		}
 		if source == nil {
-			return badRange("consumer %s reads topic %s, and its place there cannot be seen without the brokers", settings.Name, p.Topic)
+			return mistake(fmt.Sprintf("consumer %s reads topic %s, and its place there cannot be seen without the brokers", settings.Name, p.Topic))
 		}
 		t, err := newTracker(ctx, c, p.log, p.coverage.Now, nil)
 		if err != nil {
@@ -181,7 +188,7 @@ func (p *republication) survey(ctx context.Context, inboxes []*inbox.Inbox, sour
 	}
 	p.missingFor = slices.Index(names, p.MissingFor)
 	if p.MissingFor != "" && p.missingFor < 0 {
-		return badRange("no consumer named %q reads topic %s in this program", p.MissingFor, p.Topic)
+		return mistake(fmt.Sprintf("no consumer named %q reads topic %s in this program", p.MissingFor, p.Topic))
 	}
 	p.askCompaction(ctx, source)
 	return p.warnOfOtherReaders(ctx, names)

@@ -22,7 +22,8 @@ func (p *republication) outOfOrder(format string, args ...any) hazard {
 }
 
 // decide gives each chosen event its action, and returns those to send. It does no I/O.
-func (p *republication) decide() (done Republished, queued []published.Ref) {
+func (p *republication) decide() (done Republished, send published.Selection) {
+	send = published.Selection{ChosenAt: p.coverage.Now, NewestWins: p.newestWins}
 	hazards := p.hazards()
 	// begun has the record keys of which an event is sent.
 	begun := map[published.KeyHash]bool{}
@@ -47,12 +48,14 @@ func (p *republication) decide() (done Republished, queued []published.Ref) {
 			r.Action, r.Reason = ResendErased, "its request was erased"
 		}
 		if r.Action == ResendQueued {
-			begun[c.Key], queued = true, append(queued, c.Ref)
+			begun[c.Key], send.Refs = true, append(send.Refs, c.Ref)
+		} else {
+			send.Withheld = append(send.Withheld, c.ID)
 		}
 		done.Events = append(done.Events, r)
 	}
 	done.Warnings = p.warnings
-	return done, queued
+	return done, send
 }
 
 // hazards walks from the newest event to the oldest, so that each meets what came after it.

@@ -71,7 +71,7 @@ func Trace(ctx context.Context, own, outbox Database, requestID string) (j Journ
 		outbox = Database{own.Pool, cmp.Or(outbox.Schema, own.Schema)}
 	}
 	if err := (event.Key{RequestID: requestID, Operation: "any"}).Validate(); err != nil {
-		return j, badRange("%v", err)
+		return j, mistake(err.Error())
 	}
 	if own.Pool == nil {
 		return j, errors.New("a trace needs a pool")

@@ -94,28 +94,38 @@ type Order struct {
 	By, Note               string
 }
 
+// Selection is the events to copy.
+type Selection struct {
+	// Refs are in order. Withheld has the ids of events that must not be copied.
+	Refs     []Ref
+	Withheld []int64
+	// ChosenAt is the database's time from before they were read.
+	ChosenAt   time.Time
+	NewestWins bool
+}
+
 // Copy puts the events in the outbox again, in order, all or none. It returns the id of the order's record.
 //
 // If the newest record wins, events of the same record keys may have come since they were chosen.
 // It copies those too, and returns them.
-func (l Log) Copy(ctx context.Context, o Order, refs []Ref, newestWins bool, chosenAt time.Time) (id int64, newer []Ref, err error) {
+func (l Log) Copy(ctx context.Context, o Order, s Selection) (id int64, newer []Ref, err error) {
 	bound := func(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }
 	err = pgx.BeginTxFunc(ctx, l.Pool, pg.Durable(), func(tx pgx.Tx) (err error) {
 		if _, err := tx.Exec(ctx, lockRepublish, l.Schema.Name()); err != nil {
 			return err
 		}
 		err = tx.QueryRow(ctx, l.Schema.SQL(insertOrder), o.Topic, bound(o.Since), bound(o.Until), o.RequestID, o.MissingFor,
-			o.OutOfOrder, o.PassedOver, text.Storable(o.By, 512), text.Storable(o.Note, 4000), len(refs)).Scan(&id)
+			o.OutOfOrder, o.PassedOver, text.Storable(o.By, 512), text.Storable(o.Note, 4000), len(s.Refs)).Scan(&id)
 		if err != nil {
 			return err
 		}
-		if err := l.insert(ctx, tx, id, refs, chosenAt); err != nil || !newestWins {
+		if err := l.insert(ctx, tx, id, s.Refs, s.ChosenAt); err != nil || !s.NewestWins {
 			return err
 		}
-		if newer, err = l.holdAndFindNewer(ctx, tx, refs, chosenAt); err != nil {
+		if newer, err = l.holdAndFindNewer(ctx, tx, s); err != nil {
 			return err
 		}
-		return l.insert(ctx, tx, id, newer, chosenAt)
+		return l.insert(ctx, tx, id, newer, s.ChosenAt)
 	})
 	if pg.IsLockTimeout(err) || pg.IsRace(err) {
 		err = fmt.Errorf("a transaction that has enqueued stays open, and its events may be newer, so nothing was sent; run it again: %w", err)
@@ -125,10 +135,13 @@ func (l Log) Copy(ctx context.Context, o Order, refs []Ref, newestWins bool, cho
 
 // holdAndFindNewer keeps writers out until the commit. Otherwise one could draw a lower id than the
 // copies have, and its newer event would be sent before them.
-func (l Log) holdAndFindNewer(ctx context.Context, tx pgx.Tx, copied []Ref, chosenAt time.Time) ([]Ref, error) {
-	first, known := map[KeyHash]Ref{}, make(map[int64]bool, len(copied))
+func (l Log) holdAndFindNewer(ctx context.Context, tx pgx.Tx, s Selection) ([]Ref, error) {
+	first, known := map[KeyHash]Ref{}, make(map[int64]bool, len(s.Refs))
+	for _, id := range s.Withheld {
+		known[id] = true
+	}
 	var keys []KeyHash
-	for _, r := range copied {
+	for _, r := range s.Refs {
 		known[r.ID] = true
 		if _, seen := first[r.Key]; !seen {
 			first[r.Key], keys = r, append(keys, r.Key)
@@ -137,7 +150,7 @@ func (l Log) holdAndFindNewer(ctx context.Context, tx pgx.Tx, copied []Ref, chos
 	if _, err := tx.Exec(ctx, l.Schema.SQL(holdWriters)); err != nil {
 		return nil, err
 	}
-	recent, err := l.related(ctx, tx, chosenAt.Add(-longestSettle), []string{copied[0].Topic}, nil, keys)
+	recent, err := l.related(ctx, tx, s.ChosenAt.Add(-longestSettle), []string{s.Refs[0].Topic}, nil, keys)
 	// An erased one cannot be sent. The caller has dealt with those that it saw.
 	return slices.DeleteFunc(recent, func(r Ref) bool { return known[r.ID] || r.Erased || Compare(r, first[r.Key]) < 0 }), err
 }
