@@ -89,7 +89,7 @@ func TestChoicesForAReviewWithoutAnEntry(t *testing.T) {
 		refusal string
 	}{
 		{entry.ReviewConflict, "", entry.ChoseDismiss, ""},
-		{entry.ReviewConflict, "", entry.ChoseRetry, "send the right content under a new revision"},
+		{entry.ReviewConflict, "", entry.ChoseRetry, "onceward review accept"},
 		{entry.ReviewInvalid, "", entry.ChoseRetry, ""},
 		{entry.ReviewInvalid, entry.Oversize, entry.ChoseDismiss, ""},
 		{entry.ReviewInvalid, entry.Oversize, entry.ChoseRetry, "its record was not kept (oversize)"},

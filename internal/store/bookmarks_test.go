@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	. "github.com/onceward/onceward/internal/rig/testenv"
@@ -164,5 +165,19 @@ func TestLookingBackFindsACommitWithinAFewTimesItsLateness(t *testing.T) {
 		if waited := last - due - late; waited > 2*late {
 			t.Fatalf("a commit that was %v late waited %v more", late, waited)
 		}
+	}
+}
+
+func TestAnEntryThatWasFoundDueBeforeAPauseIsNotTakenInIt(t *testing.T) {
+	s := newSearcher(t)
+	s.Do(insertDue, "A", "", time.Duration(0))
+	key := event.Key{RequestID: "A", Revision: 1, Operation: "op"}
+	for _, paused := range []bool{false, true} {
+		tx, err := s.store.Resume(t.Context(), []event.Key{key})
+		Must(t, err)
+		tx.Rollback(t.Context())
+		Equal(t, tx.Ready(tx.Entry(key)), !paused)
+		_, err = s.store.Pause(t.Context(), "ops", "")
+		Must(t, err)
 	}
 }
