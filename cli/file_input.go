@@ -28,8 +28,16 @@ func (in *fileInput) addFlags(cmd *cobra.Command) {
 	flags.Func("format", "the file's `format`: jsonl, json, csv or tsv (default: by its content)", in.options.SetFormat)
 	flags.Func("encoding", "the file's `encoding`, such as windows-1250 (default: Unicode, or Windows-1252)", in.options.SetEncoding)
 	flags.Func("delimiter", "the `character` between a table's cells, or tab (default: by its header)", in.options.SetDelimiter)
+	flags.Var(columnFlag{&in.options}, "column", "read a field from the file's own column, as `FIELD=HEADING`; may be repeated")
 	flags.UintVar(&in.options.HeaderLine, "header-line", 0, "the `line` of a table's header (default: the first with a request_id column)")
 }
+
+// columnFlag adds each of its values to the options.
+type columnFlag struct{ options *eventfile.Options }
+
+func (c columnFlag) Set(value string) error { return c.options.MapColumn(value) }
+func (columnFlag) String() string           { return "" }
+func (columnFlag) Type() string             { return "value" }
 
 // emptiness is added to a result, since the reader's own warning is lost to a script that hides the log.
 func (in *fileInput) emptiness() string {

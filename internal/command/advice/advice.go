@@ -4,7 +4,6 @@ package advice
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/onceward/onceward/internal/base/text"
@@ -174,7 +173,7 @@ func known(r ledger.Report) []string {
 }
 
 // quote makes s one word for a POSIX shell, since these commands get pasted into one.
-func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
+func quote(s string) string { return text.ShellWord(s) }
 
 // Lines lays the summary out as text, which is not yet safe for a terminal.
 func (s Summary) Lines() []string {

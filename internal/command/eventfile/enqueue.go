@@ -26,7 +26,7 @@ func Enqueue(ctx context.Context, tx pgx.Tx, box outbox.Outbox, lines iter.Seq2[
 	flush := func() error {
 		err := box.Enqueue(ctx, tx, pg.Column(chunk, func(l *Line) event.Event { return l.Event })...)
 		if invalid, ok := errors.AsType[*outbox.InvalidEventError](err); ok {
-			return &LineError{chunk[invalid.Index].Number, invalid.Err}
+			return &LineError{Line: chunk[invalid.Index].Number, Err: invalid.Err}
 		}
 		chunk, size = chunk[:0], 0
 		return err

@@ -11,35 +11,24 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"regexp"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
 	"github.com/onceward/onceward/internal/base/identity"
-	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/internal/base/sheet"
 )
 
 const (
 	// headBytes is how far the format and a table's header are looked for.
-	headBytes = 256 << 10
-	// maxSourceBytes bounds one event as it is written, with its indentation or quotes.
-	maxSourceBytes = 4 * event.MaxRecordBytes
-	// padding includes ^Z, with which some DOS tools end a file.
-	padding = " \t\n\u00a0\u200b\ufeff\x1a"
+	headBytes      = 256 << 10
+	maxSourceBytes = sheet.MaxRowBytes
+	padding        = sheet.Padding
 )
 
 // LineError reports what is wrong with the file, as opposed to the database.
-type LineError struct {
-	Line int
-	Err  error
-}
+type LineError = sheet.LineError
 
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-func (e *LineError) Unwrap() error { return e.Err }
-
-func errorAt(line int, format string, args ...any) error {
-	return &LineError{line, fmt.Errorf(format, args...)}
-}
+var errorAt = sheet.ErrorAt
 
 // Line is an event and where it began.
 type Line struct {
@@ -70,12 +59,11 @@ func (o Options) Read(file io.Reader, template event.Event) iter.Seq2[Line, erro
 }
 
 func (o Options) read(file io.Reader, template event.Event, yield func(Line) bool) error {
-	raw := bufio.NewReader(file)
-	if err := refuseBinary(raw); err != nil {
+	decoded, err := sheet.Open(file, o.encoding)
+	if err != nil {
 		return err
 	}
-	decoded := text.Decode(raw, o.encoding)
-	source, err := o.open(bufio.NewReaderSize(located{decoded}, headBytes))
+	source, err := o.open(bufio.NewReaderSize(decoded, headBytes))
 	var line Line
 	_, line.FromTable = source.(*table)
 	for err == nil {
@@ -84,7 +72,7 @@ func (o Options) read(file io.Reader, template event.Event, yield func(Line) boo
 			break
 		}
 		if line.Event, err = identify(object, line.Number, template); err != nil {
-			return &LineError{line.Number, err}
+			return &LineError{Line: line.Number, Err: err}
 		}
 		if !yield(line) {
 			return nil
@@ -102,13 +90,11 @@ func (o Options) read(file io.Reader, template event.Event, yield func(Line) boo
 	return nil
 }
 
-var startOfJSON = regexp.MustCompile(`^(\{|\[\s*([{\]]|$))`)
-
 func (o Options) open(in *bufio.Reader) (objects, error) {
 	head, err := in.Peek(headBytes)
 	start := bytes.TrimLeft(head, padding)
-	if o.format == formatJSON || len(start) == 0 || o.format == formatUnknown && startOfJSON.Match(start) {
-		return &jsonObjects{in: in, line: 1}, nil
+	if o.format == formatJSON || len(start) == 0 || o.format == formatUnknown && sheet.IsJSON(start) {
+		return o.renamed(&jsonObjects{in: in, line: 1}), nil
 	}
 	h, missing := o.findHeader(string(head))
 	switch {
@@ -119,34 +105,6 @@ func (o Options) open(in *bufio.Reader) (objects, error) {
 	}
 	_, _ = in.Discard(h.end) // it has been peeked at
 	return newTable(in, h), nil
-}
-
-func refuseBinary(file *bufio.Reader) error {
-	start, _ := file.Peek(4)
-	for magic, advice := range map[string]string{
-		"PK\x03\x04":       "a workbook or a zip archive; save the sheet as CSV, or unpack it",
-		"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
-		"\x1f\x8b":         "compressed; pipe it through gunzip",
-	} {
-		if bytes.HasPrefix(start, []byte(magic)) {
-			return errorAt(1, "the file is %s", advice)
-		}
-	}
-	return nil
-}
-
-// located gives a failure to read or decode its line.
-type located struct{ *text.Reader }
-
-func (l located) Read(p []byte) (int, error) {
-	n, err := l.Reader.Read(p)
-	switch {
-	case errors.Is(err, text.ErrNotUTF8):
-		err = errorAt(l.Line(), "%w; save the file as UTF-8, or name its encoding with --encoding", err)
-	case err != nil && !errors.Is(err, io.EOF):
-		err = &LineError{l.Line(), err}
-	}
-	return n, err
 }
 
 func identify(object []byte, line int, e event.Event) (event.Event, error) {

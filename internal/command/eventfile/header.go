@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/onceward/onceward/internal/base/sheet"
 )
 
 const (
@@ -26,16 +27,12 @@ var errNoHeader = errors.New("no header has a request_id column")
 // header is a table's first row, and what it shows of how the table is written.
 type header struct {
 	// names has "" for a column with no heading.
-	names     []string
-	headings  []string
-	delimiter rune
-	// spaced means that a space follows each delimiter.
-	spaced bool
+	names    []string
+	headings []string
+	sheet.Style
 	// line is its number, and end the offset of what follows it.
 	line, end int
 }
-
-var separatorLine = regexp.MustCompile(`(?i)^"?sep=(.)"?[,;\t ]*$`)
 
 // findHeader takes the first line with a request_id column, under any usual delimiter.
 func (o Options) findHeader(head string) (header, error) {
@@ -47,16 +44,16 @@ func (o Options) findHeader(head string) (header, error) {
 	for line := range strings.Lines(head) {
 		start := h.end
 		h.line, h.end, line = h.line+1, h.end+len(line), strings.TrimSuffix(line, "\n")
-		separator := separatorLine.FindStringSubmatch(line)
+		separator := sheet.SeparatorLine.FindStringSubmatch(line)
 		switch {
 		case separator != nil && o.delimiter == 0:
 			if err := o.SetDelimiter(separator[1]); err != nil {
-				return h, &LineError{h.line, err}
+				return h, &LineError{Line: h.line, Err: err}
 			}
 		case separator != nil, uint(h.line) < o.HeaderLine, o.HeaderLine == 0 && strings.Trim(line, padding+`,;|"`) == "":
-		case h.split(head[start:], o.delimiter):
-			if len(h.headings) > maxCells {
-				return h, &LineError{h.line, errWideRow}
+		case h.split(head[start:], o):
+			if len(h.headings) > sheet.MaxCells {
+				return h, &LineError{Line: h.line, Err: sheet.ErrWideRow}
 			}
 			if h.end == headBytes && !strings.HasSuffix(head, "\n") {
 				// The rest of it would be read as a row.
@@ -76,26 +73,24 @@ func (o Options) findHeader(head string) (header, error) {
 }
 
 func (o Options) noHeader(line int, content string) error {
-	if o.format == formatUnknown {
-		return errorAt(line, "%.60q is not a JSON object, and %w; a table needs one, and --delimiter if that is unusual", content, errNoHeader)
+	if heading, mapped := o.columns[requestID]; mapped {
+		return errorAt(line, "%w: --column calls it %q, and this line is %.60q; check the name, and give --delimiter if that is unusual", errNoHeader, heading, content)
 	}
-	return errorAt(line, "%w (this line is %.60q); a table needs one, and --delimiter if that is unusual", errNoHeader, content)
+	if o.format == formatUnknown {
+		return errorAt(line, "%.60q is not a JSON object, and %w; a table needs one, and --delimiter if that is unusual; --column request_id=HEADING names another", content, errNoHeader)
+	}
+	return errorAt(line, "%w (this line is %.60q); a table needs one, and --delimiter if that is unusual; --column request_id=HEADING names another", errNoHeader, content)
 }
 
 // split reports whether rest begins with a header. A quoted heading may run over lines.
-func (h *header) split(rest string, delimiter rune) bool {
-	candidates := []rune{',', ';', '\t', '|'}
-	if delimiter != 0 {
-		candidates = []rune{delimiter}
-	}
+func (h *header) split(rest string, o Options) bool {
 	line, _, _ := strings.Cut(rest, "\n")
-	for _, h.delimiter = range candidates {
-		delimiters := strings.Count(line, string(h.delimiter))
-		h.spaced = !unicode.IsSpace(h.delimiter) && delimiters > 0 && strings.Count(line, string(h.delimiter)+" ") == delimiters
-		headings, written, err := h.reader(strings.NewReader(rest)).next()
+	for _, delimiter := range sheet.Delimiters(o.delimiter) {
+		h.Style = sheet.StyleOf(line, delimiter)
+		headings, written, err := h.Rows(strings.NewReader(rest)).Strict()
 		// One that is too wide is still the header, so that it is refused for that.
-		readable := err == nil || len(headings) > maxCells
-		if readable && line != "" && slices.ContainsFunc(headings, func(s string) bool { return knownField(s) == requestID }) {
+		readable := err == nil || len(headings) > sheet.MaxCells
+		if readable && line != "" && slices.ContainsFunc(headings, o.namesRequest) {
 			whole := strings.TrimSuffix(string(written), "\n")
 			h.headings, h.line = headings, h.line+strings.Count(whole, "\n")
 			h.end += len(whole) - len(line)
@@ -107,16 +102,19 @@ func (h *header) split(rest string, delimiter rune) bool {
 
 // complete names the columns, and makes sure that only a title is passed over.
 func (o Options) complete(h *header, above map[int]string) error {
+	if err := o.checkColumns(h.headings); err != nil {
+		return &LineError{Line: h.line, Err: err}
+	}
 	columns := map[string]int{}
 	for i, heading := range h.headings {
-		name := fieldName(heading, o.KeepHeadings)
+		name := o.nameOf(heading)
 		if twin, taken := columns[name]; taken && name != "" {
 			return errorAt(h.line, "columns %d and %d are both called %.40q; rename one", twin+1, i+1, name)
 		}
 		h.names, columns[name] = append(h.names, name), i
 	}
 	for _, line := range slices.Sorted(maps.Keys(above)) {
-		if cells, _, err := h.reader(strings.NewReader(above[line])).next(); err == nil && h.fits(cells) {
+		if cells, _, err := h.Rows(strings.NewReader(above[line])).Strict(); err == nil && h.fits(cells) {
 			return errorAt(line, "this looks like a row, but the header is on line %d; move the header up or, to pass over what is above it, give --header-line %[1]d", h.line)
 		}
 	}

@@ -3,12 +3,10 @@ package eventfile
 import (
 	"errors"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/ianaindex"
+
+	"github.com/onceward/onceward/internal/base/sheet"
 )
 
 type format int
@@ -31,6 +29,8 @@ type Options struct {
 	format    format
 	encoding  encoding.Encoding
 	delimiter rune
+	// columns gives, for a field, the file's own name for it.
+	columns map[string]string
 }
 
 // SetFormat takes jsonl, json, csv or tsv.
@@ -52,26 +52,14 @@ func (o *Options) SetFormat(name string) error {
 
 // SetEncoding takes an encoding's name, as the web or IANA has it.
 func (o *Options) SetEncoding(name string) (err error) {
-	if o.encoding, err = htmlindex.Get(name); err != nil {
-		o.encoding, _ = ianaindex.IANA.Encoding(name) // nil for one that is unknown or has no decoder
-	}
-	if o.encoding == nil || o.encoding == encoding.Replacement {
-		return errors.New("the encoding must be a name such as utf-8, windows-1250, macintosh, cp850 or shift_jis")
-	}
-	return nil
+	o.encoding, err = sheet.ParseEncoding(name)
+	return err
 }
 
 // SetDelimiter takes one character, or the word tab.
-func (o *Options) SetDelimiter(name string) error {
-	if name == "tab" || name == `\t` {
-		name = "\t"
-	}
-	r, size := utf8.DecodeRuneInString(name)
-	if size != len(name) || strings.ContainsRune("\"\r\n\x00\ufffd", r) || unicode.IsLetter(r) || unicode.IsDigit(r) {
-		return errors.New("the delimiter must be tab or one sign, and not a quote")
-	}
-	o.delimiter = r
-	return nil
+func (o *Options) SetDelimiter(name string) (err error) {
+	o.delimiter, err = sheet.ParseDelimiter(name)
+	return err
 }
 
 func (o Options) note(message string) {

@@ -1,37 +1,34 @@
 package eventfile
 
 import (
-	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/sheet"
 )
 
 // table makes each row of a CSV or TSV file an object whose values are all text.
 type table struct {
 	header
-	rows *rowReader
-	// nextLine is where the next row, or the blank lines before it, begin.
-	nextLine int
+	rows *sheet.Rows
 	// width is that of the first row, which a delimiter at each line's end makes wider than the header.
 	width int
 }
 
 func newTable(in io.Reader, h header) *table {
-	return &table{header: h, rows: h.reader(in), nextLine: h.line + 1}
+	rows := h.Rows(in)
+	rows.Line = h.line + 1
+	return &table{header: h, rows: rows}
 }
 
 func (t *table) next() ([]byte, int, error) {
 	for {
-		cells, line, err := t.row()
+		cells, line, err := t.rows.Next()
 		if err != nil {
 			return nil, 0, err
 		}
@@ -40,36 +37,10 @@ func (t *table) next() ([]byte, int, error) {
 		}
 		object, err := t.object(cells)
 		if err != nil {
-			return nil, 0, &LineError{line, err}
+			return nil, 0, &LineError{Line: line, Err: err}
 		}
 		return object, line, nil
 	}
-}
-
-func (t *table) row() (cells []string, line int, err error) {
-	cells, written, err := t.rows.next()
-	row := bytes.TrimLeft(written, "\n")
-	line = t.nextLine + len(written) - len(row)
-	t.nextLine += bytes.Count(written, []byte("\n"))
-
-	if errors.Is(err, csv.ErrBareQuote) {
-		// A quote within a cell, as in 5" disk, is text. Reading the whole file that loosely would
-		// let an unclosed quote swallow the rows after it.
-		loose := t.reader(strings.NewReader(strings.TrimSuffix(string(row), "\n") + "\n"))
-		loose.csv.LazyQuotes = true
-		if cells, _, err = loose.next(); err == nil && strings.HasSuffix(cells[len(cells)-1], "\n") {
-			err = csv.ErrQuote
-		}
-	}
-	switch {
-	case errors.Is(err, errLongRow):
-		err = errorAt(line, "%w, or a quote in it is never closed; a record's limit is %d bytes", err, event.MaxRecordBytes)
-	case errors.Is(err, errWideRow):
-		err = &LineError{line, err}
-	case errors.Is(err, csv.ErrQuote):
-		err = errorAt(line, `a cell begins with a quote and does not end with one; within quotes, write a quote as ""`)
-	}
-	return cells, line, err
 }
 
 // repeatedBy finds the header again, as it is in files that were joined.
@@ -86,10 +57,7 @@ func (t *table) object(cells []string) ([]byte, error) {
 		if name == "" {
 			continue
 		}
-		value := cells[i]
-		if strings.HasPrefix(value, `="`) {
-			value = textFormula.ReplaceAllString(value, "$1")
-		}
+		value := sheet.Unwrap(cells[i])
 		if name == requestID || name == revision || name == operation || name == eventID {
 			value = trim(value)
 			if err := checkIdentity(name, value, cells); err != nil {
@@ -116,26 +84,22 @@ func (t *table) checkShape(cells []string) error {
 	for i := range max(len(cells), len(t.names)) {
 		switch named := i < len(t.names) && t.names[i] != ""; {
 		case i >= len(cells) && named:
-			return fmt.Errorf("the row ends before column %d, %.40q; fill it out with %q, or delete it if it is no event", i+1, t.names[i], t.delimiter)
+			return fmt.Errorf("the row ends before column %d, %.40q; fill it out with %q, or delete it if it is no event", i+1, t.names[i], t.Delimiter)
 		case i >= len(cells) || named || blank(cells[i]):
 		case i < len(t.names):
 			return fmt.Errorf("column %d holds %.40q and has no heading; name the column, or delete it", i+1, cells[i])
 		default:
 			return fmt.Errorf("the row has %d cells, and the header on line %d has %d; put quotes round a cell that holds %q, or give --header-line if that is not the header",
-				len(cells), t.line, len(t.names), t.delimiter)
+				len(cells), t.line, len(t.names), t.Delimiter)
 		}
 	}
 	if len(cells) != t.width {
-		return fmt.Errorf("the row has %d cells, and the first row has %d; put quotes round a cell that holds %q", len(cells), t.width, t.delimiter)
+		return fmt.Errorf("the row has %d cells, and the first row has %d; put quotes round a cell that holds %q", len(cells), t.width, t.Delimiter)
 	}
 	return nil
 }
 
 var (
-	// textFormula is how exports keep a spreadsheet from dropping leading zeros.
-	textFormula = regexp.MustCompile(`^="([^"]*)"$`)
-	// rounded is how a spreadsheet saves a number too wide for its column.
-	rounded  = regexp.MustCompile(`^\d([.,]\d+)?[Ee]\+(0[5-9]|[1-9]\d+)$`)
 	grouped  = regexp.MustCompile(`^[1-9]\d{0,2}\.\d{3}$`)
 	total    = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum):?$`)
 	rowCount = regexp.MustCompile(`^\(\d+ rows?( affected)?\)$`)
@@ -146,7 +110,7 @@ func checkIdentity(name, value string, row []string) error {
 	switch {
 	case name == requestID && value == "":
 		return errors.New("request_id is blank; fill it in, or delete the row if it is no event")
-	case rounded.MatchString(value):
+	case sheet.Rounded(value):
 		return fmt.Errorf("%s is %s, a number that a spreadsheet has rounded; export the column again as text", name, value)
 	case name == revision && grouped.MatchString(value):
 		return fmt.Errorf("revision %s may have a decimal point or a thousands separator; write it as digits alone", value)
