@@ -35,19 +35,26 @@ func (h *hook) lookUp(ctx context.Context, call recovery.Call) (recovery.Finding
 		// for another key. Any other server finds nothing under this form, which is no write's key.
 		reply, err = h.get(ctx, escape(key))
 	}
+	nothing := "404"
+	if err == nil && reply.Status == http.StatusOK {
+		found, err := h.findingIn(reply, call.Record.Payload())
+		if err != nil || found.Answer != retry.Absent {
+			return found, err
+		}
+		// A server may decode the key in a path twice, and list nothing for that other key.
+		nothing, delimiter = "empty list", strings.IndexAny(key, pathDelimiters+"%")
+	}
 	switch {
 	case err != nil:
 		return recovery.Finding{}, err
-	case reply.Status == http.StatusOK:
-		return h.findingIn(reply)
-	case reply.Status != http.StatusNotFound:
+	case reply.Status != http.StatusNotFound && reply.Status != http.StatusOK:
 		return recovery.Finding{}, cmp.Or(reply.Err(), retry.Persistent(fmt.Errorf("the destination answered %d, which is neither 200 nor 404", reply.Status)))
 	case inPath && delimiter >= 0:
 		return recovery.Finding{}, &retry.Failure{Class: retry.ClassPersistent, Inconclusive: true, Err: fmt.Errorf(
-			"the lookup's 404 proves nothing, since its path holds an escaped %c, which servers and proxies may decode "+
-				"(put {key} in the query of lookup_url, or set hash_keys for new entries)", key[delimiter])}
+			"the lookup's %s proves nothing, since its path holds an escaped %c, which servers and proxies may decode "+
+				"(put {key} in the query of lookup_url, or set hash_keys for new entries)", nothing, key[delimiter])}
 	case isCached(reply):
-		return recovery.Finding{}, retry.Persistent(errors.New("the lookup's 404 came from a cache, and may be older than the write"))
+		return recovery.Finding{}, retry.Persistent(fmt.Errorf("the lookup's %s came from a cache, and may be older than the write", nothing))
 	}
 	return recovery.Finding{Answer: retry.Absent}, nil
 }
@@ -66,8 +73,8 @@ func isCached(reply Reply) bool {
 	return seconds > 0
 }
 
-// findingIn reads a 200. That is never absent: a search that was misunderstood finds nothing too.
-func (h *hook) findingIn(reply Reply) (found recovery.Finding, err error) {
+// findingIn reads a 200. Without LookupList that is never absent: a search that was misunderstood finds nothing too.
+func (h *hook) findingIn(reply Reply, payload value) (found recovery.Finding, err error) {
 	body := value(bytes.TrimSpace(reply.Body))
 	switch encoding := reply.Header.Get("Content-Encoding"); {
 	case len(body) > 0 && slices.Contains([]string{"gzip", "deflate", "br", "zstd"}, encoding):
@@ -77,7 +84,7 @@ func (h *hook) findingIn(reply Reply) (found recovery.Finding, err error) {
 	case isHTML(reply):
 		err = errors.New("an HTML page, which may be a gateway's (it must answer with the record, or with no body)")
 	default:
-		found, err = h.findingOf(body, maxNesting)
+		found, err = h.findingFor(payload, body)
 	}
 	if errors.Is(err, errBroken) && reply.Truncated {
 		err = errors.New("a body that is too long to read (raise max_reply_bytes)")

@@ -30,6 +30,12 @@ type Config struct {
 	// the record or with no body is present, 404 is absent, and anything else is a failed lookup.
 	// Put {key} in the query if keys can hold / \ ; ? or #, since a 404 for such a path proves nothing.
 	LookupURL string
+	// LookupList is the dotted path at which a lookup's 200 lists its matches, or "." for the whole reply.
+	// An empty list there is absent, one record is present, and several are a mismatch.
+	LookupList string
+	// LookupMatch maps fields of the record to the fields of the payload that they must equal, or else it is a
+	// mismatch. Both are dotted paths. Numbers compare exactly, and either path may end in a scale such as /100.
+	LookupMatch map[string]string
 	// Headers go with every request, lookups included, and replace the event's of the same name.
 	Headers map[string]string
 	// Secret signs each POST. After the prefix whsec_ it is base64, padded or not. Any other secret is
@@ -120,7 +126,7 @@ func (h *hook) validate() error {
 	if h.Client.MaxReplyBytes < 0 {
 		return errors.New("the limit on a reply's size is negative")
 	}
-	return validateHeaders(h.Headers)
+	return cmp.Or(h.validateSearch(), validateHeaders(h.Headers))
 }
 
 func parseURL(name, address string) (*url.URL, error) {

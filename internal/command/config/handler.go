@@ -35,6 +35,8 @@ type Handler struct {
 
 	URL              string            `yaml:"url" for:"webhook"`
 	LookupURL        string            `yaml:"lookup_url" for:"webhook"`
+	LookupList       string            `yaml:"lookup_list" for:"webhook"`
+	LookupMatch      map[string]string `yaml:"lookup_match" for:"webhook"`
 	Headers          map[string]string `yaml:"headers" for:"webhook"`
 	Secret           string            `yaml:"secret" for:"webhook"`
 	QuoteKey         bool              `yaml:"quote_key" for:"webhook"`
@@ -175,6 +177,7 @@ func (h Handler) webhook(consumer inbox.Consumer) (recovery.Effect, error) {
 	}
 	step, err := webhook.New(webhook.Config{
 		URL: h.URL, LookupURL: h.LookupURL, Headers: maps.Clone(h.Headers), Secret: h.Secret, QuoteKey: h.QuoteKey,
+		LookupList: h.LookupList, LookupMatch: maps.Clone(h.LookupMatch),
 		DestinationField: h.DestinationField, StrictLookup: h.StrictLookup, Statuses: statuses, Client: &webhook.Client{MaxReplyBytes: h.MaxReplyBytes},
 	})
 	if err != nil {
