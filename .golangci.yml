@@ -249,6 +249,7 @@ linters:
           list-mode: lax
           deny:
             - {pkg: github.com/onceward/onceward/cli, desc: &heavy it is heavy and belongs in package cli}
+            - {pkg: github.com/onceward/onceward/compare, desc: *heavy}
             - {pkg: github.com/onceward/onceward/console, desc: *heavy}
             - {pkg: github.com/onceward/onceward/transport/watermill, desc: *heavy}
             - {pkg: github.com/onceward/onceward/internal/command/demo, desc: *heavy}

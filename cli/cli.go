@@ -44,7 +44,7 @@ func Run(ctx context.Context, args []string, options Options) int {
 	return p.Run(ctx, args, program.Edition{
 		Version: version, Migrate: migrations.Up, Trace: p.exportTraces, TerminalMeter: p.barMeter,
 		Example:        "  onceward demo\n  onceward migrate && onceward emit --topic requests events.jsonl && onceward run --drain",
-		Commands:       []*cobra.Command{p.demoCommand(), p.devCommand(), p.emitCommand(), p.consoleCommand()},
+		Commands:       []*cobra.Command{p.demoCommand(), p.devCommand(), p.emitCommand(), p.compareCommand(), p.consoleCommand()},
 		LedgerCommands: []*cobra.Command{p.ledgerImportCommand()},
 		Drivers:        map[string]program.Driver{"franz": program.Franz, "watermill": newWatermill},
 	})

@@ -1,7 +1,7 @@
 // Package ops is the onceward command line for a service that must stay small. It has the commands,
 // flags, output and exit codes of [github.com/onceward/onceward/cli], less what is heavy to link:
 //
-//   - console, emit, ledger import, demo and dev. They call no Go handler, so the onceward binary serves.
+//   - compare, console, emit, ledger import, demo and dev. They call no Go handler, so the onceward binary serves.
 //   - migrate, except with --check or --print. Use the onceward binary, or call migrations.Up.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
 //   - The OTLP exporter. Spans go to the provider that your program gives otel.SetTracerProvider before [Run].
@@ -35,7 +35,7 @@ func Run(ctx context.Context, args []string, options Options) int {
 	p := light{program.New(options)}
 	return p.Run(ctx, args, program.Edition{
 		Example: "  onceward status\n  onceward migrate --check && onceward run", Migrate: refuseToMigrate, Trace: p.checkTracing, TerminalMeter: p.LogMeter,
-		Commands:       []*cobra.Command{p.absent("", "console"), p.absent("", "emit"), p.absent("", "demo"), p.absent("", "dev")},
+		Commands:       []*cobra.Command{p.absent("", "console"), p.absent("", "emit"), p.absent("", "compare"), p.absent("", "demo"), p.absent("", "dev")},
 		LedgerCommands: []*cobra.Command{p.absent("ledger ", "import")},
 		Drivers:        map[string]program.Driver{"franz": program.Franz},
 	})

@@ -123,7 +123,7 @@ func TestEveryCommandIsTheSameAsInTheFullMountOrSaysWhereItIs(t *testing.T) {
 		}
 	}
 	visit("")
-	Equal(t, absent, []string{"console", "demo", "dev", "emit", "ledger import"})
+	Equal(t, absent, []string{"compare", "console", "demo", "dev", "emit", "ledger import"})
 }
 
 func TestTheWatermillDriverIsRefusedWhereKafkaIsNeeded(t *testing.T) {

@@ -1,0 +1,30 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/onceward/onceward/event"
+)
+
+const selectCircumstances = `
+	SELECT mend IS NOT NULL, (SELECT count(*) FROM onceward.entries WHERE consumer = $1 AND request_id = $2),
+		coalesce((SELECT id FROM onceward.reviews WHERE` + hasKey + `AND` + isOpen + `AND` + holdsEntry + `), 0)
+	FROM onceward.entries WHERE` + hasKey
+
+// Circumstances is what settling an entry needs to know, beyond the entry itself.
+type Circumstances struct {
+	RanAgain bool
+	// Entries counts those of its request.
+	Entries int
+	// Review is the open one that it waits on, or 0.
+	Review int64
+}
+
+// CircumstancesOf reads them for a key that is held, so they last until the transaction ends.
+func (t *Tx) CircumstancesOf(ctx context.Context, key event.Key) (c Circumstances, err error) {
+	rows, _ := t.db.Query(ctx, t.store.Schema.SQL(selectCircumstances), t.store.Consumer, key.RequestID, key.Revision, key.Operation) // ForEachRow returns the error.
+	_, err = pgx.ForEachRow(rows, []any{&c.RanAgain, &c.Entries, &c.Review}, func() error { return nil })
+	return c, err
+}
