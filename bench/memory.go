@@ -79,7 +79,7 @@ func runAndWatch(cmd *exec.Cmd) (peak int, err error) {
 		case <-time.After(10 * time.Millisecond):
 		case err := <-exited:
 			if err != nil {
-				return 0, fmt.Errorf("onceward: %w: %s", err, &said)
+				return peak, fmt.Errorf("onceward: %w: %s", err, &said)
 			}
 			if peak == 0 {
 				return 0, errors.New("measuring memory needs Linux's /proc")

@@ -90,6 +90,11 @@ var groups = [][]row{{
 		ours: probe{memoryTen, peakMB}, beside: probe{memorySmall, peakMB}, label: "itself at 25,000",
 		reach: report.Target{Ratio: 1.2, Under: 256}, aim: report.Target{Under: 100}},
 }, {
+	{name: "compare", measure: "Comparing a statement of a million rows", unit: milliseconds,
+		ours: probe{comparing, elapsed}, beside: probe{joining, elapsed}, label: "COPY and a FULL JOIN", reach: ratio(3)},
+	{name: "compare-memory", measure: "Peak memory, comparing a million rows", unit: megabytes,
+		ours: probe{comparing, peakMB}, reach: report.Target{Under: 200}},
+}, {
 	{name: "large-relay", measure: "Relay, 100 KB payloads", unit: eventRate,
 		ours: rateOf(relayLarge), beside: rateOf(forwarderLarge), label: theForwarder},
 	{name: "large-inbox", measure: "Inbox, 100 KB payloads", unit: eventRate,
