@@ -64,7 +64,7 @@ and exits 3 if there is any. It changes nothing, unless you give --settle.`,
 	flags.StringVar(&cfg.Amount, "amount", "", "amounts that must agree, as `OURS=THEIRS`; end either in /100, or in /minor to scale by its currency")
 	flags.StringVar(&cfg.Currency, "currency", "", "currencies that must agree, in any letter case, as `OURS=THEIRS`")
 	flags.StringArrayVar(&cfg.Fields, "field", nil, "other values that must agree, as `OURS=THEIRS`; may be repeated")
-	flags.StringToIntVar(&cfg.MinorUnits, "minor-units", nil, "decimal places other than ISO 4217's, as `CODE=N,…`")
+	flags.StringSliceVar(&cfg.MinorUnits, "minor-units", nil, "decimal places other than ISO 4217's, as `CODE=N,…`")
 	flags.StringArrayVar(&cfg.Operations, "operation", nil, "only the entries of this `operation`; may be repeated")
 	flags.BoolVar(&cfg.Latest, "latest", false, "leave out a revision once a higher one has succeeded")
 	flags.StringVar(&cfg.Step, "step", "", "the `step` whose writes the statement lists")

@@ -64,3 +64,14 @@ func TestAStatementIsComparedAndSettlesALostReply(t *testing.T) {
 	s.pipe(`{"Order": "old", "Invoice": "INV-9", "revision": 1}`, "ledger", "import", "--consumer", "desk", "--column", "request_id=Order", "--column", "destination=Invoice")
 	Contains(t, strings.Join(s.standings(), "\n"), "old RECORDED SUCCEEDED INV-9")
 }
+
+func TestALookupThatFindsAnotherAmountGoesToReview(t *testing.T) {
+	t.Parallel()
+	dest := NewDestination(t)
+	dest.OnPost((*Post).HangUp)
+	dest.OnLookup(func(p *Post) { p.Answer(200, `{"id":"req_1","data":[{"id":"ch_1","amount":"500.00"}]}`) })
+	s := newSite(t, "franz", fmt.Sprintf("handler:\n  type: webhook\n  url: %s\n  lookup_url: %s\n  lookup_list: data\n  lookup_match: {amount: cents}", dest.URL, dest.LookupURL()))
+	s.ProduceValues(s.topic, 0, `{"request_id":"A","revision":1,"cents":500}`, `{"request_id":"B","revision":1,"cents":501}`)
+	s.ok("consume", "--drain")
+	Equal(t, s.standings(), []string{"A RECORDED SUCCEEDED ch_1", "B NEEDS_REVIEW null null"})
+}

@@ -41,7 +41,9 @@ type comparison struct {
 	sources      []statement.Source
 	// unmatchable means that some entry's value to match on is lost, so it could be any row's.
 	unmatchable bool
-	tally       tally
+	// nameless counts the entries that may have written, and have no value to match on.
+	nameless int
+	tally    tally
 }
 
 // Validate returns an [InputError] if the settings cannot work. It reads no file.
@@ -91,7 +93,7 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 	keep := func(match string, o *ours) error {
 		coder.out = coder.out[:0]
 		coder.ours(o)
-		return c.ours.add(match, coder.out)
+		return c.ours.add(sheet.Plain(match), coder.out)
 	}
 	if err := c.readLedger(ctx, tx.Conn().PgConn(), func(s *stored) error { return c.writesOf(s, values, keep) }); err != nil {
 		return err

@@ -85,6 +85,25 @@ func TestOutsideKeysAreReadOrDerived(t *testing.T) {
 	Fails(t, err, "--step")
 }
 
+func TestNoRefundIsAdvisedForARowThatMayBeAnUnknownWrite(t *testing.T) {
+	s := newShelf(t)
+	s.add("A", 1, 100, lost)
+	got := s.compare(compare.Config{Match: "destination=ref"}, "ch_1,1")
+	Equal(t, got.kinds, []string{"ch_1 only_in_statement"})
+	Contains(t, got.findings["ch_1"].Mend, "reconcile", "before you refund")
+}
+
+func TestAScaleFollowsTheCurrency(t *testing.T) {
+	s := newShelf(t)
+	s.add("A", 1, 0, `payload = '{"cents":500,"in":"isk"}'`)
+	cfg := compare.Config{Amount: "field:cents=sum/minor", Currency: "field:in=more"}
+	Equal(t, s.compare(cfg, "A,500,ISK").Matched, 1)
+	cfg.MinorUnits = []string{"isk=2"}
+	Equal(t, s.compare(cfg, "A,50000,ISK").Matched, 1)
+	_, err := s.try(config(cfg, "A,500,kronur"))
+	Fails(t, err, "day1, line 2", "--minor-units")
+}
+
 func TestThePeriodsMarginAndLag(t *testing.T) {
 	s := newShelf(t)
 	s.add("early", 1, 100, "created_at = '2026-09-29Z', updated_at = '2026-09-29Z'")

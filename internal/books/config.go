@@ -22,8 +22,8 @@ type Config struct {
 	// Currency and Fields must agree too. They are like Match.
 	Currency string
 	Fields   []string
-	// MinorUnits replaces the decimal places that ISO 4217 gives a currency.
-	MinorUnits map[string]int
+	// MinorUnits replaces the decimal places that ISO 4217 gives a currency. Each is like ISK=2.
+	MinorUnits []string
 
 	// Operations limits the entries to those that the statement lists. Latest also leaves out a revision that a higher one has replaced.
 	Operations []string

@@ -114,6 +114,8 @@ func (c *comparison) finding(kind Kind, match string, p pair) Finding {
 			f.Reason = "its entry is from well outside the period, so this may be a second write"
 		} else if match == "" {
 			f.Reason = t.Problem
+		} else if c.Latest || len(c.Operations) > 0 {
+			f.Reason += ", among those that --operation and --latest leave"
 		}
 		advice, f.Mend = c.mendStranger(match, o)
 	case Doubled:

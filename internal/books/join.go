@@ -24,6 +24,9 @@ func (c *comparison) judge(ctx context.Context, g *group) error {
 			return nil
 		}
 	}
+	if g.match == "" && len(g.entries) > 0 && g.entries[0].standing <= unknown {
+		c.nameless++
+	}
 	pairs, surplus := c.pairUp(g)
 	if surplus && slices.ContainsFunc(pairs, c.inPeriod) {
 		for _, p := range pairs {

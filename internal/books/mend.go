@@ -2,9 +2,11 @@ package books
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/internal/entry"
+	"github.com/onceward/onceward/ledger"
 )
 
 // This file names what puts each finding right. Where a mend holds only under a condition, advice says which.
@@ -21,7 +23,7 @@ func (c *comparison) mendMissing(o *ours) (advice, mend string) {
 	switch {
 	case o.traits&(imported|recordGone) != 0:
 		return "the ledger has no payload to run again", "if the write is missing, send the event again under a new revision"
-	case o.state != string(entry.Succeeded):
+	case slices.Contains(ledger.States(), ledger.State(o.state)):
 		return "it is " + o.state + " now", c.showEntry(o)
 	case o.traits&outsideEffect != 0:
 		return "a redo calls again, so first make sure that the write is missing", c.onEntry("ledger redo", "--confirm-new-call --note '…' ", o)
@@ -35,6 +37,9 @@ func (c *comparison) mendStranger(match string, o *ours) (advice, mend string) {
 		return "if an earlier statement has it too, " + refund, c.showEntry(o)
 	case match == "":
 		return "", "find whose it is by hand; if it is no write, leave it out with --where"
+	case c.nameless > 0:
+		return fmt.Sprintf("it may belong to an entry that has no %s, and the ledger has %d of those", c.match.name, c.nameless),
+			"run `onceward reconcile`, or match on another value, before you refund it"
 	case c.match.kind == byRequest:
 		return "if other software made it, record it with `ledger import`; if nobody asked for it, " + refund, "onceward trace -- " + text.ShellWord(match)
 	}

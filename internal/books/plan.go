@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/onceward/onceward/internal/base/amount"
@@ -46,6 +47,8 @@ type plan struct {
 	match, amount, currency part
 	fields                  []part
 	ourScale, theirScale    scale
+	// places has the minor units that were given, by currency.
+	places map[string]int
 	// paths has each field that is read from payloads, once. names has each split at its dots.
 	paths []string
 	names [][]string
@@ -87,12 +90,14 @@ func newPlan(cfg Config) (*plan, error) {
 		// Without a period, no date can change the result, so none is refused.
 		p.layout.Date = ""
 	}
-	p.MinorUnits = map[string]int{}
-	for code, places := range cfg.MinorUnits {
-		if places < 0 || places > 30 {
-			return nil, fmt.Errorf("--minor-units gives %q %d decimal places, and must give from 0 to 30", code, places)
+	p.places = map[string]int{}
+	for _, text := range cfg.MinorUnits {
+		code, digits, _ := strings.Cut(text, "=")
+		places, err := strconv.ParseUint(digits, 10, 5)
+		if err != nil || code == "" {
+			return nil, fmt.Errorf("--minor-units %q must be a currency and its decimal places, such as ISK=2", text)
 		}
-		p.MinorUnits[strings.ToUpper(code)] = places
+		p.places[strings.ToUpper(code)] = int(places)
 	}
 	return p, nil
 }
@@ -205,7 +210,7 @@ func (p *plan) readLayout() (err error) {
 }
 
 func (p *plan) minorUnits(currency string) (int, bool) {
-	if places, given := p.MinorUnits[currency]; given {
+	if places, given := p.places[currency]; given {
 		return places, true
 	}
 	return amount.MinorUnits(currency)

@@ -13,7 +13,7 @@ import (
 )
 
 // sortBytes is how much of one side is held in memory. Tests lower it.
-var sortBytes = 16 << 20
+var sortBytes = 12 << 20
 
 // sorter orders records by their keys, and keeps the order of those with one key. What does
 // not fit in memory goes to a temporary file in sorted runs, which are merged as they are read.
@@ -32,6 +32,10 @@ type span struct{ start, keyEnd, end uint32 }
 func (s *sorter) add(key string, value []byte) error {
 	const spanBytes = 12
 	start := len(s.held)
+	if start > sortBytes/16 && cap(s.held) < sortBytes {
+		// Growing by steps would leave several times this much for the collector.
+		s.held = slices.Grow(s.held, sortBytes-start)
+	}
 	s.held = append(append(s.held, key...), value...)
 	s.spans = append(s.spans, span{uint32(start), uint32(start + len(key)), uint32(len(s.held))})
 	if len(s.held)+spanBytes*len(s.spans) < sortBytes {

@@ -66,7 +66,7 @@ func (v *valueReader) fill(o *ours, s *stored, outsideKey string) string {
 		if value, number := read(field); number {
 			o.fields = append(o.fields, isNumber+value)
 		} else {
-			o.fields = append(o.fields, isText+sheet.Trim(value))
+			o.fields = append(o.fields, isText+sheet.Plain(sheet.Trim(value)))
 		}
 	}
 	return match

@@ -2,8 +2,12 @@ package amount
 
 import (
 	"errors"
+	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // Written is an amount as a person or a report wrote it.
@@ -38,7 +42,7 @@ var (
 )
 
 const (
-	minusSigns = "-−–‐‑－"
+	minusSigns = "-−–‐‑"
 	// groupMarks never mean anything but thousands.
 	groupMarks = " \u00a0\u202f\u2009'’"
 )
@@ -47,6 +51,9 @@ func isDigit(r rune) bool { return r >= '0' && r <= '9' }
 
 // Parse reads an amount with any marks, sign, brackets and words round it. Its errors follow the quoted text.
 func Parse(s string) (w Written, err error) {
+	if strings.ContainsFunc(s, func(r rune) bool { return r >= '\uff00' }) {
+		s = width.Fold.String(s)
+	}
 	first, last := strings.IndexFunc(s, isDigit), strings.LastIndexFunc(s, isDigit)
 	if first < 0 {
 		return w, errNoNumber
@@ -115,7 +122,7 @@ func (w *Written) readDigits(s string) error {
 		case r == '.', r == ',', strings.ContainsRune(groupMarks, r):
 			groups, marks, start = append(groups, s[start:i]), append(marks, r), i+len(string(r))
 		case r == 'e', r == 'E':
-			return errExponent
+			return w.readExponent(s)
 		default:
 			return errNoNumber
 		}
@@ -142,6 +149,22 @@ func (w *Written) readDigits(s string) error {
 		}
 	}
 	w.Value = build(false, strings.Join(groups, ""), fraction)
+	return nil
+}
+
+var scientific = regexp.MustCompile(`^\d([.,])(\d+)[eE]([-+]?\d{1,3})$`)
+
+// readExponent takes a number only if its digits reach to the cents. With fewer, it may have been rounded.
+func (w *Written) readExponent(s string) error {
+	parts := scientific.FindStringSubmatch(s)
+	if parts == nil {
+		return errExponent
+	}
+	if exponent, _ := strconv.Atoi(parts[3]); len(parts[2])-exponent < 2 {
+		return errExponent
+	}
+	w.Value, _ = Literal(strings.Replace(s, ",", ".", 1)) // It has just that form.
+	w.Decimal = parts[1][0]
 	return nil
 }
 

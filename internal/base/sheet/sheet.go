@@ -130,6 +130,16 @@ func Trim(cell string) string {
 	return strings.Trim(cell, Padding)
 }
 
+// Plain undoes two things that saving can do to text unseen: it makes no-break spaces ordinary, and encodes accents in one way.
+func Plain(s string) string {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return norm.NFC.String(strings.ReplaceAll(s, "\u00a0", " "))
+		}
+	}
+	return s
+}
+
 // SameHeading passes over letter case, spacing, and how an accent is encoded.
 func SameHeading(a, b string) bool {
 	plain := func(s string) string { return norm.NFC.String(strings.Join(strings.Fields(Trim(s)), " ")) }

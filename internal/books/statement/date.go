@@ -55,6 +55,9 @@ func (r *reader) readingsOf(text string) (first, second time.Time, err error) {
 		return at, at, nil
 	}
 	parts := dateForm.FindStringSubmatch(text)
+	if n := number(text); n > 30_000 && n < 80_000 {
+		return first, second, dateError("a spreadsheet's count of days, which may start in 1900 or in 1904; format the column as a date, and save it again")
+	}
 	if parts == nil {
 		return first, second, errNoDate
 	}

@@ -2,6 +2,7 @@ package statement
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 
 // maxTitleLines is how many lines may stand above a header that is to be found.
 const maxTitleLines = 1000
+
+var jsonLine = regexp.MustCompile(`(?m)^[{\[]\s*["{]`)
 
 // header is the line that has every named column.
 type header struct {
@@ -95,6 +98,9 @@ func (r *reader) findHeader(head string) (header, error) {
 			return h, nil
 		}
 		above = line
+	}
+	if start := jsonLine.FindStringIndex(head); start != nil && r.Format == "" && best < sheet.MaxCells {
+		nearest = sheet.ErrorAt(1, "this is neither JSON nor a header; if the JSON begins on line %d, delete what is round it", 1+strings.Count(head[:start[0]], "\n"))
 	}
 	return header{}, nearest
 }

@@ -12,6 +12,9 @@ import (
 
 // offer hands over a row if it meets the conditions. Only then are its values judged.
 func (r *reader) offer(line int, cells []cell) error {
+	for i := range cells {
+		cells[i].text = sheet.Plain(cells[i].text)
+	}
 	selected, err := r.selects(line, cells)
 	if err == nil && !selected {
 		r.LeftOut++

@@ -102,12 +102,18 @@ var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-? ?)?totals?|sum|summe|ge
 
 // isTotal needs the label to come first, and the row to have no id besides.
 func (t *table) isTotal(written []string, first int) bool {
-	label := written[first]
+	id, label := t.cells[t.at.id].text, written[first]
+	if t.Extract != nil && len(id) < 40 && totalLabel.MatchString(id) {
+		// A bank dates its balances, and names them where a row has its free text.
+		label = id
+	}
 	if !strings.ContainsRune("gstocGSTOC", rune(label[0])) || strings.ContainsAny(label[:min(len(label), 8)], "0123456789_") || !totalLabel.MatchString(label) {
 		return false
 	}
-	id := t.cells[t.at.id].text
-	return id == "" || first == t.columns[t.at.id] || t.Extract != nil && len(t.extract(id)) == 0 ||
+	if t.Extract != nil {
+		return len(t.extract(id)) == 0
+	}
+	return id == "" || first == t.columns[t.at.id] ||
 		// A count of the rows may stand under the ids.
 		number(id) > 0 && number(id) == t.Selected+t.LeftOut && slices.Contains(written, "")
 }

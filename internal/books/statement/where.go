@@ -28,7 +28,7 @@ func ParseCondition(s string) (c Condition, err error) {
 		return c, errors.New("it must be like Type=Settled,Captured or Type!=Fee or Gross>0")
 	}
 	c = Condition{column: sheet.Trim(parts[1]), operator: parts[2], values: []string{""}}
-	switch value := sheet.Trim(parts[3]); {
+	switch value := sheet.Plain(sheet.Trim(parts[3])); {
 	case c.operator != "=" && c.operator != "!=":
 		var ok bool
 		if c.bound, ok = amount.Literal(value); !ok {
@@ -51,7 +51,9 @@ func (c Condition) holdsFor(a amount.Amount) bool {
 // listed applies the conditions on text, which no value can make fail.
 func (r *reader) listed(cells []cell) bool {
 	for i, c := range r.Where {
-		is := func(value string) bool { return strings.EqualFold(sheet.Trim(value), cells[r.at.where[i]].text) }
+		is := func(value string) bool {
+			return strings.EqualFold(sheet.Trim(value), sheet.Plain(cells[r.at.where[i]].text))
+		}
 		if c.bound == "" && slices.ContainsFunc(c.values, is) != (c.operator == "=") {
 			return false
 		}
