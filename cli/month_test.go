@@ -108,15 +108,16 @@ func TestABadMonth(t *testing.T) {
 		provider = []string{"compare", "--consumer", "charges", m.statement("O-8"), "--match", "request_id=Reference", "--amount", "field:cents/100=Gross", "--where", "Type=Charge"}
 	)
 	Equal(t, m.findings("kind key", append(arrivals, "--strict")...), []string{
-		"never_arrived O-3|1|invoice", "never_arrived O-4|1|invoice", "gap", "undecided O-2|1|invoice",
+		"gap", "undecided O-2|1|invoice", "never_arrived O-3|1|invoice", "never_arrived O-4|1|invoice",
 	})
 	Equal(t, m.findings("kind match", tables...), []string{"differs O-5", "differs O-6"})
 	Equal(t, m.findings("kind match", provider...), []string{"unrecorded O-7", "doubled O-8"})
 
 	mends := m.findings("mend", append(arrivals, "--strict")...)
-	m.follow(mends[0])
 	m.follow(mends[2])
-	accept, _, _ := strings.Cut(mends[3], ";")
+	m.follow(mends[3])
+	m.follow(mends[0])
+	accept, _, _ := strings.Cut(mends[1], ";")
 	m.follow(accept)
 	Equal(t, m.fields("consumer_version", "deliveries", "--consumer", "billing", "--request-id", "O-5"), []string{"v41"})
 	Equal(t, m.fields("key", "ledger", "redo", "--consumer", "billing", "--consumer-version", "v41", "--note", "v41 multiplied by ten"), []string{"O-5|1|invoice", "O-6|1|invoice"})
