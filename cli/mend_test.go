@@ -81,6 +81,7 @@ func TestAConflictIsAcceptedFromTheCommandLine(t *testing.T) {
 	s := newReplacing(t, `{"request_id": "A", "revision": 1, "cents": 5}`, `{"request_id": "A", "revision": 1, "cents": 6}`)
 	Contains(t, s.ok("review", "show", "1"), "onceward review accept 1 --note")
 	s.run("", "review", "accept", "1").fails(t, 2, "--note")
+	s.run("", "review", "succeeded", "1", "--destination", "REFERENCE").fails(t, 2, "in the place of REFERENCE")
 	Equal(t, s.fields("key run dry_run", "review", "accept", "1", "--dry-run"), []string{"A|1|queue_review 2 true"})
 	Equal(t, s.fields("run decided_by", "review", "accept", "1", "--note", "sales says so", "--by", "ops"), []string{"2 ops"})
 	s.run("", "review", "accept", "1", "--note", "again").fails(t, 1, "already closed")

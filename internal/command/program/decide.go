@@ -140,6 +140,8 @@ func OperatorName(given string) string {
 
 func (p *Program) decide(ctx context.Context, d *decider, args []string) (err error) {
 	switch narrowed := d.filter != (ledger.ReviewFilter{Consumer: d.filter.Consumer}); {
+	case d.Destination == "REFERENCE":
+		return Usagef("put the reference to what was written, such as the charge's id, in the place of REFERENCE")
 	case d.payloadFile != "" && (len(args) != 1 || strings.Contains(args[0], "|") || d.ConfirmNoEffect):
 		return Usagef("--payload corrects one review, so give its id alone")
 	case d.payloadFile == "" && d.mending != recovery.Mending{}:
