@@ -23,6 +23,7 @@ func (p full) compareCommand() *cobra.Command {
 		cfg    compare.Config
 		order  compare.Settle
 		settle bool
+		zone   string
 	)
 	cmd := &cobra.Command{
 		Use:   "compare --consumer NAME --match OURS=THEIRS (FILE... | --query SQL)",
@@ -41,6 +42,12 @@ and exits 3 if there is any. It changes nothing, unless you give --settle.`,
 	cmd.RunE = p.Action(func(ctx context.Context, args []string) error {
 		if err := checkCompareFlags(cmd, settle, args); err != nil {
 			return err
+		}
+		if zone != "" {
+			var err error
+			if cfg.Layout.Zone, err = time.LoadLocation(zone); err != nil {
+				return program.Usagef("--zone must be a name such as Europe/Berlin: %w", err)
+			}
 		}
 		if settle {
 			order.By, cfg.Settle = program.OperatorName(order.By), &order
@@ -64,7 +71,7 @@ and exits 3 if there is any. It changes nothing, unless you give --settle.`,
 	flags.StringVar(&cfg.Amount, "amount", "", "amounts that must agree, as `OURS=THEIRS`; end either in /100, or in /minor to scale by its currency")
 	flags.StringVar(&cfg.Currency, "currency", "", "currencies that must agree, in any letter case, as `OURS=THEIRS`")
 	flags.StringArrayVar(&cfg.Fields, "field", nil, "other values that must agree, as `OURS=THEIRS`; may be repeated")
-	flags.StringSliceVar(&cfg.MinorUnits, "minor-units", nil, "decimal places other than ISO 4217's, as `CODE=N,…`")
+	flags.StringSliceVar(&cfg.MinorUnits, "minor-units", nil, "decimal places other than ISO 4217's, as `CODE=N`; may be repeated")
 	flags.StringArrayVar(&cfg.Operations, "operation", nil, "only the entries of this `operation`; may be repeated")
 	flags.BoolVar(&cfg.Latest, "latest", false, "leave out a revision once a higher one has succeeded")
 	flags.StringVar(&cfg.Step, "step", "", "the `step` whose writes the statement lists")
@@ -80,7 +87,7 @@ and exits 3 if there is any. It changes nothing, unless you give --settle.`,
 		cfg.Lag, err = text.ParseDuration(value)
 		return err
 	})
-	addLayoutFlags(cmd, &cfg.Layout)
+	addLayoutFlags(cmd, &cfg.Layout, &zone)
 	flags.BoolVar(&settle, "settle", false, "record the unknown writes that the statement shows; needs --amount, and --where or --all-writes")
 	flags.BoolVar(&order.AllWrites, "all-writes", false, "with --settle, state that no row is a refund, a fee or anything else but a write")
 	flags.StringVar(&order.Destination, "destination", "", "with --settle, the `column` that has the reference to record")
@@ -92,23 +99,20 @@ and exits 3 if there is any. It changes nothing, unless you give --settle.`,
 	return cmd
 }
 
-func addLayoutFlags(cmd *cobra.Command, l *compare.Layout) {
+func addLayoutFlags(cmd *cobra.Command, l *compare.Layout, zone *string) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&l.Where, "where", nil, "only the rows that meet this `condition`, such as Type=Settled,Captured or Type!=Fee or Gross>0; may be repeated")
 	flags.StringVar(&l.Extract, "extract", "", "find the id in free text with this `regexp`, or with its group")
 	flags.BoolVar(&l.Unwrap, "unwrap", false, "with --extract, first take all white space out of the text")
 	flags.StringVar(&l.Debit, "debit", "", "a `column` of debits, beside the amount's column of credits")
 	flags.StringVar(&l.Sign, "sign", "", "the `column` whose mark gives each amount its sign")
-	flags.StringSliceVar(&l.Negative, "negative", nil, "the `marks` of a negative amount, such as D,DR")
-	flags.StringSliceVar(&l.Positive, "positive", nil, "the `marks` of a positive amount, such as C,CR")
+	flags.StringSliceVar(&l.Negative, "negative", nil, "the `marks` of a negative amount, such as D,DR; may be repeated")
+	flags.StringSliceVar(&l.Positive, "positive", nil, "the `marks` of a positive amount, such as C,CR; may be repeated")
 	flags.BoolVar(&l.Negate, "negate", false, "turn the sign of the statement's amounts")
 	flags.StringVar(&l.Decimal, "decimal", "", "the decimal `mark`: point or comma (default: as each file shows)")
 	flags.StringVar(&l.Date, "date", "", "the `column` that dates a row (default: every row is in the period)")
 	flags.StringVar(&l.DateOrder, "date-order", "", "the `order` of a date's parts: dmy, mdy or ymd (default: as each file shows)")
-	flags.Func("zone", "the `zone` of dates and times that name none, such as Europe/Berlin (default UTC)", func(name string) (err error) {
-		l.Zone, err = time.LoadLocation(name)
-		return err
-	})
+	flags.StringVar(zone, "zone", "", "the `zone` of dates and times that name none, such as Europe/Berlin (default UTC)")
 	flags.StringVar(&l.Format, "format", "", "the files' `format`: jsonl, json, csv or tsv (default: by their content)")
 	flags.StringVar(&l.Encoding, "encoding", "", "the files' `encoding`, such as windows-1250 (default: Unicode, or Windows-1252)")
 	flags.StringVar(&l.Delimiter, "delimiter", "", "the `character` between a table's cells, or tab (default: by its header)")

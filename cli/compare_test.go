@@ -57,6 +57,7 @@ func TestAStatementIsComparedAndSettlesALostReply(t *testing.T) {
 	Contains(t, s.pipe(keys, "compare", "--consumer", "desk", "-", "--match", "outside_key=key"), "5 matched")
 	Contains(t, s.pipe(keys, "compare", "--consumer", "desk", "-", "--match", "outside_key=key", "--until", "1d"), "Only just outside the period:", "5 only just outside")
 
+	compare("--zone", "Mars").fails(t, 2, "--zone must be")
 	compare("--currency", "").fails(t, 2, "--currency is empty")
 	compare("--where", "Kind=x").fails(t, 2, file+", line 2", `no header has "Kind"`)
 	s.run("", "compare", "--consumer", "dusk", file, "--match", "key=Ref").fails(t, 2, "there are desk")

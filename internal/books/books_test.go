@@ -37,7 +37,7 @@ func TestRowsAreNeverSummedNettedOrMatchedByLikeness(t *testing.T) {
 	}
 	got := s.compare(compare.Config{}, "7,10 netted,10 netted,10 split,4", "netted,-10 split,6")
 	Equal(t, got.kinds, []string{"007 only_in_ledger", "7 only_in_statement", "netted doubled", "split doubled"})
-	Contains(t, got.findings["netted"].Reason, "3 times: day1:3, day1:4, day2:2")
+	Contains(t, got.findings["netted"].Reason, "3 times: day1:3, day1:4, day2:2", "do not overlap")
 	_, err := s.try(config(compare.Config{}, "007,10", "007,10"))
 	Fails(t, err, "day1 and day2 are the same file")
 }

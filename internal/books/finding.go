@@ -175,6 +175,9 @@ func (c *comparison) doubled(g *group, pairs []pair) Finding {
 		f.Excess = c.show(excess.Total(), surplus.Currency)
 	}
 	f.Reason, f.Mend = fmt.Sprintf("the statement has it %d times: %s", len(g.rows), strings.Join(places, ", ")), c.mendSurplus(pairs[0].entry)
+	if g.rows[0].file != g.rows[len(g.rows)-1].file {
+		f.Reason += "; first make sure that those files do not overlap"
+	}
 	if f.State != string(entry.Succeeded) {
 		f.Reason += "; the entry is " + f.State
 	}
