@@ -22,17 +22,15 @@ const (
 	rotateLog = `SELECT onceward.rotate_published($1::interval, now())`
 	// The log gets the rows that this statement deletes, and so none that an erasure has discarded meanwhile.
 	moveToLog = `
-		WITH gone AS (
-			DELETE FROM onceward.outbox o USING unnest($1::bigint[], $2::int[], $3::bigint[]) AS sent (id, record_partition, record_offset)
-			WHERE o.id = sent.id RETURNING o.*, record_partition, record_offset)
+		WITH gone AS (` + deletePublished + ` RETURNING *)
 		INSERT INTO onceward.published (slot, published_at, topic_id, record_partition, record_offset, id, copy_of, republication,
 			enqueued_at, ` + eventColumns + `)
 		SELECT (SELECT slot FROM onceward.published_state), now(), $4, nullif(record_partition, -1), nullif(record_offset, -1), id, copy_of, republication,
 			enqueued_at, event_time, revision, topic, record_key, request_id, operation, event_id, type, source, content_type, producer_version,
 			CASE WHEN copy_of IS NULL THEN headers END, CASE WHEN copy_of IS NULL THEN payload END
-		FROM gone`
-	// With stale statistics the planner might join by reading the whole outbox.
-	probeByID = `SELECT set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`
+		FROM gone JOIN unnest($1::bigint[], $2::int[], $3::bigint[]) AS sent (id, record_partition, record_offset) USING (id)`
+	// With stale statistics the planner might compare each row with every other.
+	joinByHash = `SELECT set_config('enable_nestloop', 'off', true)`
 )
 
 // topicIdentifier is a publisher that can tell a topic from a later one of its name. Both Kafka drivers are one.
@@ -89,7 +87,7 @@ func (r *Relay) queueKept(ctx context.Context, batch *pgx.Batch, rows []*row) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, topicIDTimeout)
 	defer cancel()
-	batch.Queue(probeByID)
+	batch.Queue(joinByHash)
 	for topic, sent := range byTopic {
 		r.queueMove(batch, r.topicID(ctx, topic), sent)
 	}
