@@ -58,6 +58,8 @@ type tracker struct {
 	beginning engine.Beginning
 	// behind has the topics with unread records that were there at the cutoff.
 	behind map[string]bool
+	// waiting has the sorted ids of the events with a copy in the outbox. It is read once, since that has no index.
+	waiting []int64
 }
 
 // newTracker reads the consumer's place before any of its entries, so that a record below that place
@@ -79,6 +81,9 @@ func newTracker(ctx context.Context, c consumer, log published.Log, cutoff time.
 			t.behind[end.Topic] = true
 		}
 	}
+	if t.waiting, err = log.WaitingCopies(ctx, c.engine.Settings().Topics); err != nil {
+		return nil, err
+	}
 	t.beginning, err = c.engine.Beginning(ctx)
 	return t, err
 }
@@ -92,7 +97,7 @@ func (t *tracker) extent(topic string, partition int32) *inbox.Extent {
 
 func (t *tracker) reads(topic string) bool { return slices.Contains(t.engine.Settings().Topics, topic) }
 
-// track returns the fate of each event. It sets Last and Waiting of those that have not arrived.
+// track returns the fate of each event. It sets Last of those that have not arrived.
 func (t *tracker) track(ctx context.Context, events []published.Event) ([]tracked, error) {
 	var (
 		fates   = make([]tracked, len(events))
@@ -135,7 +140,8 @@ func (t *tracker) track(ctx context.Context, events []published.Event) ([]tracke
 
 // locate says why the ledger knows nothing of an event.
 func (t *tracker) locate(e published.Event) fate {
-	if e.Waiting || e.Last.At.After(t.cutoff) {
+	_, copied := slices.BinarySearch(t.waiting, e.ID)
+	if copied || e.At.IsZero() || e.Last.At.After(t.cutoff) {
 		return onItsWay
 	}
 	at := e.Last.Position

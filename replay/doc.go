@@ -12,5 +12,5 @@
 //   - A verification says what it could not check, even when it fails part-way.
 //   - A ledger that is behind its group, as after a restore, is handed nothing.
 //   - Its memory follows the number of partitions, and not the number of records. Only [Republish] and [Trace]
-//     keep a line for each event.
+//     keep a line for each event, and a verification the ids of copies that are yet to be sent.
 package replay

@@ -94,8 +94,6 @@ type Event struct {
 	Record event.Record
 	// Last is its first sending, until [Log.FindCopies] has looked for a later one.
 	Last Sending
-	// Waiting says that it is in the outbox, or a copy of it is.
-	Waiting bool
 }
 
 // Filter chooses events by when they were first published. Until is not included, and is required.
@@ -134,10 +132,8 @@ const (
 
 	selectCopies = `
 		SELECT copy_of, published_at, topic_id, record_partition, record_offset FROM onceward.published
-		WHERE copy_of = ANY ($1::bigint[])
-		UNION ALL
-		SELECT copy_of, NULL, '', NULL, NULL FROM onceward.outbox WHERE copy_of = ANY ($1::bigint[])
-		ORDER BY 2`
+		WHERE copy_of = ANY ($1::bigint[]) ORDER BY published_at`
+	selectWaiting = `SELECT DISTINCT copy_of FROM onceward.outbox WHERE copy_of IS NOT NULL AND topic = ANY ($1::text[]) ORDER BY 1`
 )
 
 // Pages streams the events in the order in which they were first published.
@@ -159,7 +155,12 @@ func (l Log) Load(ctx context.Context, refs []Ref, seenAt time.Time) ([]Event, e
 	return collect(ctx, l, l.Pool, scanEvent, selectByRef, ids, times)
 }
 
-// FindCopies sets Last and Waiting of the events that were republished.
+// WaitingCopies returns, sorted, the ids of the topics' events that have a copy in the outbox.
+func (l Log) WaitingCopies(ctx context.Context, topics []string) ([]int64, error) {
+	return collect(ctx, l, l.Pool, pgx.RowTo[int64], selectWaiting, topics)
+}
+
+// FindCopies sets Last of the events that were published again.
 func (l Log) FindCopies(ctx context.Context, events []*Event) error {
 	if len(events) == 0 {
 		return nil
@@ -173,11 +174,7 @@ func (l Log) FindCopies(ctx context.Context, events []*Event) error {
 		if err := row.Scan(&id, &s.at, &s.topicID, &s.partition, &s.offset); err != nil {
 			return 0, err
 		}
-		if s.at.Valid {
-			byID[id].Last = s.sending()
-		} else {
-			byID[id].Waiting = true
-		}
+		byID[id].Last = s.sending()
 		return id, nil
 	}, selectCopies, pg.Column(events, func(e **Event) int64 { return (*e).ID }))
 	return err
@@ -221,7 +218,7 @@ func scanEvent(row pgx.CollectableRow) (out Event, err error) {
 	}
 	e.Revision, e.OmitRevision = revision.Int64, !revision.Valid
 	out.At, out.Topic, out.RequestID, out.EventID = s.at.Time, e.Topic, e.RequestID, e.ID
-	out.Last, out.Waiting = s.sending(), !s.at.Valid
+	out.Last = s.sending()
 	out.Key = sha256.Sum256(e.RecordKey)
 	if out.Erased {
 		copy(out.Key[:], e.RecordKey)
