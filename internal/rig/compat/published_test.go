@@ -13,6 +13,7 @@ import (
 func TestTheReleaseMarksThePublishedLogIncompleteAndErasesFromIt(t *testing.T) {
 	t.Parallel()
 	d := newDeployment(t)
+	d.Do("CREATE TABLE public.wanted (key text); GRANT INSERT ON public.wanted TO PUBLIC")
 	asOwner := "--database-url=" + d.URL
 	d.next.exits(0, "migrate", asOwner)
 	config, err := os.ReadFile(d.next.config)
