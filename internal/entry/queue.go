@@ -54,7 +54,7 @@ func (q *Queue) highest(key event.Key, match func(*Entry) bool) (found *Entry) {
 // earliest returns the unfinished entry with the first turn that match accepts, or nil.
 func (q *Queue) earliest(match func(*Entry) bool) (found *Entry) {
 	for _, e := range q.entries {
-		if e.State != Recorded && match(e) && (found == nil || e.Turn < found.Turn) {
+		if e.State != Recorded && match(e) && (found == nil || byTurn(e, found) < 0) {
 			found = e
 		}
 	}

@@ -158,9 +158,13 @@ func (w *world) load() *entry.Snapshot {
 		if finish != nil {
 			finish = new(*finish)
 		}
+		mend := e.Mend
+		if mend != nil {
+			mend = new(*mend)
+		}
 		s.Add(&entry.Entry{
-			Finish: finish,
-			Key:    e.Key, State: e.State, StoredState: e.State, Outcome: e.Outcome, Destination: e.Destination, Reason: e.Reason,
+			Finish: finish, Mend: mend,
+			Key: e.Key, State: e.State, StoredState: e.State, Outcome: e.Outcome, Destination: e.Destination, Reason: e.Reason,
 			EventID: e.EventID, Type: e.Type, Attempts: e.Attempts, BudgetFrom: e.BudgetFrom, Fence: e.Fence, Commit: e.Commit,
 			Fingerprint: e.Fingerprint, Digest: e.Digest, Removed: e.Removed, Unwritten: e.Unwritten, DeliveryID: e.DeliveryID,
 			Turn: e.Turn, Line: e.Line, Lane: e.Lane, Record: e.Record, Scheduled: e.Scheduled, Due: e.Scheduled && !e.dueAt.After(w.now),
