@@ -97,6 +97,10 @@ func (s *Snapshot) Decide(e *Entry, person string, d Decision) (ruling Ruling, e
 		err = s.retryFinish(e, d, said)
 	case d.Choice == ChoseRetry:
 		err = s.allowRetry(e, d, said)
+	case d.Choice == ChoseSucceeded && e.stands() && e.Mend.Follows && undoBegun(e.Progress):
+		// The run cannot go forward any more. The person has put the last success back on top, so the run can be given up.
+		e.Mend.Follows, e.Mend.Destination = false, Text(cmp.Or(d.Destination, e.Mend.Destination))
+		caveat, err = s.giveUp(e, said)
 	case d.Choice == ChoseSucceeded:
 		err = s.acceptSuccess(e, d, said)
 	case d.Choice == ChoseFailed:

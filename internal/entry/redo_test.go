@@ -65,3 +65,14 @@ func TestACorrectedEntryRunsAgainBeforeTheOneThatTookItsTurn(t *testing.T) {
 			do{on("A2", handle(nil))}, want{is: "A2 PENDING at row; A1 PENDING due", said: "not ready"}},
 	})
 }
+
+func TestACompensatedRunThatWasToLandOnTopCanBeDecided(t *testing.T) {
+	both := all(call(nil), call(nil))
+	compensated := do{saga(), call(nil), deliver("A2"), on("A2", both), redo(newCall, "A1", "A2"), both, about("A2"), call(nil), call(errDeclined), call(nil)}
+	const a1 = "A1 RECORDED SUCCEEDED COMMITTED at charge-1; "
+	run(t, []row{
+		{"it cannot be given up", compensated, do{givesUp}, want{is: a1 + "A2 NEEDS_REVIEW NOT_COMMITTED at charge-1", refusal: "would stay on top"}},
+		{"a person can put it right by hand", compensated, do{accepts},
+			want{is: a1 + "A2 RECORDED SUCCEEDED COMMITTED at by-hand", said: "run 1 stands, so the entry still counts as a success.", history: "decision charge by ann -> RECORDED"}},
+	})
+}
