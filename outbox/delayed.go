@@ -38,7 +38,8 @@ const (
 		ORDER BY not_before, id LIMIT $5`
 	withdrawDelayed = `
 		DELETE FROM onceward.outbox
-		WHERE request_id = $1 AND` + isDelayed + `AND topic = $2 AND revision IS NOT DISTINCT FROM $3 AND operation = $4 AND ($5 = '' OR event_id = $5)`
+		WHERE request_id = $1 AND` + isDelayed + `AND topic = $2 AND revision IS NOT DISTINCT FROM $3 AND operation = $4 AND ($5 = '' OR event_id = $5)
+			AND current_setting('ledger.muted', true) IS DISTINCT FROM $6`
 	cancelDelayed = `
 		WITH gone AS (DELETE FROM onceward.outbox WHERE id = $1 AND` + isDelayed + `RETURNING *),
 		kept AS (
@@ -68,7 +69,7 @@ func Withdraw(ctx context.Context, tx pgx.Tx, e event.Event) (inTime bool, err e
 // commits, they are never sent. So a delayed event serves as a timer.
 //
 // It is in time if it found one. Otherwise the event is sent or on its way, or was withdrawn before,
-// or was never committed.
+// or was never committed. A handler finds none in a later run whose own events are dropped.
 func (o Outbox) Withdraw(ctx context.Context, tx pgx.Tx, e event.Event) (inTime bool, err error) {
 	if err := e.Validate(); err != nil {
 		return false, fmt.Errorf("no such event can have been enqueued: %w", err)
@@ -76,7 +77,7 @@ func (o Outbox) Withdraw(ctx context.Context, tx pgx.Tx, e event.Event) (inTime 
 	schema := pg.Schema(o.Schema)
 	// A plan that was cached while the outbox was small would read all of it.
 	tag, err := tx.Exec(ctx, schema.SQL(withdrawDelayed), pgx.QueryExecModeExec,
-		e.RequestID, e.Topic, pgtype.Int8{Int64: e.Revision, Valid: !e.OmitRevision}, e.Operation, e.ID)
+		e.RequestID, e.Topic, pgtype.Int8{Int64: e.Revision, Valid: !e.OmitRevision}, e.Operation, e.ID, schema.Name())
 	if err != nil {
 		return false, fmt.Errorf("withdrawing: %w", schema.Explain(err))
 	}

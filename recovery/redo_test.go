@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
+	"github.com/onceward/onceward/outbox"
 	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/retry"
 )
@@ -297,4 +298,27 @@ func TestNothingThatWasMeantForOneRunCountsForAnother(t *testing.T) {
 		r.is("A1", "REJECTED")
 		Equal(t, []int{r.report("A1").Run, r.Count("onceward.history WHERE kind = 'finish'")}, []int{2, 1})
 	})
+}
+
+func TestARunWhoseEventsAreDroppedWithdrawsNoTimer(t *testing.T) {
+	p := newProjection(t)
+	app := onceward.New(p.Pool, nil, onceward.Config{RelayElsewhere: true})
+	app.Consume(p.consumer, inbox.HandlerFunc(func(ctx context.Context, tx pgx.Tx, work inbox.Work) (string, error) {
+		timer := event.Event{Topic: "timers", RequestID: work.Key.RequestID, Operation: "expire", NotBefore: time.Now().Add(time.Hour)}
+		if _, err := outbox.Withdraw(ctx, tx, timer); err != nil {
+			return "", err
+		}
+		return "", outbox.Enqueue(ctx, tx, timer)
+	}))
+	for _, spec := range []string{"A1", "B1"} {
+		_, err := app.Deliver(t.Context(), "c", recordOf(spec, "1"))
+		Must(t, err)
+	}
+	p.redo(named("A1", "B1"), plainly)
+	// This one runs in the same transaction as A1, and moves the timer as usual.
+	_, err := app.Deliver(t.Context(), "c", recordOf("A2", "1"))
+	Must(t, err)
+	_, err = app.Drain(t.Context())
+	Must(t, err)
+	Equal(t, p.Strings("SELECT request_id FROM onceward.outbox ORDER BY id"), []string{"B", "A"})
 }

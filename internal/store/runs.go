@@ -38,8 +38,10 @@ const (
 	revertRecord   = `UPDATE onceward.entries SET (` + recordColumns + `) = (SELECT ` + recordColumns + recordOfRun + `) WHERE` + hasKey
 	revertProgress = `UPDATE onceward.entries SET progress = (SELECT progress FROM onceward.runs WHERE` + hasKey + `AND run = $5) WHERE` + hasKey
 
-	ownEvents        = ` FROM onceward.outbox WHERE xid = pg_current_xact_id()`
-	selectLastEvent  = `SELECT coalesce(max(id + 0), 0)` + ownEvents
+	ownEvents       = ` FROM onceward.outbox WHERE xid = pg_current_xact_id()`
+	selectLastEvent = `SELECT coalesce(max(id + 0), 0)` + ownEvents
+	// Package outbox withdraws nothing from the schema that this names.
+	setMuted         = `SELECT set_config('ledger.muted', $1, true)`
 	deleteLastEvents = `DELETE` + ownEvents + ` AND id + 0 > $1`
 )
 
@@ -83,10 +85,16 @@ func (t *Tx) LoadReplaced(ctx context.Context, e *entry.Entry) error {
 	return t.db.QueryRow(ctx, t.store.Schema.SQL(selectReplaced), t.store.Consumer, e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Mend.Stands).Scan(&e.Replaces)
 }
 
-// Mute runs the user's code, and then takes back the events that it has enqueued.
+// Mute runs the user's code, and then takes back the events that it has enqueued. The code can withdraw
+// no timer, since the one that it set in its place would be taken back too.
 func (t *Tx) Mute(ctx context.Context, code func() error) error {
-	var last int64
-	if err := t.db.QueryRow(ctx, t.store.Schema.SQL(selectLastEvent)).Scan(&last); err != nil {
+	var (
+		before, after pgx.Batch
+		last          int64
+	)
+	before.Queue(setMuted, t.store.Schema.Name())
+	before.Queue(t.store.Schema.SQL(selectLastEvent)).QueryRow(scanInto(&last))
+	if err := t.db.SendBatch(ctx, &before).Close(); err != nil {
 		return err
 	}
 	if err := code(); err != nil {
@@ -96,6 +104,7 @@ func (t *Tx) Mute(ctx context.Context, code func() error) error {
 		// The caller tells the code's own fault from this.
 		return nil
 	}
-	_, err := t.db.Exec(ctx, t.store.Schema.SQL(deleteLastEvents), last)
-	return err
+	after.Queue(t.store.Schema.SQL(deleteLastEvents), last)
+	after.Queue(setMuted, "")
+	return t.db.SendBatch(ctx, &after).Close()
 }
