@@ -138,3 +138,14 @@ func TestKeptFieldsOutlivePruningAndNotErasure(t *testing.T) {
 	Equal(t, p.report("B1").Fields, "")
 	Equal(t, p.Count("onceward.runs WHERE num_nonnulls(fields, payload, headers, record_key) > 0"), 0)
 }
+
+func TestACorrectionThatIsRefusedLeavesItsReviewWithinReachOfErasure(t *testing.T) {
+	p := newProjection(t)
+	_, err := p.app().Deliver(t.Context(), "c", event.Record{Topic: "in", Value: []byte(`{"request_id": "A", "revision": "one", "operation": "op"}`)})
+	Must(t, err)
+	_, err = p.ops().Amend(t.Context(), 1, []byte(`{"request_id": "Z"}`), noted)
+	Fails(t, err, "still invalid")
+	_, err = p.ops().Erase(t.Context(), recovery.Erasure{RequestID: "A"})
+	Must(t, err)
+	Equal(t, p.Count("onceward.reviews WHERE payload IS NOT NULL"), 0)
+}

@@ -170,3 +170,19 @@ func TestARemovedConsumerLeavesNoRowsAndItsNameTakesNoWork(t *testing.T) {
 	_, err = ops.Remove(t.Context(), "c", how)
 	Must(t, err)
 }
+
+func TestErasureReachesWhatARemovedConsumerHasLeft(t *testing.T) {
+	p := newProjection(t)
+	p.deliver("A1")
+	_, err := p.Pool.Exec(t.Context(), `
+		INSERT INTO onceward.queue_items (consumer, id, request_id, revision, status, draft, as_of, requester_type, item, request_kind, message)
+		VALUES ('c', 'A-1', 'A', 1, 'NEEDS_INFO', '', '', '', '', '', 'private')`)
+	Must(t, err)
+	_, err = p.ops().Pause(t.Context(), "c", recovery.Pausing{})
+	Must(t, err)
+	_, err = p.ops().Remove(t.Context(), "c", recovery.Removing{Note: "retired"})
+	Must(t, err)
+	_, err = p.ops().Erase(t.Context(), recovery.Erasure{RequestID: "A"})
+	Must(t, err)
+	Equal(t, p.Strings("SELECT message FROM onceward.queue_items"), []string{""})
+}

@@ -91,9 +91,18 @@ func (o Operator) amendInvalid(ctx context.Context, review ledger.Review, payloa
 		return entry.Ruling{}, err
 	}
 	record.Value = payload
-	b := o.bulk(entry.Decision{Choice: entry.Choice(entry.ResolvedAmended), Note: m.Note, DryRun: m.DryRun})
+	// A redrive first files the review under the request that the record names. A correction that is refused must not.
+	ruling, err := o.redriveAmended(ctx, held{review, record}, m.Note, true)
+	if err != nil || m.DryRun {
+		return ruling, err
+	}
+	return o.redriveAmended(ctx, held{review, record}, m.Note, false)
+}
+
+func (o Operator) redriveAmended(ctx context.Context, h held, note string, dryRun bool) (entry.Ruling, error) {
+	b := o.bulk(entry.Decision{Choice: entry.Choice(entry.ResolvedAmended), Note: note, DryRun: dryRun})
 	defer b.close()
-	decided, err := b.redriveGroup(ctx, review.Consumer, []held{{review, record}})
+	decided, err := b.redriveGroup(ctx, h.review.Consumer, []held{h})
 	if err != nil {
 		return entry.Ruling{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -43,6 +44,12 @@ func (o Operator) Erase(ctx context.Context, e store.Erasure) (store.Erased, err
 		if consumers, err = o.ledger().Consumers(ctx); err != nil {
 			return store.Erased{}, err
 		}
+		// A removal leaves the review queue's items, and one that was interrupted leaves more.
+		removed, err := s.RemovedConsumers(ctx)
+		if err != nil {
+			return store.Erased{}, err
+		}
+		consumers = slices.Compact(slices.Sorted(slices.Values(append(consumers, removed...))))
 	}
 	done, found, err := s.Erase(ctx, e, consumers, o.Name)
 	switch {

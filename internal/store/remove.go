@@ -24,6 +24,7 @@ const (
 			EXISTS (` + selectPause + `), EXISTS (` + selectPause + ` AND removed)
 		FROM onceward.entries WHERE consumer = $1`
 	insertRemoval = `INSERT INTO onceward.pauses (consumer, paused_by, note, removed) VALUES ($1, $2, $3, true)`
+	selectRemoved = `SELECT ARRAY(SELECT consumer FROM onceward.pauses WHERE resumed_at IS NULL AND removed)`
 )
 
 // Positions stay, since without them such a replica would take the ledger for a restored one, and stop its whole process.
@@ -57,6 +58,12 @@ func (s *Store) Retire(ctx context.Context, by, note string) error {
 	s.queue(&batch, endPause, entry.Label(by))
 	s.queue(&batch, insertRemoval, entry.Label(by), entry.Text(note))
 	return s.send(ctx, &batch)
+}
+
+// RemovedConsumers returns the names of all that were retired.
+func (s *Store) RemovedConsumers(ctx context.Context) (names []string, err error) {
+	err = s.Pool.QueryRow(ctx, s.Schema.SQL(selectRemoved)).Scan(&names)
+	return names, s.Schema.Explain(err)
 }
 
 // DeleteAll deletes a retired consumer's rows, a page in each transaction.
