@@ -322,3 +322,18 @@ func TestARunWhoseEventsAreDroppedWithdrawsNoTimer(t *testing.T) {
 	Must(t, err)
 	Equal(t, p.Strings("SELECT request_id FROM onceward.outbox ORDER BY id"), []string{"B", "A"})
 }
+
+func TestARedoByVersionFindsTheRunThatStandsAndWhatWasPruned(t *testing.T) {
+	p := newProjection(t)
+	p.deliver("A1")
+	_, err := p.ops().Prune(t.Context(), "c", recovery.Pruning{})
+	Must(t, err)
+	p.deliver("B1")
+	p.version, p.fault = "v2", failFor("B1", retry.Reject("no"))
+	p.redo(named("B1"), plainly)
+	p.drain()
+	_, err = p.decide("B1", recovery.Failed)
+	Must(t, err)
+	Equal(t, p.redo(recovery.Redoing{ConsumerVersion: "v1"}, recovery.Mending{DryRun: true}), []string{"A1#0", "B1#3"})
+	Equal(t, p.redo(recovery.Redoing{ConsumerVersion: "v2"}, plainly), nil)
+}

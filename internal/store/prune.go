@@ -44,7 +44,8 @@ const (
 		WITH gone AS (DELETE FROM onceward.deliveries WHERE consumer = $1 AND id = ANY ($2::bigint[]) RETURNING request_id, operation, revision),
 		k (request, op, rev) AS (SELECT DISTINCT * FROM gone),
 		emptied AS (
-			UPDATE onceward.entries target SET record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, progress = NULL, removed = 'pruned'
+			UPDATE onceward.entries target SET record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, progress = NULL, removed = 'pruned',
+				attempt_version = coalesce(attempt_version, (SELECT consumer_version FROM onceward.deliveries WHERE consumer = $1 AND id = target.delivery_id))
 			FROM k, LATERAL (SELECT` + address + entryOfK + `) found WHERE` + isFound + `AND removed IS NULL),
 		runs AS (
 			UPDATE onceward.runs target SET record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, progress = NULL, removed = 'pruned'

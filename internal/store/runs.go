@@ -19,12 +19,12 @@ const (
 
 	// A run that stands is put aside again at each mend, and only its record can be new.
 	insertRuns = `
-		INSERT INTO onceward.runs (consumer, request_id, revision, operation, run, outcome, destination, reason, ended_at, progress, ` + recordColumns + `)
+		INSERT INTO onceward.runs (consumer, request_id, revision, operation, run, outcome, destination, reason, ended_at, progress, attempt_version, ` + recordColumns + `)
 		SELECT $1, request, rev, op, k.run, k.outcome, k.destination, k.reason,
-			CASE state WHEN 'RECORDED' THEN updated_at ELSE statement_timestamp() END, progress, record.*
+			CASE state WHEN 'RECORDED' THEN updated_at ELSE statement_timestamp() END, progress, attempt_version, record.*
 		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], $9::boolean[])
 				AS k (request, rev, op, run, outcome, destination, reason, with_record),
-			LATERAL (SELECT state, updated_at, progress` + entryOfK + `) e
+			LATERAL (SELECT state, updated_at, progress, attempt_version` + entryOfK + `) e
 			LEFT JOIN LATERAL (SELECT ` + recordColumns + ` FROM onceward.entries WHERE` + hasKeyK + `AND with_record LIMIT 1) record ON true
 		ON CONFLICT ON CONSTRAINT one_row_per_run DO UPDATE
 		SET (` + recordColumns + `) = (SELECT ` + recordColumns + ` FROM (SELECT excluded.*) latest) WHERE runs.digest IS NULL`
@@ -36,7 +36,7 @@ const (
 	recordOfRun    = ` FROM onceward.runs WHERE` + hasKey + `AND run >= $5 AND digest IS NOT NULL ORDER BY run LIMIT 1`
 	selectReplaced = `SELECT coalesce(decoded, payload)` + recordOfRun
 	revertRecord   = `UPDATE onceward.entries SET (` + recordColumns + `) = (SELECT ` + recordColumns + recordOfRun + `) WHERE` + hasKey
-	revertProgress = `UPDATE onceward.entries SET progress = (SELECT progress FROM onceward.runs WHERE` + hasKey + `AND run = $5) WHERE` + hasKey
+	revertProgress = `UPDATE onceward.entries SET (progress, attempt_version) = (SELECT progress, attempt_version FROM onceward.runs WHERE` + hasKey + `AND run = $5) WHERE` + hasKey
 
 	ownEvents       = ` FROM onceward.outbox WHERE xid = pg_current_xact_id()`
 	selectLastEvent = `SELECT coalesce(max(id + 0), 0)` + ownEvents

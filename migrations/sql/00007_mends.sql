@@ -4,7 +4,8 @@ ALTER TABLE onceward.entries
     -- Null until a person has the entry run again. Its "run" counts the runs from 1, and its "stands" is
     -- the latest earlier run that succeeded, if any did. It is never pruned.
     ADD mend jsonb,
-    -- The version of the software that made the latest attempt. Null if that is the first delivery's.
+    -- The version of the software that made the latest attempt. Null if that is the first delivery's,
+    -- until the delivery is pruned.
     ADD attempt_version text,
     -- The payload's values that the consumer keeps past pruning, by their dotted paths.
     ADD fields jsonb;
@@ -21,6 +22,8 @@ CREATE TABLE onceward.runs (
     destination text NOT NULL,
     reason      text NOT NULL,
     progress    jsonb,
+    -- As the entry had it.
+    attempt_version text,
     -- The rest is the run's record. It is here, and digest is set, only if another took its place.
     digest      bytea,
     fingerprint bytea,
