@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
@@ -169,6 +172,21 @@ func TestARemovedConsumerLeavesNoRowsAndItsNameTakesNoWork(t *testing.T) {
 	Fails(t, err, "it was removed")
 	_, err = ops.Remove(t.Context(), "c", how)
 	Must(t, err)
+}
+
+func TestARebuildTakesNoReplyForAPayload(t *testing.T) {
+	p := newProjection(t)
+	p.deliver("A1")
+	_, err := onceward.New(p.Pool, nil, onceward.Config{}).Once(t.Context(), onceward.Request{Consumer: "c", Key: "k"},
+		func(context.Context, pgx.Tx) ([]byte, error) { return []byte("{}"), nil })
+	Must(t, err)
+	_, err = p.ops().Rebuild(t.Context(), "c", afresh)
+	Fails(t, err, "--leave-out-gone")
+	how := afresh
+	how.LeaveOutGone = true
+	done, err := p.ops().Rebuild(t.Context(), "c", how)
+	Must(t, err)
+	Equal(t, done, recovery.Rebuilt{Entries: 1, LeftOut: 1})
 }
 
 func TestErasureReachesWhatARemovedConsumerHasLeft(t *testing.T) {

@@ -99,7 +99,7 @@ func surveyRebuild(ctx context.Context, s *store.Store, r store.Rebuild, how Reb
 	case r.Removed:
 		err = entry.NotAllowed("%v", store.ErrRemoved)
 	case n.Gone > 0 && !how.LeaveOutGone:
-		err = entry.NotAllowed("the payload of %s was pruned or erased, or never imported, so the projection would lack that work; "+
+		err = entry.NotAllowed("the payload of %s was pruned or erased, or never stored, so the projection would lack that work; "+
 			"if that is right, leave it out (--leave-out-gone)", text.Plural(n.Gone, "entry that succeeded", "entries that succeeded"))
 	case n.Mending > 0:
 		err = entry.NotAllowed("%s running again already; let that finish first", text.Plural(n.Mending, "entry is", "entries are"))

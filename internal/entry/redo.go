@@ -140,7 +140,7 @@ func refusalText(refusal error) string {
 // Rebuild reopens an entry for a rebuild, whose caller takes every success in the order of their
 // turns. It reports false for one that the rebuild has already taken, or that is not one to take. e may be nil.
 func (s *Snapshot) Rebuild(e *Entry, o Order) bool {
-	if e == nil || e.Outcome != Succeeded || !e.HasRecord() || e.Mend != nil && e.Mend.Rebuild == o.Rebuild {
+	if e == nil || e.Outcome != Succeeded || !e.HasRecord() || e.isRequest() || e.Mend != nil && e.Mend.Rebuild == o.Rebuild {
 		return false
 	}
 	s.reopen(e, o, nil, true)

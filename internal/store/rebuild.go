@@ -20,8 +20,9 @@ import (
 const rebuildNote = "its projection is being rebuilt"
 
 const (
-	notRebuilt    = ` outcome = 'SUCCEEDED' AND (mend -> 'rebuild') IS DISTINCT FROM to_jsonb($2::bigint) `
-	hasPayload    = ` removed IS NULL AND digest <> '' `
+	notRebuilt = ` outcome = 'SUCCEEDED' AND (mend -> 'rebuild') IS DISTINCT FROM to_jsonb($2::bigint) `
+	// An imported entry has no digest, and a synchronous request has its reply where a payload would be.
+	hasPayload    = ` removed IS NULL AND digest <> '' AND digest <> fingerprint `
 	surveyRebuild = `
 		SELECT count(*) FILTER (WHERE` + notRebuilt + `AND` + hasPayload + `), count(*) FILTER (WHERE` + notRebuilt + `AND NOT (` + hasPayload + `)),
 			count(*) FILTER (WHERE` + isUnfinished + `AND mend IS NOT NULL AND (mend -> 'rebuild') IS DISTINCT FROM to_jsonb($2::bigint)),
