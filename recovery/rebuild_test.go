@@ -174,6 +174,24 @@ func TestARemovedConsumerLeavesNoRowsAndItsNameTakesNoWork(t *testing.T) {
 	Must(t, err)
 }
 
+func TestARebuildNamesNoPreviousRevisionThatItHasYetToRun(t *testing.T) {
+	p := newProjection(t)
+	var told []string
+	p.consumer.BatchSize, p.consumer.LateRevisions = 1, inbox.ApplyLate
+	p.fault = func(work inbox.Work) error {
+		if work.Previous != nil {
+			told = append(told, specOf(work.Key)+" after "+specOf(work.Previous.Key))
+		}
+		return nil
+	}
+	p.deliver("A2", "A5", "A3", "A4")
+	first := told
+	told = nil
+	_, err := p.ops().Rebuild(t.Context(), "c", afresh)
+	Must(t, err)
+	Equal(t, told, first)
+}
+
 func TestARebuildTakesNoReplyForAPayload(t *testing.T) {
 	p := newProjection(t)
 	p.deliver("A1")

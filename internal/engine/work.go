@@ -76,7 +76,7 @@ func (c *Consumer) workFor(e *entry.Entry, request *entry.Queue, record event.Re
 		claims, _ := c.reader.Read(opened)
 		work.Type = claims.Type
 	}
-	if previous := request.Previous(e.Key); previous != nil {
+	if previous := request.Previous(e); previous != nil {
 		work.Previous = &Previous{previous.Key, previous.Destination}
 	}
 	if m := e.Mend; m != nil && !m.Reverted {

@@ -71,17 +71,19 @@ func (q *Queue) higher(key event.Key) *Entry {
 	return q.highest(key, func(e *Entry) bool { return e.Key.Revision > key.Revision && e.counts() })
 }
 
-// OvertakerOf returns the highest revision above e that succeeded, or nil. In a rebuild, those with a later turn have yet to run again.
+// OvertakerOf returns the highest revision above e that succeeded, or nil.
 func (q *Queue) OvertakerOf(e *Entry) *Entry {
-	rebuilt := e.Mend != nil && e.Mend.Rebuild != 0
-	return q.highest(e.Key, func(other *Entry) bool {
-		return other.Key.Revision > e.Key.Revision && other.Outcome == Succeeded && (!rebuilt || other.Turn < e.Turn)
-	})
+	return q.highest(e.Key, func(other *Entry) bool { return other.Key.Revision > e.Key.Revision && other.succeededBefore(e) })
 }
 
-// Previous returns the highest revision below key that succeeded, or nil.
-func (q *Queue) Previous(key event.Key) *Entry {
-	return q.highest(key, func(e *Entry) bool { return e.Key.Revision < key.Revision && e.Outcome == Succeeded })
+// Previous returns the highest revision below e that succeeded, or nil.
+func (q *Queue) Previous(e *Entry) *Entry {
+	return q.highest(e.Key, func(other *Entry) bool { return other.Key.Revision < e.Key.Revision && other.succeededBefore(e) })
+}
+
+// succeededBefore reports a success that next must reckon with. In a rebuild, those with a later turn have yet to run again.
+func (e *Entry) succeededBefore(next *Entry) bool {
+	return e.Outcome == Succeeded && (next.Mend == nil || next.Mend.Rebuild == 0 || e.Turn < next.Turn)
 }
 
 // front returns the entry whose turn it is, or nil when all are finished.

@@ -48,8 +48,8 @@ func TestOnlySuccessesArePreviousOrOvertake(t *testing.T) {
 		on(name, deliver(name), handle(err))(w)
 	}
 	q := w.load().Queues["A"]
-	Equal(t, []event.Key{q.Previous(key("A5")).Key, q.OvertakerOf(&entry.Entry{Key: key("A3")}).Key}, []event.Key{key("A2"), key("A6")})
-	Equal(t, []*entry.Entry{q.Previous(key("A1")), q.OvertakerOf(&entry.Entry{Key: key("A6")}), q.Previous(key("A5/cancel"))}, []*entry.Entry{nil, nil, nil})
+	Equal(t, []event.Key{q.Previous(&entry.Entry{Key: key("A5")}).Key, q.OvertakerOf(&entry.Entry{Key: key("A3")}).Key}, []event.Key{key("A2"), key("A6")})
+	Equal(t, []*entry.Entry{q.Previous(&entry.Entry{Key: key("A1")}), q.OvertakerOf(&entry.Entry{Key: key("A6")}), q.Previous(&entry.Entry{Key: key("A5/cancel")})}, []*entry.Entry{nil, nil, nil})
 }
 
 func TestLandmarksAreThePreviewedEntriesThatBearOnOthers(t *testing.T) {

@@ -32,6 +32,11 @@ const (
 		SELECT request_id, revision, operation, coalesce(line, '') FROM onceward.entries
 		WHERE consumer = $1 AND` + notRebuilt + `AND` + hasPayload + `ORDER BY turn, revision`
 
+	// The revision that an entry first replaced is not the one just below it, if that came late.
+	selectFirstPrevious = `
+		SELECT e.*` + forEachKey + `(SELECT turn AS own` + entryOfK + `) self, LATERAL (
+			` + selectEntries + hasOperationK + `AND revision < k.rev AND outcome = 'SUCCEEDED' AND turn < own ORDER BY revision DESC LIMIT 1) e`
+
 	selectRebuild = `SELECT coalesce(max(rebuild), 0), coalesce(bool_or(rebuild_begun), false), coalesce(bool_or(removed), false) FROM onceward.pauses WHERE` + isPaused
 	markRebuild   = `UPDATE onceward.pauses SET rebuild = nextval('onceward.delivery_ids') WHERE` + isPaused + `AND rebuild IS NULL`
 	beginRebuild  = `UPDATE onceward.pauses SET rebuild_begun = true WHERE` + isPaused + `AND rebuild = $2 AND NOT rebuild_begun`
@@ -156,6 +161,9 @@ func (s *Store) HoldToRebuild(ctx context.Context, keys []event.Key, r Rebuild) 
 			return err
 		}
 		s.queue(&batch, selectRebuild).QueryRow(stored.scan)
+		batch.Queue(forbidSort)
+		batch.Queue(s.Schema.SQL(selectFirstPrevious), s.keyArgs(keys)...).Query(t.scanEntries)
+		batch.Queue(allowSort)
 		s.queueOriginals(&batch, keys, maxPrefetchBytes, t.keepRecord)
 		if err := t.db.SendBatch(ctx, &batch).Close(); err != nil || stored == r {
 			return err
