@@ -56,7 +56,7 @@ type Previous = engine.Previous
 //
 //   - Run counts from 2.
 //   - Succeeded says that an earlier run did. Its effect is still there unless somebody has removed it,
-//     so replace it. Destination is the one that it recorded.
+//     so replace it. Destination is the one that it recorded. After a rebuild's reset, neither is set.
 //   - Payload is that run's, as JSON would return it, if a person has since given the key another.
 //   - Rebuild says that every success of the consumer is being run again, in order.
 type Redo = engine.Redo

@@ -174,6 +174,32 @@ func TestARemovedConsumerLeavesNoRowsAndItsNameTakesNoWork(t *testing.T) {
 	Must(t, err)
 }
 
+func TestARebuildKeepsToItsFirstOrderAndAfterAResetReplacesNothing(t *testing.T) {
+	p := newProjection(t)
+	p.consumer.BatchSize = 1
+	p.deliver("A1", "B1", "C1")
+	ctx, interrupt := context.WithCancel(t.Context())
+	how := afresh
+	how.Resend, how.Progress = true, func(int, int) { interrupt() }
+	_, err := p.ops().Rebuild(ctx, "c", how)
+	Fails(t, err, "part way")
+	p.fault = failFor("C1", retry.Persistent(errors.New("not a number")))
+	_, err = p.ops().Rebuild(t.Context(), "c", recovery.Rebuilding{Note: "going on"})
+	Must(t, err)
+	p.fault = nil
+	_, err = p.ops().Amend(t.Context(), p.lastReview(), []byte("2"), noted)
+	Must(t, err)
+	p.drain()
+	Equal(t, p.Count("onceward.outbox"), 6)
+	// The old destinations may by now be those of other entries' rows.
+	Equal(t, p.Strings("SELECT told FROM applied ORDER BY n"), []string{"1", "1", "2"})
+
+	_, err = p.ops().Rebuild(t.Context(), "c", recovery.Rebuilding{Note: "with no reset"})
+	Must(t, err)
+	Equal(t, p.Count("onceward.outbox"), 6)
+	Equal(t, p.Strings("SELECT told FROM applied ORDER BY n")[3:], []string{"1 for row-2", "1 for row-2", "2 for row-3"})
+}
+
 func TestARebuildNamesNoPreviousRevisionThatItHasYetToRun(t *testing.T) {
 	p := newProjection(t)
 	var told []string

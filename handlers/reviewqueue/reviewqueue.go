@@ -98,7 +98,7 @@ func (q Queue) HandleSet(ctx context.Context, tx pgx.Tx, set []inbox.Work) ([]st
 		}
 		item := Item{ID: itemID(work.Key), RequestID: work.Key.RequestID, Revision: work.Key.Revision}
 		item.Status, item.Draft = r.draft()
-		if work.Redo != nil && work.Redo.Succeeded {
+		if work.Redo != nil && (work.Redo.Succeeded || work.Redo.Rebuild) {
 			redone = append(redone, item.ID)
 		}
 		if rows[i] = (row{item, r}); work.Previous != nil {

@@ -56,7 +56,7 @@ func (o Operator) Rebuild(ctx context.Context, consumer string, how Rebuilding) 
 		return done, err
 	}
 
-	done.Entries, err = code.Rebuild(ctx, r, entry.Order{By: o.Name, Note: how.Note, Resend: how.Resend}, func(taken int) {
+	done.Entries, err = code.Rebuild(ctx, r, entry.Order{By: o.Name, Note: how.Note, Resend: how.Resend || r.Resend}, func(taken int) {
 		if how.Progress != nil {
 			how.Progress(taken, before.Left)
 		}
@@ -81,14 +81,14 @@ func (o Operator) beginRebuild(ctx context.Context, s *store.Store, how Rebuildi
 	if err == nil {
 		survey, err = surveyRebuild(ctx, s, r, how)
 	}
+	var begun store.Rebuild
 	if err == nil {
-		err = s.BeginRebuild(ctx, r, how.Reset)
+		begun, err = s.BeginRebuild(ctx, r, how.Reset, how.Resend)
 	}
 	if err != nil && !r.Begun {
 		return r, survey, errors.Join(err, s.EndRebuild(context.WithoutCancel(ctx), r, o.Name))
 	}
-	r.Begun = true
-	return r, survey, err
+	return begun, survey, err
 }
 
 // surveyRebuild refuses a rebuild that could not be whole. One that has begun must be able to end, whatever has gone since.

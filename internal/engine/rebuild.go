@@ -32,7 +32,7 @@ func (k rebuilds) take(_ context.Context, r *round, j *job) error {
 // Rebuild runs the handler again for each success that the rebuild has yet to take. It tells progress
 // how many it has taken, and returns that too. One that fails is parked, as live work would be.
 func (c *Consumer) Rebuild(ctx context.Context, r store.Rebuild, order entry.Order, progress func(taken int)) (taken int, err error) {
-	order.Rebuild = r.Number
+	order.Rebuild, order.Reset = r.Number, r.Reset
 	for page, err := range c.store.ToRebuild(ctx, r, c.settings.BatchSize) {
 		if err != nil {
 			return taken, err

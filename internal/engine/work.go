@@ -79,11 +79,16 @@ func (c *Consumer) workFor(e *entry.Entry, request *entry.Queue, record event.Re
 	if previous := request.Previous(e); previous != nil {
 		work.Previous = &Previous{previous.Key, previous.Destination}
 	}
-	if m := e.Mend; m != nil && !m.Reverted {
-		work.Redo = &Redo{Run: m.Run, Succeeded: m.Stands > 0, Rebuild: m.Rebuild != 0, Destination: m.Destination, Payload: canon.TrimBOM(e.Replaces)}
-	} else if e.Run() > 1 {
+	switch m := e.Mend; {
+	case e.Run() == 1:
+	case m.Reverted:
 		// Only a lookup sees an entry that has gone back to an earlier run.
 		work.Redo = &Redo{Run: e.Run()}
+	case m.Reset:
+		// Nothing is left to replace, and the old destination may by now name another entry's row.
+		work.Redo = &Redo{Run: m.Run, Rebuild: m.Rebuild != 0}
+	default:
+		work.Redo = &Redo{Run: m.Run, Succeeded: m.Stands > 0, Rebuild: m.Rebuild != 0, Destination: m.Destination, Payload: canon.TrimBOM(e.Replaces)}
 	}
 	return work
 }

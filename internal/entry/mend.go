@@ -38,6 +38,8 @@ type Mend struct {
 	Told    bool `json:"told,omitempty"`
 	// Rebuild names the rebuild that ordered this run, or is 0.
 	Rebuild int64 `json:"rebuild,omitempty"`
+	// Reset says that a rebuild has deleted what the run that stands wrote.
+	Reset bool `json:"reset,omitempty"`
 	// Known has the digests and fingerprints of every payload that the key has had, if it has had several.
 	Known [][]byte `json:"known,omitempty"`
 }
@@ -86,6 +88,10 @@ func (m *Mend) learn(hashes ...canon.Digest) {
 func (s *Snapshot) reopen(e *Entry, o Order, with *Delivery, follows bool) {
 	past := PastRun{e, e.Run(), cmp.Or(e.Outcome, Failed), e.Destination, e.Reason, with != nil}
 	next := *cmp.Or(e.Mend, &Mend{Run: 1})
+	if e.State == Recorded {
+		// A run that takes the place of an unfinished one is still under that one's order.
+		next.Resend, next.Rebuild, next.Reset = false, 0, next.Reset && next.Reverted
+	}
 	switch {
 	case e.Outcome == Succeeded:
 		next.Stands, next.Destination, next.Changed, next.Follows = past.Number, e.Destination, false, false
@@ -93,7 +99,8 @@ func (s *Snapshot) reopen(e *Entry, o Order, with *Delivery, follows bool) {
 		// An unfinished run has written nothing, so what it was to replace is still there.
 		past.Destination = ""
 	}
-	next.Run, next.At, next.Reverted, next.Resend, next.Rebuild = next.Run+1, s.Now, false, o.Resend, o.Rebuild
+	next.Run, next.At, next.Reverted = next.Run+1, s.Now, false
+	next.Resend, next.Rebuild, next.Reset = next.Resend || o.Resend, cmp.Or(o.Rebuild, next.Rebuild), next.Reset || o.Reset
 	next.Follows = next.Stands > 0 && (follows || next.Follows)
 	next.Outside, next.Told = next.Outside || e.Commit != "", next.Told || e.Finish != nil
 	e.Mend = &next

@@ -18,8 +18,9 @@ type Order struct {
 	Named bool
 	// Outside and Transactional say what the consumer is. Neither is set if this program lacks its code.
 	Outside, Transactional bool
-	// Rebuild names the rebuild that gives the order, or is 0.
+	// Rebuild names the rebuild that gives the order, or is 0. Reset says that it has emptied the projection.
 	Rebuild int64
+	Reset   bool
 }
 
 // Mended is what became of one entry that was to run again.

@@ -37,12 +37,15 @@ const (
 		SELECT e.*` + forEachKey + `(SELECT turn AS own` + entryOfK + `) self, LATERAL (
 			` + selectEntries + hasOperationK + `AND revision < k.rev AND outcome = 'SUCCEEDED' AND turn < own ORDER BY revision DESC LIMIT 1) e`
 
-	selectRebuild = `SELECT coalesce(max(rebuild), 0), coalesce(bool_or(rebuild_begun), false), coalesce(bool_or(removed), false) FROM onceward.pauses WHERE` + isPaused
-	markRebuild   = `UPDATE onceward.pauses SET rebuild = nextval('onceward.delivery_ids') WHERE` + isPaused + `AND rebuild IS NULL`
-	beginRebuild  = `UPDATE onceward.pauses SET rebuild_begun = true WHERE` + isPaused + `AND rebuild = $2 AND NOT rebuild_begun`
+	selectRebuild = `
+		SELECT coalesce(max(rebuild), 0), coalesce(bool_or(rebuild_begun), false), coalesce(bool_or(rebuild_reset), false),
+			coalesce(bool_or(rebuild_resend), false), coalesce(bool_or(removed), false)
+		FROM onceward.pauses WHERE` + isPaused
+	markRebuild  = `UPDATE onceward.pauses SET rebuild = nextval('onceward.delivery_ids') WHERE` + isPaused + `AND rebuild IS NULL`
+	beginRebuild = `UPDATE onceward.pauses SET rebuild_begun = true, rebuild_reset = $3, rebuild_resend = $4 WHERE` + isPaused + `AND rebuild = $2 AND NOT rebuild_begun`
 	// A pause that was there before the rebuild stays.
 	endRebuild = `
-		UPDATE onceward.pauses SET rebuild = NULL, rebuild_begun = false,
+		UPDATE onceward.pauses SET rebuild = NULL, rebuild_begun = false, rebuild_reset = false, rebuild_resend = false,
 			resumed_at = CASE WHEN note = $5 THEN now() END, resumed_by = CASE WHEN note = $5 THEN $4 END
 		WHERE` + isPaused + `AND rebuild = $2 AND rebuild_begun = $3`
 
@@ -54,16 +57,20 @@ const (
 // ErrRebuilding refuses to end a pause that only the end of a rebuild may end.
 var ErrRebuilding = errors.New("its rebuild has not ended")
 
+var errRebuildEnded = errors.New("another process has ended this rebuild")
+
 // Rebuild is where a consumer's rebuild stands. Its zero value is none.
 type Rebuild struct {
 	Number int64
-	// Begun says that the projection has been reset.
-	Begun bool
+	// Begun says that any reset has been run. Reset says that there was one, and Resend that events are let through.
+	Begun, Reset, Resend bool
 	// Removed says that the consumer was, and so can have none.
 	Removed bool
 }
 
-func (r *Rebuild) scan(row pgx.Row) error { return row.Scan(&r.Number, &r.Begun, &r.Removed) }
+func (r *Rebuild) scan(row pgx.Row) error {
+	return row.Scan(&r.Number, &r.Begun, &r.Reset, &r.Resend, &r.Removed)
+}
 
 // RebuildSurvey counts what a rebuild has before it.
 type RebuildSurvey struct {
@@ -125,9 +132,13 @@ func (s *Store) awaitTransactions(ctx context.Context) error {
 }
 
 // BeginRebuild runs the reset, which may be empty, unless the rebuild has begun. So that runs once.
-func (s *Store) BeginRebuild(ctx context.Context, r Rebuild, reset string) error {
-	return s.Write(ctx, false, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, s.Schema.SQL(beginRebuild), s.Consumer, r.Number)
+// It returns the rebuild as it first began.
+func (s *Store) BeginRebuild(ctx context.Context, r Rebuild, reset string, resend bool) (begun Rebuild, err error) {
+	err = s.Write(ctx, false, func(tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, s.Schema.SQL(beginRebuild), s.Consumer, r.Number, reset != "", resend)
+		if err == nil {
+			err = begun.scan(tx.QueryRow(ctx, s.Schema.SQL(selectRebuild), s.Consumer))
+		}
 		if err != nil || tag.RowsAffected() == 0 || reset == "" {
 			return err
 		}
@@ -137,6 +148,10 @@ func (s *Store) BeginRebuild(ctx context.Context, r Rebuild, reset string) error
 		}
 		return nil
 	})
+	if err == nil && begun.Number != r.Number {
+		err = errRebuildEnded
+	}
+	return begun, err
 }
 
 // EndRebuild lets live work go on. It does nothing unless the rebuild stands as r says.
@@ -168,6 +183,6 @@ func (s *Store) HoldToRebuild(ctx context.Context, keys []event.Key, r Rebuild) 
 		if err := t.db.SendBatch(ctx, &batch).Close(); err != nil || stored == r {
 			return err
 		}
-		return errors.New("another process has ended this rebuild")
+		return errRebuildEnded
 	})
 }

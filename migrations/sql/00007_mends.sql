@@ -64,5 +64,8 @@ ALTER TABLE onceward.pauses
     ADD rebuild       bigint,
     -- The projection has been reset, and must not be again.
     ADD rebuild_begun boolean NOT NULL DEFAULT false,
+    -- How it began, which holds for all of it: with a reset, and with its events let through.
+    ADD rebuild_reset  boolean NOT NULL DEFAULT false,
+    ADD rebuild_resend boolean NOT NULL DEFAULT false,
     -- The consumer was removed, so this pause never ends.
     ADD removed       boolean NOT NULL DEFAULT false;
