@@ -89,7 +89,11 @@ func byTurn(a, b *Entry) int {
 func (s *Snapshot) cannotRedo(e *Entry, with *Delivery, o Order, wanted bool) error {
 	// An entry that was never attempted does not show what its consumer is.
 	outside := o.Outside || !o.Transactional && (e.Commit != "" || e.Attempts == 0 || e.Mend != nil && e.Mend.Outside)
-	higher := s.Request(e).OvertakerOf(e)
+	var higher *Entry
+	if e.Outcome == Skipped {
+		// The search reads the whole request, which is too slow to do for each of its revisions.
+		higher = s.Request(e).OvertakerOf(e)
+	}
 	switch {
 	case e.imported():
 		return NotAllowed("it was imported, so the ledger never had its payload; send it under a new revision")
@@ -101,7 +105,7 @@ func (s *Snapshot) cannotRedo(e *Entry, with *Delivery, o Order, wanted bool) er
 		return NotAllowed("it is %s, and only a finished entry runs again", e.State)
 	case e.State != Recorded && !e.canWait():
 		return NotAllowed("it is %s, and may have had an effect; let it finish, or decide its review", e.State)
-	case higher != nil && higher.Turn < e.Turn && e.Outcome == Skipped:
+	case higher != nil && higher.Turn < e.Turn:
 		return NotAllowed("revision %d has succeeded, and this one is stale", higher.Key.Revision)
 	case outside && s.Doubts.mayHideLaterWork(s.Now):
 		return NotAllowed("the database was restored, and later work that it has forgotten may yet come back; let the consumer catch up, and --resubmits run out")

@@ -196,12 +196,22 @@ func (t *Tx) queueNeighbours(batch *pgx.Batch, keys []event.Key) {
 	if s.indexed.Load() {
 		query = selectIndexedNeighbours
 	} else {
-		batch.Queue(s.Schema.SQL(selectIndexed)).QueryRow(func(row pgx.Row) error {
-			var built bool
-			err := row.Scan(&built)
-			s.indexed.Store(built)
-			return err
-		})
+		batch.Queue(s.Schema.SQL(selectIndexed)).QueryRow(s.scanIndexed)
 	}
 	batch.Queue(s.Schema.SQL(query), s.keyArgs(keys)...).Query(t.scanEntries)
+}
+
+func (s *Store) scanIndexed(row pgx.Row) error {
+	var built bool
+	err := row.Scan(&built)
+	s.indexed.Store(built)
+	return err
+}
+
+// findIndex is for a first transaction that may hold thousands of one request's revisions. Others find the index as they go.
+func (s *Store) findIndex(ctx context.Context) error {
+	if s.indexed.Load() {
+		return nil
+	}
+	return s.scanIndexed(s.Pool.QueryRow(ctx, s.Schema.SQL(selectIndexed)))
 }

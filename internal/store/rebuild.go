@@ -167,6 +167,9 @@ func (s *Store) ToRebuild(ctx context.Context, r Rebuild, size int) iter.Seq2[[]
 
 // HoldToRebuild is [Store.Hold] for a rebuild. It fails if that is no longer the consumer's.
 func (s *Store) HoldToRebuild(ctx context.Context, keys []event.Key, r Rebuild) (*Tx, error) {
+	if err := s.findIndex(ctx); err != nil {
+		return nil, err
+	}
 	return s.open(ctx, s.limits(), func(t *Tx) error {
 		var (
 			batch  pgx.Batch

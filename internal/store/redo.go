@@ -99,6 +99,9 @@ type Held struct {
 // HoldWithFollowers begins a transaction with all that [entry.Snapshot.Redo] needs for these keys. With
 // withLater, the followers that succeeded may run again too, and in any case those that c picks.
 func (s *Store) HoldWithFollowers(ctx context.Context, keys []event.Key, c Choice, withLater bool) (*Tx, Held, error) {
+	if err := s.findIndex(ctx); err != nil {
+		return nil, Held{}, err
+	}
 	found := followers{leaders: slices.Clone(keys), all: slices.Clone(keys), leads: map[event.Key]bool{}}
 	for _, key := range keys {
 		found.leads[key] = true
