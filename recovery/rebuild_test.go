@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
@@ -169,4 +172,79 @@ func TestARemovedConsumerLeavesNoRowsAndItsNameTakesNoWork(t *testing.T) {
 	Fails(t, err, "it was removed")
 	_, err = ops.Remove(t.Context(), "c", how)
 	Must(t, err)
+}
+
+func TestARebuildKeepsToItsFirstOrderAndAfterAResetReplacesNothing(t *testing.T) {
+	p := newProjection(t)
+	p.consumer.BatchSize = 1
+	p.deliver("A1", "B1", "C1")
+	ctx, interrupt := context.WithCancel(t.Context())
+	how := afresh
+	how.Resend, how.Progress = true, func(int, int) { interrupt() }
+	_, err := p.ops().Rebuild(ctx, "c", how)
+	Fails(t, err, "part way")
+	p.fault = failFor("C1", retry.Persistent(errors.New("not a number")))
+	_, err = p.ops().Rebuild(t.Context(), "c", recovery.Rebuilding{Note: "going on"})
+	Must(t, err)
+	p.fault = nil
+	_, err = p.ops().Amend(t.Context(), p.lastReview(), []byte("2"), noted)
+	Must(t, err)
+	p.drain()
+	Equal(t, p.Count("onceward.outbox"), 6)
+	// The old destinations may by now be those of other entries' rows.
+	Equal(t, p.Strings("SELECT told FROM applied ORDER BY n"), []string{"1", "1", "2"})
+
+	_, err = p.ops().Rebuild(t.Context(), "c", recovery.Rebuilding{Note: "with no reset"})
+	Must(t, err)
+	Equal(t, p.Count("onceward.outbox"), 6)
+	Equal(t, p.Strings("SELECT told FROM applied ORDER BY n")[3:], []string{"1 for row-2", "1 for row-2", "2 for row-3"})
+}
+
+func TestARebuildNamesNoPreviousRevisionThatItHasYetToRun(t *testing.T) {
+	p := newProjection(t)
+	var told []string
+	p.consumer.BatchSize, p.consumer.LateRevisions = 1, inbox.ApplyLate
+	p.fault = func(work inbox.Work) error {
+		if work.Previous != nil {
+			told = append(told, specOf(work.Key)+" after "+specOf(work.Previous.Key))
+		}
+		return nil
+	}
+	p.deliver("A2", "A5", "A3", "A4")
+	first := told
+	told = nil
+	_, err := p.ops().Rebuild(t.Context(), "c", afresh)
+	Must(t, err)
+	Equal(t, told, first)
+}
+
+func TestARebuildTakesNoReplyForAPayload(t *testing.T) {
+	p := newProjection(t)
+	p.deliver("A1")
+	_, err := onceward.New(p.Pool, nil, onceward.Config{}).Once(t.Context(), onceward.Request{Consumer: "c", Key: "k"},
+		func(context.Context, pgx.Tx) ([]byte, error) { return []byte("{}"), nil })
+	Must(t, err)
+	_, err = p.ops().Rebuild(t.Context(), "c", afresh)
+	Fails(t, err, "--leave-out-gone")
+	how := afresh
+	how.LeaveOutGone = true
+	done, err := p.ops().Rebuild(t.Context(), "c", how)
+	Must(t, err)
+	Equal(t, done, recovery.Rebuilt{Entries: 1, LeftOut: 1})
+}
+
+func TestErasureReachesWhatARemovedConsumerHasLeft(t *testing.T) {
+	p := newProjection(t)
+	p.deliver("A1")
+	_, err := p.Pool.Exec(t.Context(), `
+		INSERT INTO onceward.queue_items (consumer, id, request_id, revision, status, draft, as_of, requester_type, item, request_kind, message)
+		VALUES ('c', 'A-1', 'A', 1, 'NEEDS_INFO', '', '', '', '', '', 'private')`)
+	Must(t, err)
+	_, err = p.ops().Pause(t.Context(), "c", recovery.Pausing{})
+	Must(t, err)
+	_, err = p.ops().Remove(t.Context(), "c", recovery.Removing{Note: "retired"})
+	Must(t, err)
+	_, err = p.ops().Erase(t.Context(), recovery.Erasure{RequestID: "A"})
+	Must(t, err)
+	Equal(t, p.Strings("SELECT message FROM onceward.queue_items"), []string{""})
 }

@@ -56,7 +56,7 @@ func (o Operator) Rebuild(ctx context.Context, consumer string, how Rebuilding) 
 		return done, err
 	}
 
-	done.Entries, err = code.Rebuild(ctx, r, entry.Order{By: o.Name, Note: how.Note, Resend: how.Resend}, func(taken int) {
+	done.Entries, err = code.Rebuild(ctx, r, entry.Order{By: o.Name, Note: how.Note, Resend: how.Resend || r.Resend}, func(taken int) {
 		if how.Progress != nil {
 			how.Progress(taken, before.Left)
 		}
@@ -81,14 +81,14 @@ func (o Operator) beginRebuild(ctx context.Context, s *store.Store, how Rebuildi
 	if err == nil {
 		survey, err = surveyRebuild(ctx, s, r, how)
 	}
+	var begun store.Rebuild
 	if err == nil {
-		err = s.BeginRebuild(ctx, r, how.Reset)
+		begun, err = s.BeginRebuild(ctx, r, how.Reset, how.Resend)
 	}
 	if err != nil && !r.Begun {
 		return r, survey, errors.Join(err, s.EndRebuild(context.WithoutCancel(ctx), r, o.Name))
 	}
-	r.Begun = true
-	return r, survey, err
+	return begun, survey, err
 }
 
 // surveyRebuild refuses a rebuild that could not be whole. One that has begun must be able to end, whatever has gone since.
@@ -99,7 +99,7 @@ func surveyRebuild(ctx context.Context, s *store.Store, r store.Rebuild, how Reb
 	case r.Removed:
 		err = entry.NotAllowed("%v", store.ErrRemoved)
 	case n.Gone > 0 && !how.LeaveOutGone:
-		err = entry.NotAllowed("the payload of %s was pruned or erased, or never imported, so the projection would lack that work; "+
+		err = entry.NotAllowed("the payload of %s was pruned or erased, or never stored, so the projection would lack that work; "+
 			"if that is right, leave it out (--leave-out-gone)", text.Plural(n.Gone, "entry that succeeded", "entries that succeeded"))
 	case n.Mending > 0:
 		err = entry.NotAllowed("%s running again already; let that finish first", text.Plural(n.Mending, "entry is", "entries are"))

@@ -4,7 +4,8 @@ ALTER TABLE onceward.entries
     -- Null until a person has the entry run again. Its "run" counts the runs from 1, and its "stands" is
     -- the latest earlier run that succeeded, if any did. It is never pruned.
     ADD mend jsonb,
-    -- The version of the software that made the latest attempt. Null if that is the first delivery's.
+    -- The version of the software that made the latest attempt. Null if that is the first delivery's,
+    -- until the delivery is pruned.
     ADD attempt_version text,
     -- The payload's values that the consumer keeps past pruning, by their dotted paths.
     ADD fields jsonb;
@@ -21,6 +22,8 @@ CREATE TABLE onceward.runs (
     destination text NOT NULL,
     reason      text NOT NULL,
     progress    jsonb,
+    -- As the entry had it.
+    attempt_version text,
     -- The rest is the run's record. It is here, and digest is set, only if another took its place.
     digest      bytea,
     fingerprint bytea,
@@ -61,5 +64,8 @@ ALTER TABLE onceward.pauses
     ADD rebuild       bigint,
     -- The projection has been reset, and must not be again.
     ADD rebuild_begun boolean NOT NULL DEFAULT false,
+    -- How it began, which holds for all of it: with a reset, and with its events let through.
+    ADD rebuild_reset  boolean NOT NULL DEFAULT false,
+    ADD rebuild_resend boolean NOT NULL DEFAULT false,
     -- The consumer was removed, so this pause never ends.
     ADD removed       boolean NOT NULL DEFAULT false;
