@@ -20,7 +20,6 @@ import (
 
 	"github.com/onceward/onceward/internal/base/tracing"
 	"github.com/onceward/onceward/internal/command/program"
-	"github.com/onceward/onceward/migrations"
 	"github.com/onceward/onceward/transport/watermill"
 )
 
@@ -42,9 +41,9 @@ type full struct{ *program.Program }
 func Run(ctx context.Context, args []string, options Options) int {
 	p := full{program.New(options)}
 	return p.Run(ctx, args, program.Edition{
-		Version: version, Migrate: migrations.Up, Trace: p.exportTraces, TerminalMeter: p.barMeter,
+		Version: version, Trace: p.exportTraces, TerminalMeter: p.barMeter,
 		Example:        "  onceward demo\n  onceward migrate && onceward emit --topic requests events.jsonl && onceward run --drain",
-		Commands:       []*cobra.Command{p.demoCommand(), p.devCommand(), p.emitCommand(), p.compareCommand(), p.consoleCommand()},
+		Commands:       append(p.CommandsForAnyProgram(), p.migrateCommand(), p.demoCommand(), p.devCommand(), p.emitCommand(), p.compareCommand(), p.consoleCommand()),
 		LedgerCommands: []*cobra.Command{p.ledgerImportCommand()},
 		Drivers:        map[string]program.Driver{"franz": program.Franz, "watermill": newWatermill},
 	})

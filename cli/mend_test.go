@@ -119,8 +119,8 @@ func TestEachFindingOfVerifyNamesAMendThatWorks(t *testing.T) {
 	found := s.findings("kind mend", "verify", "--strict", "--wait", "0s")
 	Equal(t, found, []string{
 		"never_consumed start the consumer, or run: onceward replay --consumer desk",
-		`missing onceward ledger redo --note '…' --consumer desk -- 'it'\''s|1|queue_review'`,
-		"undecided if the received payload is right: onceward review accept 1 --note '…'; if not: onceward review dismiss 1 --note '…'",
+		`missing onceward ledger redo --note '…' --with-later --consumer desk -- 'it'\''s|1|queue_review'`,
+		"undecided to run it again with the received payload: onceward review accept 1 --note '…' --with-later; to keep what was done: onceward review dismiss 1 --note '…'",
 	})
 	for _, finding := range found {
 		s.follow(strings.ReplaceAll(finding, `'\''`, "'"))

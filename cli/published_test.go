@@ -318,7 +318,7 @@ func TestAProducerWithADatabaseOfItsOwn(t *testing.T) {
 	producer := []string{"--producer-database-url", shop.urlWith("application_name=hunter2"), "--producer-schema", "shop"}
 	found := s.verifyArrivals(producer...)
 	Equal(t, found.mends, []string{"onceward outbox republish --topic " + s.topic +
-		` --missing-for desk --request-id A --producer-database-url "$ONCEWARD_PRODUCER_DATABASE_URL" --producer-schema shop`})
+		` --missing-for desk --request-id A --note '…' --producer-database-url "$ONCEWARD_PRODUCER_DATABASE_URL" --producer-schema shop`})
 
 	enqueue("timer", s.topic, 3, "1 day")
 	enqueue("cancelled", s.topic, 4, "1 day")

@@ -147,7 +147,10 @@ func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID st
 		if err != nil {
 			return nil, err
 		}
-		standing := fmt.Sprintf("review %d is %s", r.ID, cmp.Or(string(r.Resolution), "open"))
+		standing := fmt.Sprintf("review %d is open", r.ID)
+		if r.Resolution != "" {
+			standing = fmt.Sprintf("review %d was closed with %s", r.ID, r.Resolution)
+		}
 		steps = append(steps, Step{
 			r.OpenedAt, StageReview, name, string(r.Kind), r.Key, r.EventID, r.Topic, r.Position, sentence(standing, decision(r.DecidedBy, r.Note), r.Reason),
 		})

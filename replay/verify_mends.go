@@ -13,10 +13,7 @@ func (v *verification) mendFor(d Discrepancy) string {
 	about := func(command string) string {
 		return "onceward " + command + consumer + " -- " + text.ShellWord(d.Key.String())
 	}
-	outside, redo := v.engine.Steps() != nil, "ledger redo --note '…'"
-	if outside {
-		redo += " --confirm-new-call"
-	}
+	redo := "ledger redo " + v.flagsOfMend()
 	switch d.Kind {
 	case NeverConsumed:
 		return "start the consumer, or run: onceward replay" + consumer
@@ -39,6 +36,14 @@ func (v *verification) mendFor(d Discrepancy) string {
 	}
 }
 
+// flagsOfMend has those without which a mend could be refused.
+func (v *verification) flagsOfMend() string {
+	if v.engine.Steps() != nil {
+		return "--note '…' --confirm-new-call"
+	}
+	return "--note '…' --with-later"
+}
+
 // mendOfLoss names what brings records back that the topic has lost.
 func (v *verification) mendOfLoss(topic string) string {
 	return fmt.Sprintf("have the records sent again, as with: onceward outbox republish --topic %s --missing-for %s --note '…'", text.ShellWord(topic), v.name)
@@ -48,7 +53,7 @@ func (v *verification) mendOfReview(r ledger.Review) string {
 	dismiss := fmt.Sprintf("onceward review dismiss %d --note '…'", r.ID)
 	switch r.Kind {
 	case ledger.ReviewConflict:
-		return fmt.Sprintf("if the received payload is right: onceward review accept %d --note '…'; if not: %s", r.ID, dismiss)
+		return fmt.Sprintf("to run it again with the received payload: onceward review accept %d %s; to keep what was done: %s", r.ID, v.flagsOfMend(), dismiss)
 	case ledger.ReviewInvalid:
 		return fmt.Sprintf("onceward review retry %d --payload FILE --note '…'; or, to drop it: %s", r.ID, dismiss)
 	case ledger.ReviewGap:

@@ -100,7 +100,7 @@ func (v *verification) neverArrived(e published.Event, at tracked) Discrepancy {
 		Kind: NeverArrived, Key: at.Key, EventID: e.EventID,
 		Detail: fmt.Sprintf("an event of request %s was published to topic %s at %s, and has no disposition",
 			e.RequestID, e.Topic, e.Last.At.UTC().Format(time.RFC3339)),
-		Mend: fmt.Sprintf("onceward outbox republish --topic %s --missing-for %s --request-id %s",
+		Mend: fmt.Sprintf("onceward outbox republish --topic %s --missing-for %s --request-id %s --note '…'",
 			text.ShellWord(e.Topic), text.ShellWord(v.name), text.ShellWord(e.RequestID)),
 	}
 	if p := e.Last.Position; p != nil {

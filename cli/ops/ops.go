@@ -1,8 +1,8 @@
 // Package ops is the onceward command line for a service that must stay small. It has the commands,
 // flags, output and exit codes of [github.com/onceward/onceward/cli], less what is heavy to link:
 //
-//   - compare, console, emit, ledger import, demo and dev. They call no Go handler, so the onceward binary serves.
-//   - migrate, except with --check or --print. Use the onceward binary, or call migrations.Up.
+//   - compare, console, consumer, demo, dev, emit, ledger import, migrate, retry and trace. They call no
+//     Go handler, so the onceward binary serves. A service can also migrate with migrations.Up.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
 //   - The OTLP exporter. Spans go to the provider that your program gives otel.SetTracerProvider before [Run].
 //
@@ -15,13 +15,11 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/otel"
 
 	"github.com/onceward/onceward/internal/base/tracing"
 	"github.com/onceward/onceward/internal/command/program"
-	"github.com/onceward/onceward/migrations"
 )
 
 // Options is the same type as [github.com/onceward/onceward/cli.Options], which describes its fields.
@@ -33,9 +31,13 @@ type light struct{ *program.Program }
 // Run runs one command, and returns its exit code. Ending ctx asks it to finish the work in hand.
 func Run(ctx context.Context, args []string, options Options) int {
 	p := light{program.New(options)}
+	var absent []*cobra.Command
+	for _, name := range []string{"migrate", "console", "emit", "compare", "trace", "consumer", "retry", "demo", "dev"} {
+		absent = append(absent, p.absent("", name))
+	}
 	return p.Run(ctx, args, program.Edition{
-		Example: "  onceward status\n  onceward migrate --check && onceward run", Migrate: refuseToMigrate, Trace: p.checkTracing, TerminalMeter: p.LogMeter,
-		Commands:       []*cobra.Command{p.absent("", "console"), p.absent("", "emit"), p.absent("", "compare"), p.absent("", "demo"), p.absent("", "dev")},
+		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter,
+		Commands:       absent,
 		LedgerCommands: []*cobra.Command{p.absent("ledger ", "import")},
 		Drivers:        map[string]program.Driver{"franz": program.Franz},
 	})
@@ -48,10 +50,6 @@ func (p light) absent(group, name string) *cobra.Command {
 		Use: name, Short: refusal, Hidden: true, DisableFlagParsing: true, Args: cobra.ArbitraryArgs,
 		RunE: p.Action(func(context.Context, []string) error { return program.Usagef("%s", refusal) }),
 	}
-}
-
-func refuseToMigrate(context.Context, *pgxpool.Pool, migrations.Config) (migrations.Result, error) {
-	return migrations.Result{}, program.Usagef("this program has only the operating commands; run `onceward migrate`, give the SQL of --print to psql, or call migrations.Up")
 }
 
 // checkTracing refuses to drop the spans that the environment asks for.

@@ -61,7 +61,7 @@ type service struct {
 
 func newService(t *testing.T) service {
 	t.Helper()
-	db, broker := EmptyDatabase(t), Broker(t)
+	db, broker := Database(t), Broker(t)
 	topic := broker.Topic(1)
 	options := ops.Options{Name: "billing", Register: func(_ context.Context, app *onceward.App, _ *pgxpool.Pool) error {
 		consumer := onceward.Consumer{Name: "billing", Group: topic, Topics: []string{topic}, Retry: retry.Policy{Attempts: 1}}
@@ -75,9 +75,6 @@ func newService(t *testing.T) service {
 		t.Helper()
 		return mount(ops.Run).exits(t, code, options, fmt.Sprintf("%s --database-url %s --brokers %s", command, db.URL, strings.Join(broker.Brokers, ",")))
 	}}
-	Contains(t, s.run(2, "migrate"), "onceward migrate", "--print")
-	s.Do(s.run(0, "migrate --print"))
-	s.run(0, "migrate --check")
 	s.Do(`SELECT onceward.enqueue($1, 'O-17', 1, 'bill', '{}')`, topic)
 	return s
 }
@@ -123,7 +120,7 @@ func TestEveryCommandIsTheSameAsInTheFullMountOrSaysWhereItIs(t *testing.T) {
 		}
 	}
 	visit("")
-	Equal(t, absent, []string{"compare", "console", "demo", "dev", "emit", "ledger import"})
+	Equal(t, absent, []string{"compare", "console", "consumer", "demo", "dev", "emit", "ledger import", "migrate", "retry", "trace"})
 }
 
 func TestTheWatermillDriverIsRefusedWhereKafkaIsNeeded(t *testing.T) {

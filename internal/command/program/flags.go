@@ -38,6 +38,11 @@ func parsedFlag[T any](cmd *cobra.Command, into *T, name string, parse func(stri
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.NoFileCompletions)
 }
 
+// DurationFlag adds a flag that reads a duration as the configuration does.
+func DurationFlag(cmd *cobra.Command, into *time.Duration, name, usage string) {
+	parsedFlag(cmd, into, name, text.ParseDuration, usage)
+}
+
 // choiceFlag takes one of the choices, in any letter case, and completes them in a shell.
 func choiceFlag[T ~string](cmd *cobra.Command, into *T, name string, choices []T, usage string) {
 	names := pg.Column(choices, func(choice *T) string { return string(*choice) })

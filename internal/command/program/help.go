@@ -72,15 +72,13 @@ func (p *Program) finishHelp(root *cobra.Command) {
 // nameProgram puts the program's own name in advice, since the stock binary lacks its handlers.
 func (p *Program) nameProgram(next []advice.Action) {
 	for i := range next {
-		if arguments, found := strings.CutPrefix(next[i].Command, "onceward "); found {
-			next[i].Command = p.name + " " + arguments
-		}
+		next[i].Command = p.OwnCommand(next[i].Command)
 	}
 }
 
-// nameProgramIn is [Program.nameProgram] for commands that begin a text, or follow a colon in it.
+// OwnCommand puts the program's own name in the commands that begin a text, or follow a colon in it.
 // What follows " -- " is a key, and is left as it is.
-func (p *Program) nameProgramIn(mend string) string {
+func (p *Program) OwnCommand(mend string) string {
 	commands, key, hasKey := strings.Cut(mend, " -- ")
 	commands = strings.ReplaceAll(": "+commands, ": onceward ", ": "+p.name+" ")[len(": "):]
 	return commands + Either(hasKey, " -- "+key, "")

@@ -21,7 +21,6 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/ledger"
-	"github.com/onceward/onceward/migrations"
 	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/transport/kafka"
 )
@@ -120,19 +119,18 @@ type globalFlags struct {
 
 func (p *Program) root() *cobra.Command {
 	root := group(strings.Fields(p.name)[0], "Give each business event exactly one effect, however often Kafka delivers it",
-		p.migrateCommand(), p.deliveriesCommand(),
+		p.deliveriesCommand(),
 		p.serviceCommand("relay", "Publish the outbox to Kafka", duties{relay: true}),
 		p.serviceCommand("consume", "Run the configured consumers, and retry their parked entries", duties{consume: true}),
 		p.serviceCommand("run", "Relay and consume, in one process", duties{relay: true, consume: true}),
 		group("ledger", "Inspect or redo what a consumer has done, and cancel or signal what it has yet to do",
 			append(p.edition.LedgerCommands, p.ledgerListCommand(), p.ledgerShowCommand(), p.ledgerCancelCommand(), p.ledgerSignalCommand(), p.ledgerRedoCommand())...),
-		group("consumer", "Retire a consumer", p.consumerRemoveCommand()),
 		group("review", "See and decide what waits for a person",
 			append(p.decideCommands(), p.reviewAcceptCommand(), p.reviewListCommand(), p.reviewShowCommand(), p.reviewSummaryCommand(), p.reviewTakeCommand())...),
 		group("outbox", "See and settle events that the broker refused or that wait for their time, and send published ones again",
 			p.outboxListCommand(), p.outboxCancelCommand(), p.outboxRetryCommand(), p.outboxDiscardCommand(), p.outboxRepublishCommand()),
-		p.reconcileCommand(), p.restoredCommand(), p.pauseCommand(), p.resumeCommand(), p.retryCommand(),
-		p.replayCommand(), p.verifyCommand(), p.traceCommand(), p.statusCommand(), p.pruneCommand(), p.eraseCommand(), p.versionCommand())
+		p.reconcileCommand(), p.restoredCommand(), p.pauseCommand(), p.resumeCommand(),
+		p.replayCommand(), p.verifyCommand(), p.statusCommand(), p.pruneCommand(), p.eraseCommand(), p.versionCommand())
 	root.AddCommand(p.edition.Commands...)
 	root.Example = p.edition.Example
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -146,6 +144,11 @@ func (p *Program) root() *cobra.Command {
 	flags.StringVar(&p.Flags.logLevel, "log-level", "info", "least `level` to log: debug, info, warn or error")
 	flags.BoolVar(&p.Flags.JSON, "json", false, "print one JSON object a line")
 	return root
+}
+
+// CommandsForAnyProgram returns those that need none of a service's handlers, and that a light edition can therefore do without.
+func (p *Program) CommandsForAnyProgram() []*cobra.Command {
+	return []*cobra.Command{p.traceCommand(), p.retryCommand(), group("consumer", "Retire a consumer", p.consumerRemoveCommand())}
 }
 
 // group makes a command that only holds others. cobra would answer an unknown one with help and exit code 0.
@@ -207,8 +210,6 @@ type Edition struct {
 	Commands, LedgerCommands []*cobra.Command
 	// Drivers holds the values of --driver that the edition serves.
 	Drivers map[string]Driver
-	// Migrate is [migrations.Up], which links a migration tool and database/sql.
-	Migrate func(context.Context, *pgxpool.Pool, migrations.Config) (migrations.Result, error)
 	// Trace runs before a command relays or consumes.
 	Trace func(context.Context) error
 	// TerminalMeter shows progress to a person.

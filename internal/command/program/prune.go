@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/recovery"
 )
 
@@ -26,7 +25,7 @@ transactions beside live consumers, never touches unfinished work, and can be st
 		Example: "  onceward prune --older-than 30d --dry-run\n  onceward prune --older-than 90d --consumer billing",
 		RunE:    p.Action(func(ctx context.Context, _ []string) error { return p.prune(ctx, only, pruning) }),
 	}
-	parsedFlag(cmd, &pruning.OlderThan, "older-than", text.ParseDuration, "how `long` ago it must have been closed, such as 12h or 30d")
+	DurationFlag(cmd, &pruning.OlderThan, "older-than", "how `long` ago it must have been closed, such as 12h or 30d")
 	_ = cmd.MarkFlagRequired("older-than")
 	cmd.Flags().StringSliceVar(&only, "consumer", nil, "only the consumer with this `name`; may be repeated")
 	cmd.Flags().BoolVar(&pruning.DryRun, "dry-run", false, "count, and change nothing")

@@ -143,6 +143,9 @@ func (p *Program) printMended(ctx context.Context, all iter.Seq2[recovery.Mended
 		_, _ = fmt.Fprintf(p.Stderr, "%s %s run again%s.\n", plural(reopened, "entry", "entries"), Either(like.DryRun, "would", "will"),
 			Either(like.DryRun || reopened == 0, "", ", when a worker of "+like.Consumer+" next looks"))
 	}
+	if err == nil && reopened+refused == 0 {
+		p.Log.WarnContext(ctx, "no entry matches; `deliveries --json` shows the versions, and only successes are taken without --outcome")
+	}
 	if err == nil && refused > 0 {
 		err = needsPerson{fmt.Errorf("%s refused", plural(refused, "entry was", "entries were"))}
 	}

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/onceward/onceward/internal/command/advice"
 )
 
 // This file lends a command of package cli the flags and the output that the operating commands have.
@@ -63,13 +61,6 @@ func (p *Program) ReportFlags(cmd *cobra.Command, since, until *time.Time, what 
 
 // WantsCSV reports --csv.
 func (p *Program) WantsCSV() bool { return p.Flags.csv }
-
-// OwnCommand puts the program's own name in a command that it advises.
-func (p *Program) OwnCommand(command string) string {
-	next := []advice.Action{{Command: command}}
-	p.nameProgram(next)
-	return next[0].Command
-}
 
 // NeedsPersonf returns the error of a command that did its job, and found something that it cannot settle.
 func NeedsPersonf(format string, args ...any) error { return needsPerson{fmt.Errorf(format, args...)} }

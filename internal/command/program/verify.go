@@ -146,7 +146,7 @@ func (p *Program) verifyEach(ctx context.Context, app *onceward.App, check repla
 			if d.Kind == replay.NeverArrived {
 				d.Mend += producer.inMend()
 			}
-			v.cause, d.Mend = cmp.Or(v.cause, d.Detail), p.nameProgramIn(d.Mend)
+			v.cause, d.Mend = cmp.Or(v.cause, d.Detail), p.OwnCommand(d.Mend)
 			return rows.add(viewDiscrepancy(name, d, several))
 		}
 		check.Progress = func(checked int64) { meter.Set(checked, -1) }

@@ -1,4 +1,4 @@
-package program
+package cli
 
 import (
 	"context"
@@ -9,10 +9,11 @@ import (
 
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/internal/command/program"
 	"github.com/onceward/onceward/migrations"
 )
 
-func (p *Program) migrateCommand() *cobra.Command {
+func (p full) migrateCommand() *cobra.Command {
 	var (
 		cfg          migrations.Config
 		check, asSQL bool
@@ -34,7 +35,7 @@ are open. The SQL of --print leaves such an index out, and warns; run migrate on
 				return err
 			}
 			if after != 0 && !asSQL {
-				return Usagef("--after goes with --print")
+				return program.Usagef("--after goes with --print")
 			}
 			if asSQL {
 				script, err := migrations.Script(cfg, after)
@@ -52,25 +53,25 @@ are open. The SQL of --print leaves such an index out, and warns; run migrate on
 			if check {
 				done.Version, err = migrations.Check(ctx, pool, cfg)
 			} else {
-				done, err = p.edition.Migrate(ctx, pool, cfg)
+				done, err = migrations.Up(ctx, pool, cfg)
 			}
 			if err != nil {
 				return err
 			}
 			schema := pg.Schema(s.Schema).Name()
-			return PrintResult(p, struct {
+			return program.PrintResult(p.Program, struct {
 				Schema  string `json:"schema"`
 				Version int64  `json:"version"`
 				Applied int    `json:"applied"`
 			}{schema, done.Version, done.Applied},
-				fmt.Sprintf("Schema %s is at version %d; applied %s.", schema, done.Version, plural(done.Applied, "migration", "migrations")))
+				fmt.Sprintf("Schema %s is at version %d; applied %s.", schema, done.Version, text.Plural(done.Applied, "migration", "migrations")))
 		}),
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&check, "check", false, "change nothing; exit 1 if a migration is needed")
 	flags.BoolVar(&asSQL, "print", false, "print the SQL for another tool, and connect to nothing")
 	flags.Int64Var(&after, "after", 0, "with --print, only the migrations after this `version`")
-	parsedFlag(cmd, &cfg.LockTimeout, "lock-timeout", text.ParseDuration, "give up after waiting this `long` for a table's lock (default 5s)")
+	program.DurationFlag(cmd, &cfg.LockTimeout, "lock-timeout", "give up after waiting this `long` for a table's lock (default 5s)")
 	cmd.MarkFlagsMutuallyExclusive("check", "print")
 	return cmd
 }
