@@ -248,3 +248,16 @@ func TestErasureReachesWhatARemovedConsumerHasLeft(t *testing.T) {
 	Must(t, err)
 	Equal(t, p.Strings("SELECT message FROM onceward.queue_items"), []string{""})
 }
+
+func TestAPauseThatComesDuringARebuildOutlastsIt(t *testing.T) {
+	p := newProjection(t)
+	p.deliver("A1")
+	how := afresh
+	how.Progress = func(int, int) {
+		_, err := p.ops().Pause(t.Context(), "c", recovery.Pausing{Note: "the table is moving"})
+		Must(t, err)
+	}
+	_, err := p.ops().Rebuild(t.Context(), "c", how)
+	Must(t, err)
+	Equal(t, p.Strings("SELECT note FROM onceward.pauses WHERE resumed_at IS NULL AND rebuild IS NULL"), []string{"the table is moving"})
+}

@@ -337,3 +337,17 @@ func TestARedoByVersionFindsTheRunThatStandsAndWhatWasPruned(t *testing.T) {
 	Equal(t, p.redo(recovery.Redoing{ConsumerVersion: "v1"}, recovery.Mending{DryRun: true}), []string{"A1#0", "B1#3"})
 	Equal(t, p.redo(recovery.Redoing{ConsumerVersion: "v2"}, plainly), nil)
 }
+
+func TestARunThatWasOrderedForAHandlerMakesNoCallUnasked(t *testing.T) {
+	p := newProjection(t)
+	p.deliver("A1")
+	p.redo(named("A1"), plainly)
+	r := &rig{DB: p.DB, t: t, dest: NewDestination(t), consumer: p.consumer}
+	r.steps("send")
+	r.run()
+	r.is("A1", "review failed")
+	r.wrote()
+	Must(t, r.decide("A1", recovery.Decision{Choice: recovery.Retry}))
+	r.run()
+	r.wrote("A1 send~2")
+}

@@ -36,6 +36,8 @@ type Mend struct {
 	// Outside says that some run was of an outside effect, and Told that Finish has run for one.
 	Outside bool `json:"outside,omitempty"`
 	Told    bool `json:"told,omitempty"`
+	// Confirmed says that a person knows that this run calls another system.
+	Confirmed bool `json:"confirmed,omitempty"`
 	// Rebuild names the rebuild that ordered this run, or is 0.
 	Rebuild int64 `json:"rebuild,omitempty"`
 	// Reset says that a rebuild has deleted what the run that stands wrote.
@@ -103,7 +105,7 @@ func (s *Snapshot) reopen(e *Entry, o Order, with *Delivery, follows bool) {
 	next.Resend, next.Rebuild, next.Reset = next.Resend || o.Resend, cmp.Or(o.Rebuild, next.Rebuild), next.Reset || o.Reset
 	next.Follows = next.Stands > 0 && (follows || next.Follows)
 	next.Outside, next.Told = next.Outside || e.Commit != "", next.Told || e.Finish != nil
-	e.Mend = &next
+	next.Confirmed, e.Mend = o.ConfirmNewCall, &next
 	if with != nil {
 		s.replaceRecord(e, with)
 	}
@@ -147,6 +149,17 @@ func (s *Snapshot) endBesideSuccess(e *Entry, outcome Outcome, reason string) {
 	if e.Mend.Outside {
 		e.Commit = retry.Committed
 	}
+}
+
+// askToConfirm stops a run that was ordered as if it made no call, as when the consumer was once transactional.
+func (s *Snapshot) askToConfirm(e *Entry) (asked bool) {
+	if e.Mend == nil || e.Mend.Confirmed {
+		return false
+	}
+	// The person's retry is the confirmation.
+	e.Mend.Confirmed = true
+	s.escalate(e, fmt.Sprintf("run %d would call another system, and was ordered without confirming that; retry it if that is meant", e.Mend.Run))
+	return true
 }
 
 // flagForgottenRun shows a person a run that was to land on top of earlier work, and that a lost database had already made.

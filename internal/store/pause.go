@@ -34,6 +34,10 @@ const (
 	selectPause  = `SELECT paused_by, note, until_restored, server_changed, rebuild IS NOT NULL, removed FROM onceward.pauses WHERE` + isPaused
 	insertPause  = `INSERT INTO onceward.pauses (consumer, paused_by, note) SELECT $1, $2, $3`
 	unlessPaused = ` ON CONFLICT DO NOTHING`
+	// A person's pause takes over that of a rebuild, which would otherwise end it.
+	outlastRebuild = `
+		ON CONFLICT (consumer) WHERE resumed_at IS NULL DO UPDATE SET paused_by = $2, note = $3
+		WHERE pauses.rebuild IS NOT NULL AND pauses.note = '` + rebuildNote + `'`
 	// Escalations from before the last resume were seen by the person who resumed.
 	afterBurst = `
 		WHERE $4 <= (
@@ -99,7 +103,7 @@ func (s *Store) scanPause(row pgx.Row) error {
 
 // Pause stops the consumer everywhere, and reports whether it was running.
 func (s *Store) Pause(ctx context.Context, by, note string) (bool, error) {
-	return s.changePause(ctx, insertPause+unlessPaused, entry.Label(by), entry.Text(note))
+	return s.changePause(ctx, insertPause+outlastRebuild, entry.Label(by), entry.Text(note))
 }
 
 // Unpause lets the consumer go on, and reports whether it was paused. It fails with [ErrUnrepaired], [ErrRebuilding] or [ErrRemoved].

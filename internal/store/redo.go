@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -64,6 +65,10 @@ func (s *Store) Chosen(ctx context.Context, c Choice, size int) iter.Seq2[[]Wait
 // stream keeps one connection until it ends. Turns have no index, so a query for each page would sort them all again.
 func (s *Store) stream(ctx context.Context, size int, query string, args ...any) iter.Seq2[[]Waiting, error] {
 	return func(yield func([]Waiting, error) bool) {
+		if s.Pool.Config().MaxConns < 2 {
+			yield(nil, errors.New("this needs two connections at once; raise pool_max_conns"))
+			return
+		}
 		ctx, stop := context.WithCancel(ctx)
 		rows, _ := s.Pool.Query(ctx, s.Schema.SQL(query), args...) // Err returns the error.
 		defer rows.Close()
