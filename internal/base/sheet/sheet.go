@@ -130,14 +130,25 @@ func Trim(cell string) string {
 	return strings.Trim(cell, Padding)
 }
 
-// Plain undoes two things that saving can do to text unseen: it makes no-break spaces ordinary, and encodes accents in one way.
+// Plain undoes what saving can do to text unseen. It makes no-break spaces ordinary, drops the marks
+// of writing direction, and encodes accents in one way.
 func Plain(s string) string {
 	for i := range len(s) {
 		if s[i] >= utf8.RuneSelf {
-			return norm.NFC.String(strings.ReplaceAll(s, "\u00a0", " "))
+			return norm.NFC.String(strings.Map(visible, s))
 		}
 	}
 	return s
+}
+
+func visible(r rune) rune {
+	switch {
+	case r == '\u00a0':
+		return ' '
+	case r == '\u061c', r == '\u200e', r == '\u200f', r >= '\u202a' && r <= '\u202e', r >= '\u2066' && r <= '\u2069':
+		return -1
+	}
+	return r
 }
 
 // SameHeading passes over letter case, spacing, and how an accent is encoded.

@@ -2,7 +2,6 @@ package statement
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/onceward/onceward/internal/base/amount"
@@ -13,7 +12,9 @@ import (
 // offer hands over a row if it meets the conditions. Only then are its values judged.
 func (r *reader) offer(line int, cells []cell) error {
 	for i := range cells {
-		cells[i].text = sheet.Plain(cells[i].text)
+		if plain := sheet.Plain(cells[i].text); plain != cells[i].text {
+			cells[i].text = sheet.Trim(plain)
+		}
 	}
 	selected, err := r.selects(line, cells)
 	if err == nil && !selected {
@@ -85,23 +86,4 @@ func (r *reader) idIn(c cell) (id, problem string, err error) {
 		}
 	}
 	return c.text, "", nil
-}
-
-// extract returns the different ids in free text. A line break may end an id or fall within one, so both are tried.
-func (r *reader) extract(free string) (ids []string) {
-	readings := []string{free}
-	if r.Unwrap {
-		readings[0] = strings.Join(strings.Fields(free), "")
-	} else if strings.Contains(free, "\n") {
-		readings = append(readings, strings.ReplaceAll(free, "\n", ""))
-	}
-	for _, reading := range readings {
-		for _, found := range r.Extract.FindAllStringSubmatch(reading, -1) {
-			// A few are enough to show that there is more than one.
-			if id := found[len(found)-1]; id != "" && len(ids) < 5 && !slices.Contains(ids, id) {
-				ids = append(ids, id)
-			}
-		}
-	}
-	return ids
 }

@@ -77,7 +77,12 @@ func TestStatementsAreReadAsDownloaded(t *testing.T) {
 		"a bank's balances":           {layout{Extract: order}, "on,ref,sum\n1 Oct,Opening balance,9\n2 Oct,Total ORD-0001,5\n", "3 ORD-0001 5"},
 		"accents and spaces as saved": {layout{Where: where("kind=Débit carte")}, "ref,sum,kind\nZoe\u0308,5,De\u0301bit\u00a0carte\n", "2 Zoë 5"},
 		"an id that a space splits":   {layout{Extract: order, Unwrap: true}, "ref,sum\nORD-00 05,5\n", "2 ORD-0005 5"},
-		"JSON Lines":                  {layout{}, "{\"ref\":104.0,\"sum\":1.234}\n\n{\"sum\":\"12345678901234567890.10\",\"ref\":\"B\"}\n", "1 104 1.234; 3 B 12345678901234567890.1"},
+		"an id within a longer number": {layout{Extract: order}, "ref,sum\nORD-00019,5\n\"ORD-00\n019\",6\n",
+			`2 no id is in "ORD-00019" 5; 3 no id is in "ORD-00\n019" 6`},
+		"an id that ends a longer number": {layout{Extract: regexp.MustCompile(`(\d{2})/X`)}, "ref,sum\n113/X,5\n13/X,6\n", `2 no id is in "113/X" 5; 3 13 6`},
+		"a number after an unwrapped id":  {layout{Extract: order, Unwrap: true}, "ref,sum\nORD-00 05 31 Dec,5\nORD-00 051,6\n", `2 ORD-0005 5; 3 no id is in "ORD-00 051" 6`},
+		"marks of direction":              {layout{}, "ref,sum\n\u200e A,\u200e10.50\nB,\u202a-1\u200f.50\u202c\n", "2 A 10.5; 3 B -1.5"},
+		"JSON Lines":                      {layout{}, "{\"ref\":104.0,\"sum\":1.234}\n\n{\"sum\":\"12345678901234567890.10\",\"ref\":\"B\"}\n", "1 104 1.234; 3 B 12345678901234567890.1"},
 		"pages of a list in an object": {layout{ID: "id", Amount: "amount.value"},
 			"{\"id\":\"page\",\"data\":[\n{\"id\":\"A\",\"amount\":{\"value\":5},\"refunds\":[{\"id\":\"r\",\"amount\":{\"value\":1}}]},\n{\"id\":\"B\",\"amount\":{\"value\":6}}]}\n" +
 				`{"data":[{"id":"C","amount":{"value":7}}]}`, "2 A 5; 3 B 6; 4 C 7"},
