@@ -21,15 +21,15 @@ func (r *reader) offer(line int, cells []cell) error {
 		r.LeftOut++
 		return nil
 	}
-	row := Row{Line: line}
+	r.row = Row{Line: line}
 	if err == nil {
-		err = r.fill(&row, cells)
+		err = r.fill(&r.row, cells)
 	}
 	if err != nil {
 		return &sheet.LineError{Line: line, Err: err}
 	}
 	r.Selected++
-	return r.take(&row)
+	return r.take(&r.row)
 }
 
 func (r *reader) fill(row *Row, cells []cell) (err error) {

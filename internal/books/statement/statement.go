@@ -102,6 +102,8 @@ type reader struct {
 	names []string
 	at    positions
 	take  func(*Row) error
+	// row is the last that was selected.
+	row Row
 
 	money moneyHabits
 	dates dateHabits

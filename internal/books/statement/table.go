@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,6 +21,7 @@ type table struct {
 	cells []cell
 	// others has the first few lines that were taken for totals or text.
 	others []string
+	sums   sums
 }
 
 func (r *reader) readTable(in *bufio.Reader, head string) error {
@@ -45,6 +45,7 @@ func (r *reader) readTable(in *bufio.Reader, head string) error {
 			return err
 		}
 	}
+	t.noteTotals()
 	if r.Other > 0 {
 		r.Notes = append(r.Notes, "these lines were taken for totals or text, and not for rows: "+strings.Join(t.others, ", "))
 	}
@@ -74,7 +75,10 @@ func (t *table) read(line int, written []string) error {
 			t.cells[i].text = written[column]
 		}
 	}
-	if t.isTotal(written, first) || t.isText(written, filled, first) {
+	if kind := t.labelOf(written, first); kind != noLabel || t.isText(written, filled, first) {
+		if kind == total {
+			t.checkTotal(line)
+		}
 		t.passOver(line)
 		return nil
 	}
@@ -84,7 +88,12 @@ func (t *table) read(line int, written []string) error {
 		}
 	}
 	t.apart = false
-	return t.offer(line, t.cells)
+	selected := t.Selected
+	if err := t.offer(line, t.cells); err != nil {
+		return err
+	}
+	t.addToSums(t.Selected == selected)
+	return nil
 }
 
 func (t *table) passOver(line int) {
@@ -95,27 +104,6 @@ func (t *table) passOver(line int) {
 	} else if t.Other == most+1 {
 		t.others = append(t.others, "…")
 	}
-}
-
-var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-? ?)?totals?|sum|summe|gesamt(summe|betrag)?|totaal|totale|(opening|closing) balance)` +
-	`( (amount|[a-z]{3}|for .*|\(.*\)))? ?:?$`)
-
-// isTotal needs the label to come first, and the row to have no id besides.
-func (t *table) isTotal(written []string, first int) bool {
-	id, label := t.cells[t.at.id].text, written[first]
-	if t.Extract != nil && len(id) < 40 && totalLabel.MatchString(id) {
-		// A bank dates its balances, and names them where a row has its free text.
-		label = id
-	}
-	if !strings.ContainsRune("gstocGSTOC", rune(label[0])) || strings.ContainsAny(label[:min(len(label), 8)], "0123456789_") || !totalLabel.MatchString(label) {
-		return false
-	}
-	if t.Extract != nil {
-		return len(t.extract(id)) == 0
-	}
-	return id == "" || first == t.columns[t.at.id] ||
-		// A count of the rows may stand under the ids.
-		number(id) > 0 && number(id) == t.Selected+t.LeftOut && slices.Contains(written, "")
 }
 
 // isText reports a title or a footer. A line that has an amount is never one.
