@@ -69,7 +69,7 @@ and exits 3 if there is any. It changes nothing, unless you give --settle.`,
 	flags.StringVar(&cfg.Query, "query", "", "read the other side from this `SQL`, which is run read-only")
 	flags.StringVar(&cfg.Match, "match", "", "the value that an entry and its row share, as `OURS=THEIRS`")
 	flags.StringVar(&cfg.Amount, "amount", "", "amounts that must agree, as `OURS=THEIRS`; end either in /100, or in /minor to scale by its currency")
-	flags.StringVar(&cfg.Currency, "currency", "", "currencies that must agree, in any letter case, as `OURS=THEIRS`")
+	flags.StringVar(&cfg.Currency, "currency", "", "currencies that must agree, in any letter case, as `OURS=THEIRS`; OURS may be stated, as text:EUR")
 	flags.StringArrayVar(&cfg.Fields, "field", nil, "other values that must agree, as `OURS=THEIRS`; may be repeated")
 	flags.StringSliceVar(&cfg.MinorUnits, "minor-units", nil, "decimal places other than ISO 4217's, as `CODE=N`; may be repeated")
 	flags.StringArrayVar(&cfg.Operations, "operation", nil, "only the entries of this `operation`; may be repeated")

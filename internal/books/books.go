@@ -6,6 +6,7 @@
 package books
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -39,6 +40,8 @@ type comparison struct {
 
 	ours, theirs sorter
 	sources      []statement.Source
+	// unit is the currency that the statement writes beside its amounts, if none is compared.
+	unit string
 	// unmatchable means that some entry's value to match on is lost, so it could be any row's.
 	unmatchable bool
 	// nameless counts the entries that may have written, and have no value to match on.
@@ -107,7 +110,7 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 		if err != nil {
 			return located(ctx, queryName, err)
 		}
-		c.sources = append(c.sources, source)
+		c.sources, c.unit = append(c.sources, source), source.Unit
 		if err := c.theirs.finish(); err != nil {
 			return err
 		}
@@ -127,6 +130,11 @@ func (c *comparison) readFiles(ctx context.Context) error {
 		if twin := slices.Index(digests, digest); twin >= 0 && source.Selected > 0 {
 			return &InputError{fmt.Errorf("%s and %s are the same file, so every row would count twice; give it once", c.Files[twin].Name, file.Name)}
 		}
+		if source.Unit != "" && c.unit != "" && source.Unit != c.unit {
+			return &InputError{fmt.Errorf("the amounts of %s are in %s, and an earlier file's are in %s; give --currency, which may name the amount's own column",
+				file.Name, source.Unit, c.unit)}
+		}
+		c.unit = cmp.Or(c.unit, source.Unit)
 		c.sources, digests = append(c.sources, source), append(digests, digest)
 	}
 	return c.theirs.finish()

@@ -176,3 +176,10 @@ func TestSettingsThatCannotWorkAreRefused(t *testing.T) {
 	cfg.Amount = ""
 	Fails(t, cfg.Validate(), "--settle needs --amount")
 }
+
+func TestFilesInDifferentCurrenciesAreNotAddedUp(t *testing.T) {
+	s := newShelf(t)
+	_, err := s.try(config(compare.Config{}, "A,$1", "B,2", "C,€3"))
+	Fails(t, err, "day3 are in EUR", "are in $", "--currency")
+	Contains(t, s.compare(compare.Config{}, "A,€1", "B,2EUR").Notes[0], "is in EUR")
+}

@@ -19,7 +19,7 @@ type Config struct {
 	Match string
 	// Amount is like Match. Either side may end in a scale: /100, another power of ten, or /minor for the currency's.
 	Amount string
-	// Currency and Fields must agree too. They are like Match.
+	// Currency and Fields must agree too. They are like Match. Currency's OURS may also be stated, as text:EUR.
 	Currency string
 	Fields   []string
 	// MinorUnits replaces the decimal places that ISO 4217 gives a currency. Each is like ISK=2.

@@ -24,6 +24,8 @@ const (
 	byOutsideKey  = "outside_key"
 	byDestination = "destination"
 	byField       = "field"
+	// byText is a value that is stated for every entry.
+	byText = "text"
 )
 
 // part is the ledger's side of a pair.
@@ -114,7 +116,12 @@ func (p *plan) readPairs() (err error) {
 			name, p.ourScale, ourScale = cutScale(name)
 			theirs, p.theirScale, theirScale = cutScale(theirs)
 		}
-		if ours, err = p.partNamed(name); theirs == "" {
+		if stated, isText := strings.CutPrefix(name, "text:"); isText && stated != "" && flag == "currency" {
+			ours, p.layout.OurCurrency = part{kind: byText, name: stated}, stated
+		} else {
+			ours, err = p.partNamed(name)
+		}
+		if theirs == "" {
 			err = errors.New("it must be OURS=THEIRS, where THEIRS is a column's heading")
 		}
 		if err = cmp.Or(ourScale, theirScale, err); err != nil {

@@ -84,3 +84,13 @@ func TestSettlingChecksAgainUnderTheLock(t *testing.T) {
 	Equal(t, summary.Counts[compare.Unrecorded], 3)
 	Equal(t, s.done(), []string{"E ch_e"})
 }
+
+func TestNoCurrencyIsGuessedToSettle(t *testing.T) {
+	s := newShelf(t)
+	s.add("A", 1, 1300, lost)
+	for _, row := range []string{"A,13.00USD,ch_1", "A,¥13,ch_1"} {
+		Contains(t, s.compare(settling(compare.Config{}), row).findings["A"].Reason, "not settled", "--currency")
+	}
+	Contains(t, s.compare(settling(compare.Config{Currency: "text:EUR=sum"}), "A,13.00USD,ch_1").findings["A"].Reason, "currency differs", "not settled")
+	Equal(t, s.compare(settling(compare.Config{Currency: "text:$=sum"}), "A,$13,ch_1").kinds, []string{"A settled"})
+}

@@ -119,6 +119,9 @@ func (c *comparison) summary() Summary {
 			s.Notes = append(s.Notes, c.nameOf(int64(i))+": "+note)
 		}
 	}
+	if c.unit != "" {
+		s.Notes = append(s.Notes, "the statement is in "+c.unit+", and without --currency the entries are taken to be so too")
+	}
 	for _, currency := range slices.Sorted(maps.Keys(c.tally.buckets)) {
 		show := func(a amount.Amount) string {
 			if c.Amount == "" {

@@ -105,6 +105,8 @@ func (v *valueReader) valueOf(from part) (value string, number bool, why string)
 	switch from.kind {
 	case byRequest:
 		return s.key.RequestID, false, ""
+	case byText:
+		return from.name, false, ""
 	case byKey:
 		return s.key.String(), false, ""
 	case byDestination:

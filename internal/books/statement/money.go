@@ -19,7 +19,6 @@ type moneyHabits struct {
 	doubt error
 	// decimalLine showed the decimal mark.
 	decimalLine int
-	unit        string
 	// debit is the first that was not zero.
 	debit amount.Amount
 }
@@ -166,17 +165,31 @@ func (r *reader) checkUnit(row *Row, unit string) error {
 	}
 	_, isCode := amount.MinorUnits(unit)
 	switch {
-	case r.at.currency == r.at.amount && !isCode:
-		return fmt.Errorf("%q has no currency's code, and a sign such as $ is that of many; give --currency another column", r.Amount)
+	case r.at.currency == r.at.amount && !isCode && (unit == "" || !strings.EqualFold(unit, r.OurCurrency)):
+		return fmt.Errorf("%q has no currency's code, and a sign such as $ is that of many; give --currency another column, or state the sign as in 'text:$=%s'", r.Amount, r.Amount)
 	case r.at.currency == r.at.amount:
-		row.Currency = unit
+		row.Currency = strings.ToUpper(unit)
 	case unit == "":
-	case r.at.currency >= 0 && isCode && unit != row.Currency:
+	case r.at.currency >= 0 && (isCode && unit != row.Currency || contradicts(unit, row.Currency)):
 		return fmt.Errorf("the amount is in %s, but %q is %.40q; check --currency", unit, r.Currency, row.Currency)
-	case r.at.currency < 0 && r.money.unit != "" && unit != r.money.unit:
-		return fmt.Errorf("the amount is in %s, and an earlier one is in %s; give --currency, which may name the amount's own column", unit, r.money.unit)
+	case r.at.currency >= 0:
+	case r.Unit != "" && unit != r.Unit:
+		return fmt.Errorf("the amount is in %s, and an earlier one is in %s; give --currency, which may name the amount's own column", unit, r.Unit)
 	default:
-		r.money.unit = unit
+		r.Unit = unit
 	}
 	return nil
+}
+
+// contradicts reports a sign that is never written for the currency. It knows only the commonest.
+func contradicts(sign, code string) bool {
+	switch {
+	case len(code) != 3:
+		return false
+	case strings.Contains(sign, "¥"):
+		return !slices.Contains([]string{"JPY", "CNY", "CNH", "RMB"}, code)
+	case strings.Contains(sign, "$"):
+		return slices.Contains([]string{"EUR", "GBP", "JPY", "CNY", "CHF", "INR", "SEK", "NOK", "DKK", "PLN"}, code)
+	}
+	return sign == "₹" && code != "INR"
 }

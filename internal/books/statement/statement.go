@@ -29,6 +29,9 @@ type Layout struct {
 	ID, Amount, Debit, Sign, Currency, Date, Destination string
 	Fields                                               []string
 
+	// OurCurrency is set if the ledger's side is stated, and may be a sign.
+	OurCurrency string
+
 	Where              []Condition
 	Extract            *regexp.Regexp
 	Unwrap, Negate     bool
@@ -67,6 +70,8 @@ type Source struct {
 	Selected, LeftOut, Other int
 	// Places is the most decimal places that an amount had.
 	Places int
+	// Unit is the currency that is written beside the amounts, if the layout has no column for one.
+	Unit string
 	// Notes say what was assumed or passed over.
 	Notes []string
 

@@ -113,6 +113,8 @@ func TestWhatCanBeReadTwoWaysIsRefused(t *testing.T) {
 		{layout{}, "ref,sum\nA,5k\n", "line 2", "no currency"},
 		{layout{}, "ref,sum\nA,$5\nB,€5\n", "line 3", "--currency"},
 		{layout{Currency: "ccy"}, "ref,sum,ccy\nA,€5,USD\n", "line 2", "the amount is in EUR"},
+		{layout{Currency: "ccy"}, "ref,sum,ccy\nA,¥5,EUR\n", "line 2", "the amount is in ¥"},
+		{layout{Currency: "ccy"}, "ref,sum,ccy\nA,$5,CAD\nB,$5,EUR\n", "line 3", "the amount is in $"},
 		{layout{Currency: "sum"}, "ref,sum\nA,$5\n", "line 2", "no currency's code"},
 		{layout{Sign: "dc", Negative: []string{"D"}}, "ref,sum,dc\nA,5,RD\n", "line 2", "--negative or --positive"},
 		{layout{Sign: "dc", Positive: []string{"C"}}, "ref,sum,dc\nA,-5,C\n", "line 2", "disagree"},
