@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/onceward/onceward/event"
@@ -31,6 +32,9 @@ func (o Operator) Settle(ctx context.Context, consumer string, key event.Key, s 
 			return entry.NotAllowed("it has had more than one run, and the row may be an earlier one's")
 		case s.ByRequest && c.Entries > 1:
 			return entry.NotAllowed("its request has another entry, and the row may be that one's")
+		}
+		if taken, err := tx.HasDestination(ctx, key, s.Destination); err != nil || taken {
+			return cmp.Or(err, entry.NotAllowed("another entry already has the reference %.80q", s.Destination))
 		}
 		if _, err := tx.Settle(tx.Entry(key), o.Name, s.Sighting); err != nil || c.Review == 0 {
 			return err

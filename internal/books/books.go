@@ -46,6 +46,8 @@ type comparison struct {
 	unmatchable bool
 	// nameless counts the entries that may have written, and have no value to match on.
 	nameless int
+	// recorded has the references that a dry run would have recorded, so that it refuses what a real one would.
+	recorded map[string]bool
 	tally    tally
 }
 
@@ -66,7 +68,7 @@ func Run(ctx context.Context, pool *pgxpool.Pool, cfg Config, report func(Findin
 	if err := pg.Schema(cfg.Schema).Check(ctx, pool); err != nil {
 		return Summary{}, err
 	}
-	c := &comparison{plan: p, pool: pool, report: report, tally: newTally()}
+	c := &comparison{plan: p, pool: pool, report: report, recorded: map[string]bool{}, tally: newTally()}
 	defer c.ours.close()
 	defer c.theirs.close()
 	both, reading := errgroup.WithContext(ctx)

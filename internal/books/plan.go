@@ -88,8 +88,8 @@ func newPlan(cfg Config) (*plan, error) {
 			return nil, errors.New(rule.says)
 		}
 	}
-	if !bounded {
-		// Without a period, no date can change the result, so none is refused.
+	if !bounded && cfg.Settle == nil {
+		// Without a period or a write to settle, no date can change the result, so none is refused.
 		p.layout.Date = ""
 	}
 	p.places = map[string]int{}

@@ -34,7 +34,7 @@ func TestAWriteIsSettledOnlyWhereTheRowCanMeanNothingElse(t *testing.T) {
 	s.add("second-step", 1, 500, inDoubt+`{"name":"hold","writes":true,"done":true},`+lostSend)
 	s.add("two-steps", 1, 500, inDoubt+`{"name":"hold","writes":true,"commit":"UNKNOWN"},`+lostSend)
 	s.add("zero", 1, 0, lost)
-	const rows = "calling,5 clear,5,ch_1 failed,5 other-amount,6 second-run,5 second-step,5,ch_2 sibling,5 two-rows,5 two-rows,5 two-steps,5 zero,0"
+	const rows = "calling,5,a clear,5,ch_1 failed,5 other-amount,6 second-run,5,b second-step,5,ch_2 sibling,5 two-rows,5 two-rows,5 two-steps,5,c zero,0"
 	cfg := settling(compare.Config{Since: october, Until: november, Operations: []string{"charge"}})
 
 	cfg.Settle.DryRun = true
@@ -72,7 +72,7 @@ func TestSettlingChecksAgainUnderTheLock(t *testing.T) {
 		s.add(id, 1, 500, lost)
 	}
 	// The first finding comes after the ledger has been read, and before anything is settled.
-	summary, err := compare.Run(t.Context(), s.Pool, config(settling(compare.Config{}), "A,5 B,5 C,5 D,5 E,5,ch_e"), func(f compare.Finding) error {
+	summary, err := compare.Run(t.Context(), s.Pool, config(settling(compare.Config{}), "A,5 B,5,b C,5,c D,5,d E,5,ch_e"), func(f compare.Finding) error {
 		if f.Match == "A" {
 			s.add("B", 2, 500)
 			s.Do("UPDATE onceward.entries SET state = 'STARTED' WHERE request_id = 'C'")
@@ -93,4 +93,27 @@ func TestNoCurrencyIsGuessedToSettle(t *testing.T) {
 	}
 	Contains(t, s.compare(settling(compare.Config{Currency: "text:EUR=sum"}), "A,13.00USD,ch_1").findings["A"].Reason, "currency differs", "not settled")
 	Equal(t, s.compare(settling(compare.Config{Currency: "text:$=sum"}), "A,$13,ch_1").kinds, []string{"A settled"})
+}
+
+func TestADoubtfulReferenceIsNeverRecorded(t *testing.T) {
+	s := newShelf(t)
+	for _, id := range []string{"blank", "dash", "first", "rounded", "second", "taken"} {
+		s.add(id, 1, 500, lost)
+	}
+	s.add("owner", 1, 500, "destination = 'ch_1'")
+	cfg := settling(compare.Config{})
+	for _, cfg.Settle.DryRun = range []bool{true, false} {
+		got := s.compare(cfg, "blank,5, dash,5,- first,5,ch_2 owner,5,ch_1 rounded,5,1.23457E+15 second,5,ch_2 taken,5,ch_1")
+		for id, why := range map[string]string{"blank": "no reference", "dash": "no reference", "rounded": "been rounded", "second": "already has", "taken": "already has"} {
+			Contains(t, got.findings[id].Reason, "not settled", why)
+		}
+	}
+	Equal(t, s.done(), []string{"first ch_2"})
+}
+
+func TestAnOldRowSettlesNothingEvenWithoutAPeriod(t *testing.T) {
+	s := newShelf(t)
+	s.add("A", 1, 500, lost)
+	cfg := compare.Config{Layout: compare.Layout{Date: "more"}, Settle: &compare.Settle{By: "ann", AllWrites: true}}
+	Contains(t, s.compare(cfg, "A,5,2025-10-15").findings["A"].Reason, "not settled", "older than the entry")
 }

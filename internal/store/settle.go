@@ -28,3 +28,19 @@ func (t *Tx) CircumstancesOf(ctx context.Context, key event.Key) (c Circumstance
 	_, err = pgx.ForEachRow(rows, []any{&c.RanAgain, &c.Entries, &c.Review}, func() error { return nil })
 	return c, err
 }
+
+const (
+	ofAnotherKey   = ` WHERE consumer = $1 AND destination = $5 AND (request_id, revision, operation) <> ($2, $3, $4)`
+	selectHasOwner = `SELECT EXISTS (SELECT FROM onceward.entries` + ofAnotherKey + `) OR EXISTS (SELECT FROM onceward.runs` + ofAnotherKey + `)`
+)
+
+// HasDestination reports whether any run of an entry other than key's has the destination. No index serves
+// it, so it reads the consumer's ledger. That is bearable, since few writes are ever settled.
+func (t *Tx) HasDestination(ctx context.Context, key event.Key, destination string) (taken bool, err error) {
+	if destination == "" {
+		return false, nil
+	}
+	rows, _ := t.db.Query(ctx, t.store.Schema.SQL(selectHasOwner), t.store.Consumer, key.RequestID, key.Revision, key.Operation, destination) // ForEachRow returns the error.
+	_, err = pgx.ForEachRow(rows, []any{&taken}, func() error { return nil })
+	return taken, err
+}
