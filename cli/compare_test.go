@@ -29,7 +29,7 @@ func TestAStatementIsComparedAndSettlesALostReply(t *testing.T) {
 	got := compare("--json")
 	Equal(t, got.code, 3)
 	Contains(t, got.stdout, `"kind":"differs","match":"short","key":"short|1|queue_review","state":"SUCCEEDED","field":"amount","ours":"4.00","theirs":"3.00"`,
-		fmt.Sprintf(`"file":%q,"line":5`, file), `"mend":"onceward review succeeded 2 --destination`, `"mend":"onceward review accept 1 `, `"mend":"onceward trace -- '=A1'"`,
+		fmt.Sprintf(`"file":%q,"line":5`, file), `"mend":"onceward review succeeded 2 --destination`, `"mend":"onceward review accept 1 --confirm-new-call --note`, "calls again", "with --settle", `"mend":"onceward trace -- '=A1'"`,
 		`"mend":"onceward ledger redo --consumer desk --confirm-new-call --note '…' -- 'missing|1|queue_review'"`,
 		`{"counts":{"differs":2,"doubled":0,"not_checked":0,"only_in_ledger":1,"only_in_statement":1,"unrecorded":1},"matched":1,`,
 		`"left_out":1`, `"ours":{"count":4,"amount":"22.50"`, `"theirs":{"count":5,"amount":"14.50"`, `"excess":"-8.00"}`)

@@ -130,7 +130,7 @@ func TestAQueryIsComparedByARoleThatMayOnlyRead(t *testing.T) {
 	got := reader.compare(compare.Config{Query: "SELECT * FROM invoices;", Fields: []string{"field:n=n", "field:who=who"}})
 	Equal(t, got.kinds, []string{"it's differs"})
 	f := got.findings["it's"]
-	Equal(t, []string{f.Field, f.Ours, f.Theirs, f.Mend}, []string{"who", "Bo", "bo", `onceward ledger redo --consumer pay --note '…' -- 'it'\''s|1|charge'`})
+	Equal(t, []string{f.Field, f.Ours, f.Theirs, f.Mend}, []string{"who", "Bo", "bo", `onceward ledger redo --consumer pay --with-later --note '…' -- 'it'\''s|1|charge'`})
 
 	for query, want := range map[string]string{
 		"DELETE FROM invoices RETURNING *":   "read-only",

@@ -133,6 +133,9 @@ func (c *comparison) finding(kind Kind, match string, p pair) Finding {
 			f.Field, f.Ours, f.Theirs, f.Reason = d.field, d.ours, d.theirs, f.Reason+"; its "+d.field+" differs too"
 		}
 		advice, f.Mend = c.mendUnrecorded(o)
+		if advice == "" && o.standing == unknown && c.Settle == nil && c.agree(p) {
+			advice = "if the row is that write, compare again with --settle to record it"
+		}
 	case NotChecked:
 		f.Reason, advice, f.Mend = o.unread, "check it by hand", c.showEntry(o)
 	case OutsidePeriod:

@@ -19,16 +19,31 @@ func (c *comparison) onEntry(command, flags string, o *ours) string {
 
 func (c *comparison) showEntry(o *ours) string { return c.onEntry("ledger show", "", o) }
 
+// againFlags has what a command needs to run the entry again. Later calls to another system are never made again unasked.
+func againFlags(o *ours) string {
+	if o.traits&outsideEffect != 0 {
+		return "--confirm-new-call --note '…'"
+	}
+	return "--with-later --note '…'"
+}
+
+func (c *comparison) redo(o *ours) string { return c.onEntry("ledger redo", againFlags(o)+" ", o) }
+
 func (c *comparison) mendMissing(o *ours) (advice, mend string) {
 	switch {
 	case o.traits&(imported|recordGone) != 0:
-		return "the ledger has no payload to run again", "if the write is missing, send the event again under a new revision"
+		advice, mend = "the ledger has no payload to run again", "if the write is missing, send the event again under a new revision"
 	case slices.Contains(ledger.States(), ledger.State(o.state)):
 		return "it is " + o.state + " now", c.showEntry(o)
 	case o.traits&outsideEffect != 0:
-		return "a redo calls again, so first make sure that the write is missing", c.onEntry("ledger redo", "--confirm-new-call --note '…' ", o)
+		advice, mend = "a redo calls again, so first make sure that the write is missing", c.redo(o)
+	default:
+		mend = c.redo(o)
 	}
-	return "", c.onEntry("ledger redo", "--note '…' ", o)
+	if c.match.kind == byDestination {
+		mend = "first check that the recorded reference is right, since running it again writes again; only then: " + mend
+	}
+	return advice, mend
 }
 
 func (c *comparison) mendStranger(match string, o *ours) (advice, mend string) {
@@ -56,13 +71,17 @@ func (c *comparison) mendSurplus(o *ours) string {
 func (c *comparison) mendDifference(o *ours) (advice, mend string) {
 	switch {
 	case o.conflict != 0:
-		return "its key came again with other content, which may be the right one", fmt.Sprintf("onceward review accept %d --note '…'", o.conflict)
+		advice = "its key came again with other content, which may be the right one"
+		if o.traits&outsideEffect != 0 {
+			advice += "; accepting that calls again, and nothing refunds the first call"
+		}
+		return advice, fmt.Sprintf("onceward review accept %d %s", o.conflict, againFlags(o))
 	case o.traits&outsideEffect != 0:
 		return "a redo would be a second write", "correct it at the provider, or refund the difference there"
 	case o.traits&(imported|recordGone) != 0:
 		return "the ledger has no payload to run again", "send the right content under a new revision"
 	}
-	return "if the handler was at fault, mend it first", c.onEntry("ledger redo", "--note '…' ", o)
+	return "if the handler was at fault, mend it first", c.redo(o)
 }
 
 func (c *comparison) mendUnrecorded(o *ours) (advice, mend string) {
