@@ -35,6 +35,8 @@ func TestAStatementIsComparedAndSettlesALostReply(t *testing.T) {
 		`"left_out":1`, `"ours":{"count":4,"amount":"22.50"`, `"theirs":{"count":5,"amount":"14.50"`, `"excess":"-8.00"}`)
 	Contains(t, compare().stdout, "only_in_ledger", "theirs less ours", "1 matched, 0 only just outside the period, 5 findings.")
 
+	Contains(t, compare(WriteFile(t, "Type;Ref;Gross\nPaid;lost;2,00\n")).stdout, "decide its open review 2")
+
 	got = compare("--csv")
 	sheet, err := csv.NewReader(strings.NewReader(got.stdout)).ReadAll()
 	Must(t, err)

@@ -2,14 +2,10 @@ package books
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/amount"
-	"github.com/onceward/onceward/internal/entry"
 )
 
 // Kind is what became of an entry, a row, or a pair of them.
@@ -147,42 +143,6 @@ func (c *comparison) finding(kind Kind, match string, p pair) Finding {
 	}
 	if advice != "" {
 		f.Reason += "; " + advice
-	}
-	return f
-}
-
-// doubled makes one finding of all that a value has.
-func (c *comparison) doubled(g *group, pairs []pair) Finding {
-	const mostPlaces = 10
-	surplus := pairs[slices.IndexFunc(pairs, func(p pair) bool { return p.entry == nil })].row
-	f := c.describe(Doubled, g.match, pair{pairs[0].entry, surplus})
-	var (
-		excess   amount.Sum
-		places   []string
-		summable = c.Amount != ""
-	)
-	for _, p := range pairs {
-		if o := p.entry; o != nil && o.standing == succeeded {
-			excess.Add(o.amount.Neg())
-			summable = summable && o.amount != "" && o.currency == surplus.Currency
-		}
-	}
-	for _, t := range g.rows {
-		excess.Add(t.amount)
-		summable = summable && t.amount != "" && t.Currency == surplus.Currency
-		if len(places) < mostPlaces {
-			places = append(places, fmt.Sprintf("%s:%d", c.nameOf(t.file), t.Line))
-		}
-	}
-	if f.Excess = ""; summable {
-		f.Excess = c.show(excess.Total(), surplus.Currency)
-	}
-	f.Reason, f.Mend = fmt.Sprintf("the statement has it %d times: %s", len(g.rows), strings.Join(places, ", ")), c.mendSurplus(pairs[0].entry)
-	if g.rows[0].file != g.rows[len(g.rows)-1].file {
-		f.Reason += "; first make sure that those files do not overlap"
-	}
-	if f.State != string(entry.Succeeded) {
-		f.Reason += "; the entry is " + f.State
 	}
 	return f
 }

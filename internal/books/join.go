@@ -30,10 +30,19 @@ func (c *comparison) judge(ctx context.Context, g *group) error {
 	pairs, surplus := c.pairUp(g)
 	if surplus && slices.ContainsFunc(pairs, c.inPeriod) {
 		for _, p := range pairs {
-			c.count(Doubled, p)
+			if !p.undecided() {
+				c.count(Doubled, p)
+			}
 		}
-		return c.emit(c.doubled(g, pairs))
+		if err := c.emit(c.doubled(g, pairs)); err != nil {
+			return err
+		}
+		pairs = slices.DeleteFunc(pairs, func(p pair) bool { return !p.undecided() })
 	}
+	return c.judgePairs(ctx, g, pairs)
+}
+
+func (c *comparison) judgePairs(ctx context.Context, g *group, pairs []pair) error {
 	agreed, flawed := false, false
 	for _, p := range pairs {
 		kind := c.kindOf(p)
@@ -47,7 +56,12 @@ func (c *comparison) judge(ctx context.Context, g *group) error {
 			continue
 		}
 		f := c.finding(kind, g.match, p)
-		if kind == Unrecorded && c.Settle != nil && p.entry.standing == unknown {
+		switch {
+		case kind == OnlyInStatement && p.entry == nil:
+			c.doubtSurplus(g, &f)
+		case kind == OnlyInLedger, kind == Differs:
+			c.doubtBlame(pairs, p, &f)
+		case kind == Unrecorded && c.Settle != nil && p.entry.standing == unknown:
 			if err := c.settle(ctx, g, p, &f); err != nil {
 				return err
 			}
@@ -82,7 +96,7 @@ func (c *comparison) pairUp(g *group) (pairs []pair, surplus bool) {
 		left[i] = &g.rows[i]
 	}
 	someSucceeded := len(pairs) > 0 && pairs[0].entry.standing == succeeded
-	for _, fits := range []func(pair) bool{
+	for pass, fits := range []func(pair) bool{
 		func(p pair) bool { return c.kindOf(p) == Matched },
 		func(p pair) bool { return p.entry.standing == succeeded && c.agree(p) && c.near(p.entry, p.row) },
 		func(p pair) bool { return p.entry.standing == unknown && c.agree(p) },
@@ -92,6 +106,10 @@ func (c *comparison) pairUp(g *group) (pairs []pair, surplus bool) {
 		func(p pair) bool { return !someSucceeded || p.entry.standing == unknown },
 	} {
 		for i := range pairs {
+			if pass < 2 {
+				// A row that agrees with several revisions is most likely the newest one's.
+				i = len(pairs) - 1 - i
+			}
 			if pairs[i].row != nil {
 				continue
 			}

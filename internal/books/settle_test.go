@@ -44,7 +44,7 @@ func TestAWriteIsSettledOnlyWhereTheRowCanMeanNothingElse(t *testing.T) {
 	got := s.compare(cfg, rows)
 	Equal(t, got.kinds, preview.kinds)
 	Equal(t, s.done(), []string{"clear ch_1"})
-	Equal(t, got.Counts, map[compare.Kind]int{compare.Settled: 1, compare.Doubled: 1, compare.Unrecorded: 8})
+	Equal(t, got.Counts, map[compare.Kind]int{compare.Settled: 1, compare.Doubled: 1, compare.Unrecorded: 9})
 	Equal(t, got.Unknown, 1)
 	for id, why := range map[string]string{"calling": "a call is under way", "other-amount": "does not agree", "second-run": "more than one run",
 		"second-step": "--step send", "sibling": "more than one entry", "two-steps": "more than one of its steps", "zero": "is zero"} {
