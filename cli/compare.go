@@ -48,6 +48,12 @@ and exits 3 if there is any. It changes nothing, unless you give --settle.`,
 			if cfg.Layout.Zone, err = time.LoadLocation(zone); err != nil {
 				return program.Usagef("--zone must be a name such as Europe/Berlin: %w", err)
 			}
+			for name, bound := range map[string]*time.Time{"since": &cfg.Since, "until": &cfg.Until} {
+				// A bare date begins when the rows of that day do.
+				if day, err := time.ParseInLocation(time.DateOnly, strings.TrimSpace(cmd.Flags().Lookup(name).Value.String()), cfg.Layout.Zone); err == nil {
+					*bound = day
+				}
+			}
 		}
 		if settle {
 			order.By, cfg.Settle = program.OperatorName(order.By), &order
@@ -112,7 +118,7 @@ func addLayoutFlags(cmd *cobra.Command, l *compare.Layout, zone *string) {
 	flags.StringVar(&l.Decimal, "decimal", "", "the decimal `mark`: point or comma (default: as each file shows)")
 	flags.StringVar(&l.Date, "date", "", "the `column` that dates a row (default: every row is in the period)")
 	flags.StringVar(&l.DateOrder, "date-order", "", "the `order` of a date's parts: dmy, mdy or ymd (default: as each file shows)")
-	flags.StringVar(zone, "zone", "", "the `zone` of dates and times that name none, such as Europe/Berlin (default UTC)")
+	flags.StringVar(zone, "zone", "", "the `zone` of dates and times that name none, in rows and in the period, such as Europe/Berlin (default UTC)")
 	flags.StringVar(&l.Format, "format", "", "the files' `format`: jsonl, json, csv or tsv (default: by their content)")
 	flags.StringVar(&l.Encoding, "encoding", "", "the files' `encoding`, such as windows-1250 (default: Unicode, or Windows-1252)")
 	flags.StringVar(&l.Delimiter, "delimiter", "", "the `character` between a table's cells, or tab (default: by its header)")
@@ -160,12 +166,8 @@ func (p full) compare(ctx context.Context, cfg compare.Config) error {
 	cfg.Schema = s.Schema
 	if i := slices.IndexFunc(s.Consumers, func(c config.Consumer) bool { return c.Name == cfg.Consumer }); i < 0 {
 		// A misspelt name would make every row a finding, or an empty statement agree.
-		others, err := p.ConsumersBesides(ctx, ledger.Open(pool, ledger.Config{Schema: s.Schema}), cfg.Consumer)
-		if err != nil {
+		if err := p.refuseStranger(ctx, ledger.Open(pool, ledger.Config{Schema: s.Schema}), cfg.Consumer); err != nil {
 			return err
-		}
-		if len(others) > 0 {
-			return program.Usagef("no consumer named %q has run or is configured; there are %s", cfg.Consumer, strings.Join(others, ", "))
 		}
 	} else if h := s.Consumers[i].Handler; h.Type == "webhook" {
 		cfg.OutsideKeys = compare.OutsideKeys{Scope: cmp.Or(cfg.OutsideKeys.Scope, h.Scope), Step: "send", Hashed: cfg.OutsideKeys.Hashed || h.HashKeys}
@@ -174,6 +176,8 @@ func (p full) compare(ctx context.Context, cfg compare.Config) error {
 	summary, err := compare.Run(ctx, pool, cfg, out.add)
 	if _, mistake := errors.AsType[*compare.InputError](err); mistake {
 		err = program.UsageError{Err: err}
+	} else if errors.Is(err, compare.ErrRebuilding) {
+		err = program.NeedsPersonf("%w", err)
 	}
 	if err := out.end(err); err != nil {
 		return err
@@ -188,8 +192,24 @@ func (p full) compare(ctx context.Context, cfg compare.Config) error {
 	if n := summary.Findings(); n > 0 {
 		return program.NeedsPersonf("the two sides do not agree: %s", text.Plural(n, "finding", "findings"))
 	}
+	if summary.Empty() {
+		return program.NeedsPersonf("nothing was compared, since no entry that succeeded and no row was selected; check --since, --until, --where and --operation")
+	}
 	if n := summary.Counts[compare.Settled]; dryRun && n > 0 {
 		return program.NeedsPersonf("%s yet to be settled; run this again without --dry-run", text.Plural(n, "write has", "writes have"))
 	}
 	return nil
+}
+
+// refuseStranger lets a removed consumer pass, since the comparison itself says that it was removed.
+func (p full) refuseStranger(ctx context.Context, books *ledger.Ledger, name string) error {
+	others, err := p.ConsumersBesides(ctx, books, name)
+	if err != nil || len(others) == 0 {
+		return err
+	}
+	standing, err := books.Standing(ctx, name)
+	if err != nil || standing.Pause != nil && standing.Pause.Removed {
+		return err
+	}
+	return program.Usagef("no consumer named %q has run or is configured; there are %s", name, strings.Join(others, ", "))
 }

@@ -78,3 +78,24 @@ func TestALookupThatFindsAnotherAmountGoesToReview(t *testing.T) {
 	s.ok("consume", "--drain")
 	Equal(t, s.standings(), []string{"A RECORDED SUCCEEDED ch_1", "B NEEDS_REVIEW null null"})
 }
+
+func TestCompareIsNotFineWithoutEvidence(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "franz", desk)
+	compare := func(consumer string, more ...string) outcome {
+		return s.run("Ref,On\nstray,2020-12-01\n", append([]string{"compare", "-", "--consumer", consumer, "--match", "request_id=Ref", "--date", "On"}, more...)...)
+	}
+	for _, zone := range []string{"Europe/Berlin", "America/New_York"} {
+		Contains(t, compare("desk", "--zone", zone, "--since", "2020-12-01", "--until", "2020-12-02").stdout, "only_in_statement")
+		Contains(t, compare("desk", "--zone", zone, "--until", "2020-12-01").stdout, "1 of other periods")
+	}
+	Contains(t, compare("desk", "--zone", "Europe/Berlin", "--since", "2020-12-01T00:00:00Z").stdout, "1 of other periods")
+
+	got := compare("desk", "--until", "2019-01-01", "--operation", "pya")
+	Equal(t, got.code, 3)
+	Contains(t, got.stderr, "nothing was compared", "pya")
+
+	s.Do("INSERT INTO onceward.pauses (consumer, paused_by, note, rebuild, removed) VALUES ('desk', 'ann', '', 1, false), ('old', 'ann', '', NULL, true)")
+	compare("desk").fails(t, 3, "its rebuild has not ended", "--all")
+	compare("old").fails(t, 2, "old was removed")
+}

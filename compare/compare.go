@@ -42,7 +42,8 @@ type (
 	// Kind is what became of an entry, a row, or a pair of them. Its method NeedsPerson tells the findings from what is only told.
 	Kind = books.Kind
 
-	// Summary has the Counts of each kind, the number of Matched values, and Totals. Its method Findings counts what needs a person.
+	// Summary has the Counts of each kind, the number of Matched values, and Totals. Its method Findings counts what needs a person,
+	// and Empty reports that nothing was compared.
 	Summary = books.Summary
 	// Totals has one currency's Ours and Theirs, and the Excess of theirs.
 	Totals = books.Totals
@@ -76,6 +77,9 @@ const (
 	// Matched is a pair that agrees in everything. It is counted, and not reported.
 	Matched = books.Matched // "matched"
 )
+
+// ErrRebuilding is in the error for a consumer whose rebuild has not ended.
+var ErrRebuilding = books.ErrRebuilding
 
 // Run compares, and calls report for each finding, in the order of the values matched on. report
 // may be nil. If it fails, so does Run. Each write is settled in a transaction of its own, before it is reported.

@@ -42,6 +42,8 @@ type comparison struct {
 	sources      []statement.Source
 	// unit is the currency that the statement writes beside its amounts, if none is compared.
 	unit string
+	// unusedOperations are those that were asked for, and that no entry has.
+	unusedOperations []string
 	// unmatchable means that some entry's value to match on is lost, so it could be any row's.
 	unmatchable bool
 	// nameless counts the entries that may have written, and have no value to match on.
@@ -91,6 +93,9 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 		return err
 	}
 	defer pg.Rollback(ctx, tx)
+	if err := c.checkConsumer(ctx, tx.Conn().PgConn()); err != nil {
+		return err
+	}
 	var (
 		values = c.newValueReader()
 		coder  codec
@@ -100,7 +105,12 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 		coder.ours(o)
 		return c.ours.add(sheet.Plain(match), coder.out)
 	}
-	if err := c.readLedger(ctx, tx.Conn().PgConn(), func(s *stored) error { return c.writesOf(s, values, keep) }); err != nil {
+	c.unusedOperations = slices.Clone(c.Operations)
+	err = c.readLedger(ctx, tx.Conn().PgConn(), func(s *stored) error {
+		c.unusedOperations = slices.DeleteFunc(c.unusedOperations, func(name string) bool { return name == s.key.Operation })
+		return c.writesOf(s, values, keep)
+	})
+	if err != nil {
 		return err
 	}
 	c.unmatchable = values.lostMatch

@@ -15,6 +15,7 @@ const pruned = "payload = NULL, removed = 'pruned'"
 func TestAnEntryWhoseValuesAreGoneIsNeverFine(t *testing.T) {
 	s := newShelf(t)
 	s.add("decoded", 1, 1, `decoded = '{"cents":500}'`)
+	s.add("erased", 1, 500, "payload = NULL, removed = 'erased'")
 	s.add("imported", 1, 500, "payload = NULL, digest = ''")
 	s.add("kept", 1, 1, pruned, `fields = '{"cents":"500"}'`)
 	s.add("kept-null", 1, 500, `fields = '{"cents":null}'`)
@@ -22,12 +23,13 @@ func TestAnEntryWhoseValuesAreGoneIsNeverFine(t *testing.T) {
 	s.add("lost", 1, 500, pruned)
 	s.add("pruned", 1, 500, pruned)
 	s.add("twice", 1, 500, `payload = '{"cents":1,"cents":500}'`)
-	got := s.compare(compare.Config{}, "decoded,5 imported,5 kept,5 kept-null,5 kept-other,5 pruned,5 twice,5")
-	Equal(t, got.kinds, []string{"imported not_checked", "kept-null not_checked", "lost only_in_ledger", "pruned not_checked", "twice not_checked"})
-	Equal(t, []int{got.Matched, got.Findings()}, []int{3, 5})
+	got := s.compare(compare.Config{}, "decoded,5 erased,5 imported,5 kept,5 kept-null,5 kept-other,5 pruned,5 twice,5")
+	Equal(t, got.kinds, []string{"erased not_checked", "imported not_checked", "kept-null not_checked", "lost only_in_ledger", "pruned not_checked", "twice not_checked"})
+	Equal(t, []int{got.Matched, got.Findings()}, []int{3, 6})
 	Contains(t, got.findings["pruned"].Reason, "pruned", "keep_fields")
+	Contains(t, got.findings["erased"].Reason, "erased, and its cents with it")
 	Contains(t, got.findings["lost"].Mend, "new revision")
-	Equal(t, s.compare(compare.Config{Match: "field:other=ref"}, "1,5").Counts, map[compare.Kind]int{compare.NotChecked: 7})
+	Equal(t, s.compare(compare.Config{Match: "field:other=ref"}, "1,5").Counts, map[compare.Kind]int{compare.NotChecked: 8})
 }
 
 func TestRowsAreNeverSummedNettedOrMatchedByLikeness(t *testing.T) {

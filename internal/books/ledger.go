@@ -34,6 +34,8 @@ const (
 		WHERE (o.consumer, o.request_id, o.operation, o.revision) = (e.consumer, e.request_id, e.operation, e.revision)) END`
 )
 
+const binaryFormat = 1
+
 // stored is a row of selectEntries. Its bytes last until the next is read.
 type stored struct {
 	key                                 event.Key
@@ -70,7 +72,6 @@ func (p *plan) entriesQuery() (query string, args [][]byte) {
 
 // readLedger streams the entries. It uses no prepared statement, and so works behind any pooler.
 func (p *plan) readLedger(ctx context.Context, conn *pgconn.PgConn, take func(*stored) error) (err error) {
-	const binaryFormat = 1
 	// After a failure, the rest of a long result is not waited for.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

@@ -1,6 +1,7 @@
 package books
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -33,6 +34,9 @@ func (s Summary) Findings() (n int) {
 	}
 	return n
 }
+
+// Empty reports that the period had no entry and no row. Nothing was compared then, so the lack of findings shows nothing.
+func (s Summary) Empty() bool { return len(s.Totals) == 0 && len(s.Counts) == 0 }
 
 // Totals has one currency's entries that succeeded in the period, and its rows of the period.
 type Totals struct {
@@ -118,6 +122,9 @@ func (c *comparison) summary() Summary {
 		for _, note := range source.Notes {
 			s.Notes = append(s.Notes, c.nameOf(int64(i))+": "+note)
 		}
+	}
+	for _, name := range c.unusedOperations {
+		s.Notes = append(s.Notes, fmt.Sprintf("no entry of the consumer has the operation %q; check --operation", name))
 	}
 	if c.unit != "" {
 		s.Notes = append(s.Notes, "the statement is in "+c.unit+", and without --currency the entries are taken to be so too")

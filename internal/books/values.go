@@ -8,6 +8,7 @@ import (
 	"github.com/onceward/onceward/internal/base/amount"
 	"github.com/onceward/onceward/internal/base/canon"
 	"github.com/onceward/onceward/internal/base/sheet"
+	"github.com/onceward/onceward/internal/entry"
 )
 
 // valueReader reads from each entry the values that the plan compares.
@@ -124,6 +125,8 @@ func (v *valueReader) valueOf(from part) (value string, number bool, why string)
 	case found != nil:
 	case s.imported:
 		return "", false, "it was imported, and so has no " + from.name
+	case s.removed == string(entry.Erased):
+		return "", false, "its request was erased, and its " + from.name + " with it"
 	case s.removed != "":
 		return "", false, fmt.Sprintf("its payload was %s, and keep_fields did not keep %s", s.removed, from.name)
 	case v.unparsed:
