@@ -41,6 +41,9 @@ Any other column, such as status, is not used, and is named in a warning. An imp
   onceward ledger list --consumer billing --json | onceward ledger import --consumer billing-v2`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: p.Action(func(ctx context.Context, args []string) error {
+			if err := checkImportColumns(in.options.Columns()); err != nil {
+				return err
+			}
 			s, err := p.Settings()
 			if err != nil {
 				return err

@@ -53,3 +53,15 @@ func TestAnEmptyExportIsNamedInTheResult(t *testing.T) {
 		Contains(t, s.ok("ledger", "import", "--consumer", "desk", file, "--log-level", "error"), file+" has no rows")
 	}
 }
+
+func TestAnImportRefusesAMappingThatItCannotUse(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "franz", desk)
+	const file = "request_id,revision,Beleg,Destination\nA,1,B1,Paris\n"
+	args := []string{"ledger", "import", "--consumer", "desk", "--column"}
+	for _, mapping := range []string{"destinaton=Beleg", "destinaton=Destination", "Beleg=destination"} {
+		s.run(file, append(args, mapping)...).fails(t, 2, "reads no field")
+	}
+	s.pipe(file, append(args, "destination=Beleg", "--column", "their_destination=Destination")...)
+	Equal(t, s.standings(), []string{"A RECORDED SUCCEEDED B1"})
+}

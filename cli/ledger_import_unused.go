@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +18,21 @@ import (
 
 // Objects may each have fields of their own, so only so many are named.
 const maxUnusedNames, maxUnusedNameBytes = 50, 80
+
+// checkImportColumns refuses a mapping to a name that an import does not read, since an import cannot be undone.
+// A mapping may still move a column out of the way, if the file has its own use for such a name.
+func checkImportColumns(columns map[string]string) error {
+	read := []string{"request_id", "revision", "operation", "destination", "key", "state", "outcome"}
+	bare := strings.NewReplacer("_", "", " ", "", "-", "").Replace
+	for _, field := range slices.Sorted(maps.Keys(columns)) {
+		movesAside := slices.ContainsFunc(read, func(name string) bool { return strings.EqualFold(bare(name), bare(columns[field])) })
+		if !slices.Contains(read, field) && (!movesAside || !strings.HasPrefix(field, "their_")) {
+			return program.Usagef("--column takes FIELD=HEADING, and an import reads no field %q; it reads %s, and their_NAME=NAME moves such a column aside",
+				field, strings.Join(read, ", "))
+		}
+	}
+	return nil
+}
 
 // unusedColumns is what an import passed over. A file's own status column is the usual case, and
 // only its owner knows whether "failed" there means that the work is still to do.

@@ -36,6 +36,19 @@ func (o *Options) MapColumn(mapping string) error {
 	return nil
 }
 
+// Columns returns the heading that each field was mapped to.
+func (o Options) Columns() map[string]string { return maps.Clone(o.columns) }
+
+// reversed ends an error, if the mapping of one of the fields looks like HEADING=FIELD.
+func (o Options) reversed(fields ...string) string {
+	for _, field := range fields {
+		if heading := o.columns[field]; knownField(field) == "" && (knownField(heading) != "" || heading == "destination") {
+			return fmt.Sprintf("; --column %q looks reversed, so try %q", field+"="+heading, heading+"="+field)
+		}
+	}
+	return ""
+}
+
 // mapped returns the field that a heading was mapped to, or "".
 func (o Options) mapped(heading string) string {
 	for field, own := range o.columns {
@@ -61,7 +74,7 @@ func (o Options) namesRequest(heading string) bool {
 func (o Options) checkColumns(headings []string) error {
 	for _, field := range slices.Sorted(maps.Keys(o.columns)) {
 		if !slices.ContainsFunc(headings, func(h string) bool { return o.mapped(h) == field }) {
-			return fmt.Errorf("--column reads %s from %q, and the header has no such column; it has %s", field, o.columns[field], sheet.List(headings))
+			return fmt.Errorf("--column reads %s from %q, and the header has no such column; it has %s%s", field, o.columns[field], sheet.List(headings), o.reversed(field))
 		}
 	}
 	for _, heading := range headings {
@@ -117,7 +130,7 @@ func (r renamedObjects) next() ([]byte, int, error) {
 	for _, field := range slices.Sorted(maps.Keys(r.columns)) {
 		// A default in place of a misspelt field would make another key.
 		if err == nil && !slices.ContainsFunc(names, func(name string) bool { return r.mapped(name) == field }) {
-			err = fmt.Errorf("--column reads %s from %q, and the object has no such field; it has %s", field, r.columns[field], sheet.List(names))
+			err = fmt.Errorf("--column reads %s from %q, and the object has no such field; it has %s%s", field, r.columns[field], sheet.List(names), r.reversed(field))
 		}
 	}
 	if err != nil {

@@ -54,3 +54,15 @@ func TestAFilesOwnColumnsAreMapped(t *testing.T) {
 		Fails(t, err, want)
 	}
 }
+
+func TestAReversedMappingIsCalledThat(t *testing.T) {
+	for _, file := range []string{"Auftrag Nr;Rev\nA;1\n", `{"Auftrag Nr":"A"}`} {
+		var o eventfile.Options
+		Must(t, o.MapColumn("Auftrag Nr=request_id"))
+		var failure error
+		for _, err := range o.Read(strings.NewReader(file), event.Event{}) {
+			failure = err
+		}
+		Fails(t, failure, `looks reversed, so try "request_id=Auftrag Nr"`)
+	}
+}

@@ -76,6 +76,9 @@ func (o Options) noHeader(line int, content string) error {
 	if heading, mapped := o.columns[requestID]; mapped {
 		return errorAt(line, "%w: --column calls it %q, and this line is %.60q; check the name, and give --delimiter if that is unusual", errNoHeader, heading, content)
 	}
+	if hint := o.reversed(slices.Sorted(maps.Keys(o.columns))...); hint != "" {
+		return errorAt(line, "%w%s", errNoHeader, hint)
+	}
 	if o.format == formatUnknown {
 		return errorAt(line, "%.60q is not a JSON object, and %w; a table needs one, and --delimiter if that is unusual; --column request_id=HEADING names another", content, errNoHeader)
 	}
