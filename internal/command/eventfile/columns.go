@@ -86,6 +86,9 @@ func (o Options) checkColumns(headings []string) error {
 }
 
 func (o Options) clash(field, own string) error {
+	if hint := o.reversed(field); hint != "" {
+		return fmt.Errorf("--column reads %s from %q, but the file has %q too%s", field, o.columns[field], own, hint)
+	}
 	return fmt.Errorf("--column reads %s from %q, but the file has %q too; give that another name, as with --column %q",
 		field, o.columns[field], own, "their_"+field+"="+own)
 }
