@@ -31,6 +31,8 @@ const (
 	recordGone
 	// noMatch means that the entry has no value to match on.
 	noMatch
+	// ownCurrency means that the payload may name a currency. It is set only for a write that could be settled.
+	ownCurrency
 )
 
 // ours is one write as the ledger has it.

@@ -60,6 +60,10 @@ func (p *plan) entriesQuery() (query string, args [][]byte) {
 		runs = otherRuns
 	}
 	var kept, present []string
+	if p.settlesWithoutCurrency() {
+		// The whole payload of an unknown write is searched for a currency.
+		present = []string{"e.commit_state IS DISTINCT FROM 'UNKNOWN'"}
+	}
 	args = [][]byte{[]byte(p.Consumer)}
 	for _, path := range p.paths {
 		args = append(args, []byte(path))

@@ -27,8 +27,8 @@ func (c *comparison) obstacle(g *group, p pair) string {
 		return p.entry.unread
 	case !c.agree(p):
 		return "the row does not agree with it"
-	case c.unit != "":
-		return fmt.Sprintf("the statement is in %s, and the entry may not be; give --currency, or state it as in --currency 'text:%[1]s=%s'", c.unit, c.layout.Amount)
+	case c.unit != "" && p.entry.traits&ownCurrency != 0:
+		return fmt.Sprintf("the statement is in %s, and the payload may name another currency; give --currency, as in field:currency=COLUMN or 'text:%[1]s=%s'", c.unit, c.layout.Amount)
 	case p.row.amount == amount.Zero:
 		return "the amount is zero"
 	case c.layout.Date != "" && p.row.at < p.entry.created-c.margin().Microseconds():

@@ -87,12 +87,17 @@ func TestSettlingChecksAgainUnderTheLock(t *testing.T) {
 
 func TestNoCurrencyIsGuessedToSettle(t *testing.T) {
 	s := newShelf(t)
-	s.add("A", 1, 1300, lost)
-	for _, row := range []string{"A,13.00USD,ch_1", "A,¥13,ch_1"} {
-		Contains(t, s.compare(settling(compare.Config{}), row).findings["A"].Reason, "not settled", "--currency")
+	s.add("A", 1, 1300, lost, `fields = '{"cents":1300}'`)
+	for _, more := range []string{`"in":"eur"`, `"currency":978`, `"netEur":1`, `"text":"13 €"`} {
+		s.Do("UPDATE onceward.entries SET payload = $1", []byte(`{"cents":1300,`+more+`}`))
+		for _, row := range []string{"A,13.00USD,ch_1", "A,¥13,ch_1"} {
+			Contains(t, s.compare(settling(compare.Config{}), row).findings["A"].Reason, "not settled", "--currency")
+		}
 	}
 	Contains(t, s.compare(settling(compare.Config{Currency: "text:EUR=sum"}), "A,13.00USD,ch_1").findings["A"].Reason, "currency differs", "not settled")
 	Equal(t, s.compare(settling(compare.Config{Currency: "text:$=sum"}), "A,$13,ch_1").kinds, []string{"A settled"})
+	s.add("B", 1, 1300, lost, `fields = '{"cents":1300}'`)
+	Equal(t, s.compare(settling(compare.Config{}), "A,€13,ch_1 B,€13,ch_2").kinds, []string{"B settled"})
 }
 
 func TestADoubtfulReferenceIsNeverRecorded(t *testing.T) {

@@ -37,6 +37,9 @@ func (p *plan) writesOf(s *stored, values *valueReader, take func(match string, 
 	if s.replaced || len(p.Operations) > 0 && !slices.Contains(p.Operations, s.key.Operation) {
 		o.standing = leftOut
 	}
+	if o.standing == unknown && p.settlesWithoutCurrency() && mayNameCurrency(s.payload) {
+		o.traits |= ownCurrency
+	}
 	var outsideKey string
 	if p.uses(byOutsideKey) {
 		if outsideKey, o.step, err = p.outsideKey(s, counting); err != nil && o.standing != leftOut {
