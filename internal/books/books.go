@@ -48,9 +48,10 @@ type comparison struct {
 	unmatchable bool
 	// nameless counts the entries that may have written, and have no value to match on.
 	nameless int
-	// recorded has the references that a dry run would have recorded, so that it refuses what a real one would.
-	recorded map[string]bool
-	tally    tally
+	// references has each row's, if settling is to record them.
+	references       sorter
+	sharedReferences map[string]bool
+	tally            tally
 }
 
 // Validate returns an [InputError] if the settings cannot work. It reads no file.
@@ -70,15 +71,19 @@ func Run(ctx context.Context, pool *pgxpool.Pool, cfg Config, report func(Findin
 	if err := pg.Schema(cfg.Schema).Check(ctx, pool); err != nil {
 		return Summary{}, err
 	}
-	c := &comparison{plan: p, pool: pool, report: report, recorded: map[string]bool{}, tally: newTally()}
+	c := &comparison{plan: p, pool: pool, report: report, tally: newTally()}
 	defer c.ours.close()
 	defer c.theirs.close()
+	defer c.references.close()
 	both, reading := errgroup.WithContext(ctx)
 	both.Go(func() error { return c.readDatabase(reading) })
 	if cfg.Query == "" {
 		both.Go(func() error { return c.readFiles(reading) })
 	}
 	if err := both.Wait(); err != nil {
+		return Summary{}, err
+	}
+	if err := c.findSharedReferences(); err != nil {
 		return Summary{}, err
 	}
 	err = c.merge(ctx)
@@ -160,6 +165,11 @@ func (c *comparison) keepRow(ctx context.Context, file int) func(*statement.Row)
 		}
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if row.Destination != "" {
+			if err := c.references.add(row.Destination, nil); err != nil {
+				return err
+			}
 		}
 		coder.out = coder.out[:0]
 		coder.theirs(&theirs{Row: *row, file: int64(file)})

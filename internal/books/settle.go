@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/onceward/onceward/internal/admin"
 	"github.com/onceward/onceward/internal/base/amount"
-	"github.com/onceward/onceward/internal/base/sheet"
 	"github.com/onceward/onceward/internal/entry"
 )
 
@@ -39,21 +37,6 @@ func (c *comparison) obstacle(g *group, p pair) string {
 	return ""
 }
 
-var noReference = regexp.MustCompile(`(?i)^([^\pL\pN]*|0|#?n/?a|null|none|#[a-z]+[!?])$`)
-
-// badReference says why a row's reference must not be recorded. The ledger's own references are checked under the lock.
-func (c *comparison) badReference(reference string) string {
-	switch {
-	case noReference.MatchString(reference):
-		return fmt.Sprintf("its %q is %.40q, which is no reference", c.layout.Destination, reference)
-	case sheet.Rounded(reference):
-		return fmt.Sprintf("its %q is %s, a number that has been rounded; export the column again as text", c.layout.Destination, reference)
-	case c.recorded[reference]:
-		return fmt.Sprintf("another entry already has the reference %.80q", reference)
-	}
-	return ""
-}
-
 // settle turns f into a [Settled] one, or adds why it cannot.
 func (c *comparison) settle(ctx context.Context, g *group, p pair, f *Finding) error {
 	why := c.obstacle(g, p)
@@ -70,7 +53,6 @@ func (c *comparison) settle(ctx context.Context, g *group, p pair, f *Finding) e
 		err := operator.Settle(ctx, c.Consumer, p.entry.key, admin.Settlement{Sighting: seen, ByRequest: c.match.kind == byRequest, DryRun: c.Settle.DryRun})
 		switch {
 		case err == nil && c.Settle.DryRun:
-			c.recorded[seen.Destination] = true
 			f.Kind, f.Reason, f.Mend = Settled, "its unknown write would be recorded as done", "run this again without --dry-run"
 			return nil
 		case err == nil:

@@ -102,18 +102,19 @@ func TestNoCurrencyIsGuessedToSettle(t *testing.T) {
 
 func TestADoubtfulReferenceIsNeverRecorded(t *testing.T) {
 	s := newShelf(t)
-	for _, id := range []string{"blank", "dash", "first", "rounded", "second", "taken"} {
+	for _, id := range []string{"blank", "clear", "dash", "first", "rounded", "second", "taken"} {
 		s.add(id, 1, 500, lost)
 	}
 	s.add("owner", 1, 500, "destination = 'ch_1'")
 	cfg := settling(compare.Config{})
 	for _, cfg.Settle.DryRun = range []bool{true, false} {
-		got := s.compare(cfg, "blank,5, dash,5,- first,5,ch_2 owner,5,ch_1 rounded,5,1.23457E+15 second,5,ch_2 taken,5,ch_1")
-		for id, why := range map[string]string{"blank": "no reference", "dash": "no reference", "rounded": "been rounded", "second": "already has", "taken": "already has"} {
+		got := s.compare(cfg, "blank,5, clear,5,ch_3 dash,5,- first,5,ch_2 rounded,5,1.23457E+15 second,5,ch_2 taken,5,ch_1")
+		for id, why := range map[string]string{"blank": "no reference", "dash": "no reference", "rounded": "been rounded",
+			"first": "another row", "second": "another row", "taken": "already has"} {
 			Contains(t, got.findings[id].Reason, "not settled", why)
 		}
 	}
-	Equal(t, s.done(), []string{"first ch_2"})
+	Equal(t, s.done(), []string{"clear ch_3"})
 }
 
 func TestAnOldRowSettlesNothingEvenWithoutAPeriod(t *testing.T) {
