@@ -29,6 +29,7 @@ const (
 	outsideEffect traits = 1 << iota
 	imported
 	recordGone
+	ranAgain
 	// noMatch means that the entry has no value to match on.
 	noMatch
 	// ownCurrency means that the payload may name a currency. It is set only for a write that could be settled.

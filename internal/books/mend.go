@@ -3,6 +3,7 @@ package books
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/internal/entry"
@@ -35,6 +36,9 @@ func (c *comparison) mendMissing(o *ours) (advice, mend string) {
 		advice, mend = "the ledger has no payload to run again", "if the write is missing, send the event again under a new revision"
 	case slices.Contains(ledger.States(), ledger.State(o.state)):
 		return "it is " + o.state + " now", c.showEntry(o)
+	case o.traits&outsideEffect != 0 && o.traits&ranAgain != 0:
+		advice = "it has already been run again, so its write may be in a later statement"
+		mend = "first add the statement that covers " + moment(o.updated).Format(time.DateOnly) + ", since a redo calls again; if that lacks it too: " + c.redo(o)
 	case o.traits&outsideEffect != 0:
 		advice, mend = "a redo calls again, so first make sure that the write is missing", c.redo(o)
 	default:

@@ -51,3 +51,9 @@ func TestOneRowOfADoubledUnknownWriteIsNoSurplus(t *testing.T) {
 	Equal(t, found, []string{"doubled 12.00", "unrecorded 12.00"})
 	Equal(t, summary.Totals[0].Theirs.ByKind, map[compare.Kind]compare.Sum{compare.Doubled: {Count: 1, Amount: "12.00"}, compare.Unrecorded: {Count: 1, Amount: "12.00"}})
 }
+
+func TestAnOldStatementDoesNotAskForASecondRedo(t *testing.T) {
+	s := newShelf(t)
+	s.add("A", 1, 100, `commit_state = 'COMMITTED', mend = '{"run":2,"stands":1}', updated_at = '2026-11-20Z'`)
+	Contains(t, s.compare(compare.Config{}, "").findings["A"].Mend, "first add the statement that covers 2026-11-20")
+}

@@ -107,6 +107,9 @@ func (s *stored) traits() (t traits) {
 	if s.removed != "" {
 		t |= recordGone
 	}
+	if s.run > 1 {
+		t |= ranAgain
+	}
 	return t
 }
 
