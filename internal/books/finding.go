@@ -106,11 +106,12 @@ func (c *comparison) finding(kind Kind, match string, p pair) Finding {
 		advice, f.Mend = c.mendMissing(o)
 	case OnlyInStatement:
 		f.Reason = "the ledger has no entry for it"
-		if o != nil {
+		switch {
+		case o != nil:
 			f.Reason = "its entry is from well outside the period, so this may be a second write"
-		} else if match == "" {
+		case match == "":
 			f.Reason = t.Problem
-		} else if c.Latest || len(c.Operations) > 0 {
+		case c.Latest || len(c.Operations) > 0:
 			f.Reason += ", among those that --operation and --latest leave"
 		}
 		advice, f.Mend = c.mendStranger(match, o)
