@@ -29,11 +29,13 @@ func TestAStatementIsComparedAndSettlesALostReply(t *testing.T) {
 	got := compare("--json")
 	Equal(t, got.code, 3)
 	Contains(t, got.stdout, `"kind":"differs","match":"short","key":"short|1|queue_review","state":"SUCCEEDED","field":"amount","ours":"4.00","theirs":"3.00"`,
-		fmt.Sprintf(`"file":%q,"line":5`, file), `"mend":"onceward review succeeded 2 --destination`, `"mend":"onceward review accept 1 `, `"mend":"onceward trace -- '=A1'"`,
+		fmt.Sprintf(`"file":%q,"line":5`, file), `"mend":"onceward review succeeded 2 --destination`, `"mend":"onceward review accept 1 --confirm-new-call --note`, "calls again", "with --settle", `"mend":"onceward trace -- '=A1'"`,
 		`"mend":"onceward ledger redo --consumer desk --confirm-new-call --note '…' -- 'missing|1|queue_review'"`,
 		`{"counts":{"differs":2,"doubled":0,"not_checked":0,"only_in_ledger":1,"only_in_statement":1,"unrecorded":1},"matched":1,`,
 		`"left_out":1`, `"ours":{"count":4,"amount":"22.50"`, `"theirs":{"count":5,"amount":"14.50"`, `"excess":"-8.00"}`)
 	Contains(t, compare().stdout, "only_in_ledger", "theirs less ours", "1 matched, 0 only just outside the period, 5 findings.")
+
+	Contains(t, compare(WriteFile(t, "Type;Ref;Gross\nPaid;lost;2,00\n")).stdout, "decide its open review 2")
 
 	got = compare("--csv")
 	sheet, err := csv.NewReader(strings.NewReader(got.stdout)).ReadAll()
@@ -75,4 +77,25 @@ func TestALookupThatFindsAnotherAmountGoesToReview(t *testing.T) {
 	s.ProduceValues(s.topic, 0, `{"request_id":"A","revision":1,"cents":500}`, `{"request_id":"B","revision":1,"cents":501}`)
 	s.ok("consume", "--drain")
 	Equal(t, s.standings(), []string{"A RECORDED SUCCEEDED ch_1", "B NEEDS_REVIEW null null"})
+}
+
+func TestCompareIsNotFineWithoutEvidence(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "franz", desk)
+	compare := func(consumer string, more ...string) outcome {
+		return s.run("Ref,On\nstray,2020-12-01\n", append([]string{"compare", "-", "--consumer", consumer, "--match", "request_id=Ref", "--date", "On"}, more...)...)
+	}
+	for _, zone := range []string{"Europe/Berlin", "America/New_York"} {
+		Contains(t, compare("desk", "--zone", zone, "--since", "2020-12-01", "--until", "2020-12-02").stdout, "only_in_statement")
+		Contains(t, compare("desk", "--zone", zone, "--until", "2020-12-01").stdout, "1 of other periods")
+	}
+	Contains(t, compare("desk", "--zone", "Europe/Berlin", "--since", "2020-12-01T00:00:00Z").stdout, "1 of other periods")
+
+	got := compare("desk", "--until", "2019-01-01", "--operation", "pya")
+	Equal(t, got.code, 3)
+	Contains(t, got.stderr, "nothing was compared", "pya")
+
+	s.Do("INSERT INTO onceward.pauses (consumer, paused_by, note, rebuild, removed) VALUES ('desk', 'ann', '', 1, false), ('old', 'ann', '', NULL, true)")
+	compare("desk").fails(t, 3, "its rebuild has not ended", "--all")
+	compare("old").fails(t, 2, "old was removed")
 }

@@ -6,6 +6,7 @@
 package books
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -39,11 +40,18 @@ type comparison struct {
 
 	ours, theirs sorter
 	sources      []statement.Source
+	// unit is the currency that the statement writes beside its amounts, if none is compared.
+	unit string
+	// unusedOperations are those that were asked for, and that no entry has.
+	unusedOperations []string
 	// unmatchable means that some entry's value to match on is lost, so it could be any row's.
 	unmatchable bool
 	// nameless counts the entries that may have written, and have no value to match on.
 	nameless int
-	tally    tally
+	// references has each row's, if settling is to record them.
+	references       sorter
+	sharedReferences map[string]bool
+	tally            tally
 }
 
 // Validate returns an [InputError] if the settings cannot work. It reads no file.
@@ -66,12 +74,16 @@ func Run(ctx context.Context, pool *pgxpool.Pool, cfg Config, report func(Findin
 	c := &comparison{plan: p, pool: pool, report: report, tally: newTally()}
 	defer c.ours.close()
 	defer c.theirs.close()
+	defer c.references.close()
 	both, reading := errgroup.WithContext(ctx)
 	both.Go(func() error { return c.readDatabase(reading) })
 	if cfg.Query == "" {
 		both.Go(func() error { return c.readFiles(reading) })
 	}
 	if err := both.Wait(); err != nil {
+		return Summary{}, err
+	}
+	if err := c.findSharedReferences(); err != nil {
 		return Summary{}, err
 	}
 	err = c.merge(ctx)
@@ -86,6 +98,9 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 		return err
 	}
 	defer pg.Rollback(ctx, tx)
+	if err := c.checkConsumer(ctx, tx.Conn().PgConn()); err != nil {
+		return err
+	}
 	var (
 		values = c.newValueReader()
 		coder  codec
@@ -95,7 +110,12 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 		coder.ours(o)
 		return c.ours.add(sheet.Plain(match), coder.out)
 	}
-	if err := c.readLedger(ctx, tx.Conn().PgConn(), func(s *stored) error { return c.writesOf(s, values, keep) }); err != nil {
+	c.unusedOperations = slices.Clone(c.Operations)
+	err = c.readLedger(ctx, tx.Conn().PgConn(), func(s *stored) error {
+		c.unusedOperations = slices.DeleteFunc(c.unusedOperations, func(name string) bool { return name == s.key.Operation })
+		return c.writesOf(s, values, keep)
+	})
+	if err != nil {
 		return err
 	}
 	c.unmatchable = values.lostMatch
@@ -107,7 +127,7 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 		if err != nil {
 			return located(ctx, queryName, err)
 		}
-		c.sources = append(c.sources, source)
+		c.sources, c.unit = append(c.sources, source), source.Unit
 		if err := c.theirs.finish(); err != nil {
 			return err
 		}
@@ -127,6 +147,11 @@ func (c *comparison) readFiles(ctx context.Context) error {
 		if twin := slices.Index(digests, digest); twin >= 0 && source.Selected > 0 {
 			return &InputError{fmt.Errorf("%s and %s are the same file, so every row would count twice; give it once", c.Files[twin].Name, file.Name)}
 		}
+		if source.Unit != "" && c.unit != "" && source.Unit != c.unit {
+			return &InputError{fmt.Errorf("the amounts of %s are in %s, and an earlier file's are in %s; give --currency, which may name the amount's own column",
+				file.Name, source.Unit, c.unit)}
+		}
+		c.unit = cmp.Or(c.unit, source.Unit)
 		c.sources, digests = append(c.sources, source), append(digests, digest)
 	}
 	return c.theirs.finish()
@@ -140,6 +165,11 @@ func (c *comparison) keepRow(ctx context.Context, file int) func(*statement.Row)
 		}
 		if err := ctx.Err(); err != nil {
 			return err
+		}
+		if row.Destination != "" {
+			if err := c.references.add(row.Destination, nil); err != nil {
+				return err
+			}
 		}
 		coder.out = coder.out[:0]
 		coder.theirs(&theirs{Row: *row, file: int64(file)})

@@ -25,10 +25,14 @@ func (c *comparison) obstacle(g *group, p pair) string {
 		return p.entry.unread
 	case !c.agree(p):
 		return "the row does not agree with it"
+	case c.unit != "" && p.entry.traits&ownCurrency != 0:
+		return fmt.Sprintf("the statement is in %s, and the payload may name another currency; give --currency, as in field:currency=COLUMN or 'text:%[1]s=%s'", c.unit, c.layout.Amount)
 	case p.row.amount == amount.Zero:
 		return "the amount is zero"
 	case c.layout.Date != "" && p.row.at < p.entry.created-c.margin().Microseconds():
 		return "the row is older than the entry"
+	case c.layout.Destination != "":
+		return c.badReference(p.row.Destination)
 	}
 	return ""
 }
