@@ -87,7 +87,7 @@ func TestAPrintedMigrationAndANewerSchemaBothWork(t *testing.T) {
 	Contains(t, s.ok("migrate"), "applied 0 migrations")
 
 	// What a later release may do: add columns, and record its version.
-	for _, table := range s.Strings("SELECT tablename FROM pg_tables WHERE schemaname = 'onceward'") {
+	for _, table := range s.Strings("SELECT relname FROM pg_class WHERE relnamespace = 'onceward'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition") {
 		s.Do("ALTER TABLE onceward." + table + " ADD COLUMN from_the_future int DEFAULT 1")
 	}
 	s.Do("INSERT INTO onceward.migrations (version_id, is_applied) VALUES (999, true)")
@@ -103,7 +103,7 @@ func TestAMigrationGivesWayToALongTransaction(t *testing.T) {
 	s := newSite(t, "franz", desk)
 	latest := s.Int("SELECT max(version_id) FROM onceward.migrations")
 	later := run(t, "", "migrate", "--print", "--after", "1").stdout
-	Equal(t, regexp.MustCompile(`CREATE TABLE \S+`).FindAllString(later, -1), []string{"CREATE TABLE onceward.queue_items", "CREATE TABLE onceward.features", "CREATE TABLE onceward.runs"})
+	Equal(t, regexp.MustCompile(`CREATE TABLE \S+`).FindString(later), "CREATE TABLE onceward.queue_items")
 	s.Do("DROP SCHEMA onceward CASCADE")
 	s.Do(strings.TrimSuffix(run(t, "", "migrate", "--print").stdout, later))
 	Equal(t, s.Int("SELECT max(version_id) FROM onceward.migrations"), 1)

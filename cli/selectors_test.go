@@ -35,7 +35,7 @@ func eachValuedFlag(t *testing.T, command []string, visit func(command []string,
 func TestEveryCommandTakesAllValuesOfASelectorOrRefusesThem(t *testing.T) {
 	t.Parallel()
 	// These choose nothing, so their last value stands.
-	settings := strings.Fields("by note limit rate wait lock-timeout now seed format encoding delimiter header-line listen token-file console-port dir")
+	settings := strings.Fields("by note limit rate wait lock-timeout now seed format encoding delimiter header-line listen token-file console-port dir producer-database-url")
 	var refused, takeAll []string
 	eachValuedFlag(t, nil, func(command []string, name, usage string) {
 		called := strings.Join(command, " ") + " --" + name

@@ -10,6 +10,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -104,7 +105,7 @@ func apply(ctx context.Context, pool, own *pgxpool.Pool, cfg Config) (Result, er
 	if err != nil {
 		return Result{}, err
 	}
-	applied, err := provider.Up(ctx)
+	applied, err := upThroughDeadlocks(ctx, provider)
 	if pg.IsLockTimeout(err) || pg.IsRace(err) {
 		err = fmt.Errorf("a long transaction holds a table, so the migration gave way; run it again: %w", err)
 	}
@@ -112,7 +113,25 @@ func apply(ctx context.Context, pool, own *pgxpool.Pool, cfg Config) (Result, er
 		return Result{}, fmt.Errorf("migrating schema %s: %w", schema.Name(), err)
 	}
 	version, err := provider.GetDBVersion(ctx)
-	return Result{Applied: len(applied), Version: version}, err
+	return Result{Applied: applied, Version: version}, err
+}
+
+// upThroughDeadlocks tries again at once, since a migration takes its tables in another order than
+// some writers do. Those are short, and go on as soon as it has given way.
+func upThroughDeadlocks(ctx context.Context, provider *goose.Provider) (applied int, err error) {
+	const tries = 10
+	for range tries {
+		var done []*goose.MigrationResult
+		done, err = provider.Up(ctx)
+		if partial, ok := errors.AsType[*goose.PartialError](err); ok {
+			done = partial.Applied
+		}
+		applied += len(done)
+		if !pg.IsRace(err) {
+			break
+		}
+	}
+	return applied, err
 }
 
 func prepare(ctx context.Context, db *sql.DB, schema pg.Schema) error {

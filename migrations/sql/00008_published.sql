@@ -46,11 +46,20 @@ EXCEPTION WHEN feature_not_supported THEN
 END
 $$;
 
+CREATE TABLE onceward.published_0 PARTITION OF onceward.published FOR VALUES IN (0);
+CREATE TABLE onceward.published_1 PARTITION OF onceward.published FOR VALUES IN (1);
+CREATE TABLE onceward.published_2 PARTITION OF onceward.published FOR VALUES IN (2);
+CREATE TABLE onceward.published_3 PARTITION OF onceward.published FOR VALUES IN (3);
+CREATE TABLE onceward.published_4 PARTITION OF onceward.published FOR VALUES IN (4);
+CREATE TABLE onceward.published_5 PARTITION OF onceward.published FOR VALUES IN (5);
+CREATE TABLE onceward.published_6 PARTITION OF onceward.published FOR VALUES IN (6);
+CREATE TABLE onceward.published_7 PARTITION OF onceward.published FOR VALUES IN (7);
+
 DO $$
 BEGIN
     FOR slot IN 0 .. 7 LOOP
-        EXECUTE format('CREATE TABLE onceward.published_%s PARTITION OF onceward.published FOR VALUES IN (%1$s)
-            WITH (autovacuum_vacuum_insert_scale_factor = 0, autovacuum_vacuum_insert_threshold = 20000)', slot);
+        EXECUTE format('ALTER TABLE onceward.published_%s
+            SET (autovacuum_vacuum_insert_scale_factor = 0, autovacuum_vacuum_insert_threshold = 20000)', slot);
     END LOOP;
 END
 $$;

@@ -37,7 +37,7 @@ func newRig(t *testing.T) *rig {
 	t.Helper()
 	r := &rig{DB: Database(t), t: t, consumer: onceward.Consumer{Name: "c", Retry: retry.Policy{Attempts: 3, Waits: []time.Duration{time.Hour}}}}
 	// Otherwise the plans would depend on when autovacuum came by.
-	for _, table := range r.Strings("SELECT tablename::text FROM pg_tables WHERE schemaname = 'onceward'") {
+	for _, table := range r.Strings("SELECT relname::text FROM pg_class WHERE relnamespace = 'onceward'::regnamespace AND relkind = 'r'") {
 		r.Do("ALTER TABLE onceward." + table + " SET (autovacuum_enabled = false)")
 	}
 	cfg := r.Config()
