@@ -62,11 +62,11 @@ func (s *site) findings(names string, args ...string) (rows []string) {
 }
 
 // follow runs the last command that a mend names, as a person would who has pasted it into a shell.
-func (s *site) follow(mend string, more ...string) string {
+func (s *site) follow(mend string) string {
 	s.t.Helper()
 	command, key, hasKey := strings.Cut(mend, " -- ")
 	args := strings.Fields(strings.NewReplacer("'…'", "mended", "'", "").Replace(command[strings.LastIndex(command, "onceward ")+len("onceward "):]))
-	args = append(args, append(more, "--config", s.config)...)
+	args = append(args, "--config", s.config)
 	if hasKey {
 		args = append(args, "--", strings.Trim(key, "'"))
 	}

@@ -236,7 +236,7 @@ func TestARebuildTakesNoReplyForAPayload(t *testing.T) {
 func TestErasureReachesWhatARemovedConsumerHasLeft(t *testing.T) {
 	p := newProjection(t)
 	p.deliver("A1")
-	_, err := p.Pool.Exec(t.Context(), `
+	_, err := p.Exec(t.Context(), `
 		INSERT INTO onceward.queue_items (consumer, id, request_id, revision, status, draft, as_of, requester_type, item, request_kind, message)
 		VALUES ('c', 'A-1', 'A', 1, 'NEEDS_INFO', '', '', '', '', '', 'private')`)
 	Must(t, err)

@@ -165,11 +165,12 @@ func finds(answer retry.Answer, err error) act {
 			w.t.Fatalf("the call under way is a %s, and the row answers it with %q", c.Action, answer)
 		}
 		c.Answer, c.Err, c.Took = answer, err, time.Second
-		if answer == retry.Present {
+		switch {
+		case answer == retry.Present:
 			c.Result = entry.StepResult{Destination: "found", Data: []byte("seen")}
-		} else if answer == "" && err == nil {
+		case answer == "" && err == nil:
 			c.Result = entry.StepResult{Destination: c.Step.Name + "-1", Data: []byte("ok")}
-		} else if errors.Is(err, errPending) {
+		case errors.Is(err, errPending):
 			c.Result, c.Err = entry.StepResult{Destination: c.Step.Name + "-1", Accepted: true}, nil
 		}
 		w.calls, w.last = w.calls[:len(w.calls)-1], c
@@ -222,7 +223,9 @@ func finish(err error) act {
 // notify applies a rule that needs the subject's head, and no entry.
 func notify(rule func(*world, *entry.Snapshot)) act {
 	return func(w *world) {
-		w.heads[w.subject.RequestID] = w.heads[w.subject.RequestID]
+		// This makes the head, if there is none.
+		head := w.heads[w.subject.RequestID]
+		w.heads[w.subject.RequestID] = head
 		w.transact(func(s *entry.Snapshot, _ *entry.Entry) { rule(w, s) })
 	}
 }

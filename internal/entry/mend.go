@@ -1,7 +1,6 @@
 package entry
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
@@ -75,7 +74,7 @@ func (e *Entry) Muted() bool { return e.stands() && !e.Mend.Resend }
 
 // knows reports a hash of one of the key's payloads. A nil mend knows none.
 func (m *Mend) knows(hash canon.Digest) bool {
-	return m != nil && slices.ContainsFunc(m.Known, func(known []byte) bool { return bytes.Equal(known, hash[:]) })
+	return m != nil && slices.ContainsFunc(m.Known, func(known []byte) bool { return slices.Equal(known, hash[:]) })
 }
 
 func (m *Mend) learn(hashes ...canon.Digest) {

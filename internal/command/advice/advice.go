@@ -61,14 +61,16 @@ func Summarize(r ledger.Report) Summary {
 		s.Next = append(s.Next, Action{"to look it up now", "onceward reconcile --consumer " + r.Consumer},
 			Action{"to take it for review now", fmt.Sprintf("onceward review take --consumer %s --note '…' -- %s", r.Consumer, text.ShellWord(r.Key.String()))})
 	}
-	if r.Pause != nil && r.Pause.UntilRestored {
+	switch {
+	case r.Pause == nil:
+	case r.Pause.UntilRestored:
 		// The entry itself may have been forgotten, so nothing should be decided on what it says.
 		// A change of server only suggests a loss, and the note may be an earlier pause's.
 		when := fmt.Sprintf("since the database may have lost commits (paused by %s: %s)", r.Pause.By, r.Pause.Note)
 		s.Next = []Action{{when, "onceward restored --dry-run --consumer " + r.Consumer}}
-	} else if r.Pause != nil && r.Pause.Rebuilding {
+	case r.Pause.Rebuilding:
 		s.Next = append(s.Next, Action{"if the consumer's rebuild was interrupted", "onceward ledger redo --all --note '…' --consumer " + r.Consumer})
-	} else if r.Pause != nil {
+	default:
 		s.Next = append(s.Next, Action{"to end the consumer's pause", "onceward resume --consumer " + r.Consumer})
 	}
 	return s
