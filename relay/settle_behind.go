@@ -20,17 +20,19 @@ type settling struct {
 // long as publishing, so it goes on beside the next pass, if more is listed. To a crash or a failure,
 // the two batches are then like one.
 func (s *session) settleInTurn(ctx context.Context, rows []*row, more bool) error {
+	// This may ask the broker, which can answer while the database is busy with the batch before.
+	settlement := s.settlement(ctx, rows)
 	if err := s.awaitSettled(ctx); err != nil {
 		return err
 	}
 	if !s.keepsLog() || !more || slices.ContainsFunc(rows, func(r *row) bool { return !r.published }) {
-		return notCleared(s.settle(ctx, rows))
+		return notCleared(s.transact(ctx, bulkPatience, settlement))
 	}
 	// The pass's own context ends before this does.
 	detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	behind := &settling{make(chan error, 1), cancel}
 	s.settling = behind
-	go func() { behind.done <- s.settle(detached, rows) }()
+	go func() { behind.done <- s.transact(detached, bulkPatience, settlement) }()
 	return nil
 }
 

@@ -139,8 +139,12 @@ func scanRow(from pgx.CollectableRow) (*row, error) {
 	return &out, nil
 }
 
-// settle deletes what was published, and marks what was refused. One event stands for a refused topic.
 func (r *Relay) settle(ctx context.Context, rows []*row) error {
+	return r.transact(ctx, bulkPatience, r.settlement(ctx, rows))
+}
+
+// settlement deletes what was published, and marks what was refused. One event stands for a refused topic.
+func (r *Relay) settlement(ctx context.Context, rows []*row) *pgx.Batch {
 	var (
 		published []int64
 		held      []*row
@@ -172,7 +176,7 @@ func (r *Relay) settle(ctx context.Context, rows []*row) error {
 		r.log.ErrorContext(ctx, "the broker refused events, and their keys wait; see `onceward outbox list`",
 			"events", len(held), "topic", held[0].record.Topic, "error", held[0].failure)
 	}
-	return r.transact(ctx, bulkPatience, &batch)
+	return &batch
 }
 
 // promoteDue enqueues some of the delayed events that are due, and notes whether there may be more.
