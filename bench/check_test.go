@@ -43,6 +43,7 @@ func invoicing(copies func(number int64) int) inbox.Handler {
 }
 
 func TestASideThatLosesOrRepeatsAnEffectGetsNoFigure(t *testing.T) {
+	t.Parallel()
 	// The total is right, so counting alone would pass it.
 	faulty := invoicing(func(number int64) int { return map[int64]int{3: -1, 4: 1}[number] + 1 })
 	sound := &side{name: "sound", events: 20, cold: true, run: delivering(plainHandler(readOrder), workload{})}
@@ -59,6 +60,15 @@ func TestASideThatLosesOrRepeatsAnEffectGetsNoFigure(t *testing.T) {
 	if !strings.Contains(got.Error, "1 lost and 1 done twice") || got.Ratio != 0 || got.Reach.Met {
 		t.Errorf("the broken side gave %+v", got)
 	}
+}
+
+func TestTooManyCallsAtOnceFailTheTrial(t *testing.T) {
+	d := &destination{limit: 1}
+	d.call(0)
+	expectFailure(t, d.check(1), "")
+	d.active++ // as if another call were under way
+	d.call(1)
+	expectFailure(t, d.check(2), "2 calls were made at once")
 }
 
 func TestPayloadsAreJSONOfTheStatedSize(t *testing.T) {

@@ -36,7 +36,7 @@ func (s *scope) newDatabase() *database {
 	// This forces a checkpoint, so the next trial does not pay for this one's writes.
 	s.cleanup(func() { _, _ = server.Exec(s.run.ctx, "DROP DATABASE "+name+" WITH (FORCE)") })
 	db := s.connect(server.sibling(name))
-	s.openConnections(db)
+	s.openConnections(db, workers)
 	return db
 }
 
@@ -46,22 +46,29 @@ func (db *database) sibling(name string) string {
 	return address.String()
 }
 
-func (s *scope) connect(address string, adjust ...func(*pgx.ConnConfig)) *database {
+func (s *scope) connect(address string) *database { return s.connectUpTo(address, 4*workers) }
+
+func (s *scope) connectUpTo(address string, connections int) *database {
 	cfg, err := pgxpool.ParseConfig(address)
 	s.must(err)
-	cfg.MaxConns = 4 * workers
-	for _, f := range adjust {
-		f(cfg.ConnConfig)
-	}
+	cfg.MaxConns = int32(connections)
 	pool, err := pgxpool.NewWithConfig(context.WithoutCancel(s.ctx), cfg)
 	s.must(err)
 	s.cleanup(pool.Close)
 	return &database{pool, address}
 }
 
+// withConnections replaces a database's pool with one of n connections, all open.
+func (s *scope) withConnections(db *database, n int) *database {
+	db.Close()
+	db = s.connectUpTo(db.url, n)
+	s.openConnections(db, n)
+	return db
+}
+
 // openConnections keeps the cost of connecting out of the timed work.
-func (s *scope) openConnections(db *database) {
-	for range workers {
+func (s *scope) openConnections(db *database, n int) {
+	for range n {
 		conn, err := db.Acquire(s.ctx)
 		s.must(err)
 		defer conn.Release()

@@ -33,9 +33,13 @@ func measure(ctx context.Context, o options) (report.Results, error) {
 		s.describe("Events", workloadSettings)
 		for _, group := range groups {
 			rows := slices.DeleteFunc(slices.Clone(group), func(r row) bool { return !o.wants(r) })
-			found := records{}
+			if len(rows) == 0 {
+				continue
+			}
+			found, began := records{}, time.Now()
 			failed := within(s.ctx, s.rig, func(group *scope) { found.interleave(group, sidesOf(rows)) })
 			s.must(s.ctx.Err())
+			log.Printf("the group of %s took %.0f s", rows[0].name, time.Since(began).Seconds())
 			for _, r := range rows {
 				results.Rows = append(results.Rows, found.judge(r, failed))
 			}
@@ -84,6 +88,9 @@ func (found records) interleave(group *scope, sides []*side) {
 	}
 	for round := range group.rounds {
 		for _, s := range sides {
+			if s.once && round > 0 {
+				continue
+			}
 			r := found[s]
 			for name, value := range found.try(group, s, fmt.Sprint("round ", round+1), r.events) {
 				r.samples[name] = append(r.samples[name], value)

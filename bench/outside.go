@@ -26,15 +26,34 @@ var (
 
 // destination is another system, which takes a while and remembers what it was sent.
 type destination struct {
-	mu   sync.Mutex
-	seen []int
+	// limit is how many calls it may have at once.
+	limit int
+
+	mu           sync.Mutex
+	seen         []int
+	active, peak int
 }
 
 func (d *destination) call(number int) {
+	d.mu.Lock()
+	d.active++
+	d.peak = max(d.peak, d.active)
+	d.mu.Unlock()
 	time.Sleep(destinationDelay)
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.active--
 	d.seen = append(d.seen, number)
+}
+
+// check fails unless each of n events had one call, and the limit was kept.
+func (d *destination) check(n int) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.peak > d.limit {
+		return fmt.Errorf("%d calls were made at once, and the limit is %d", d.peak, d.limit)
+	}
+	return exactlyOnce(d.seen, 0, n)
 }
 
 func (d *destination) calls() int {
@@ -48,7 +67,7 @@ func performing(concurrency int) func(*trial) figures {
 	return func(t *trial) figures {
 		t.describe("Outside effects", fmt.Sprintf("one non-idempotent step, which calls a function that sleeps for %v; timed from delivery until every result is recorded", destinationDelay))
 		db := t.newDatabase()
-		var d destination
+		d := &destination{limit: concurrency}
 		worker, err := recovery.New(db.Pool, inbox.Consumer{Name: consumerName}, recovery.Effect{Steps: []recovery.Step{{
 			Dependency: recovery.NewDependency(retry.Limits{Concurrency: concurrency}),
 			Do: func(_ context.Context, call recovery.Call) (recovery.Result, error) {
@@ -66,7 +85,7 @@ func performing(concurrency int) func(*trial) figures {
 			t.await("recording", t.events, func() int { return t.integer(db, "SELECT count(*) FROM onceward.entries WHERE outcome = 'SUCCEEDED'") })
 		})
 		stop()
-		t.must(exactlyOnce(d.seen, 0, t.events))
+		t.must(d.check(t.events))
 		return got
 	}
 }
@@ -74,7 +93,7 @@ func performing(concurrency int) func(*trial) figures {
 // callingBare is the destination's own limit: the calls, with no record of them.
 func callingBare(concurrency int) func(*trial) figures {
 	return func(t *trial) figures {
-		var d destination
+		d := &destination{limit: concurrency}
 		t.events += (concurrency - t.events%concurrency) % concurrency // whole waves
 		got := t.rate(func() {
 			t.inParallel(concurrency, t.events, 1, func(_ context.Context, number, _ int) error {
@@ -82,7 +101,7 @@ func callingBare(concurrency int) func(*trial) figures {
 				return nil
 			})
 		})
-		t.must(exactlyOnce(d.seen, 0, t.events))
+		t.must(d.check(t.events))
 		return got
 	}
 }

@@ -6,8 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/bench/internal/report"
+	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/loop"
 )
@@ -24,10 +27,10 @@ const (
 var (
 	endToEnd       = &side{name: "end-to-end", events: 60_000, run: flooding(ownPipeline(franz))}
 	endToEndDriver = &side{name: "end-to-end-driver", events: 2000, slow: true, run: flooding(ownPipeline(watermillDriver))}
-	endToEndPeer   = &side{name: "end-to-end-peer", events: 2000, slow: true, run: flooding(watermillPipeline)}
+	endToEndPeer   = &side{name: "end-to-end-peer", events: 2000, slow: true, run: flooding(bestWatermill.pipeline)}
 
 	latency     = &side{name: "latency", cold: true, after: endToEndPeer, run: pacing(ownPipeline(franz))}
-	latencyPeer = &side{name: "latency-peer", cold: true, after: endToEndPeer, run: pacing(watermillPipeline)}
+	latencyPeer = &side{name: "latency-peer", cold: true, after: endToEndPeer, run: pacing(bestWatermill.pipeline)}
 )
 
 // assembler makes a system that takes events from its outbox, through the topic, to their invoices.
@@ -44,6 +47,22 @@ func ownPipeline(d driver) assembler {
 			}))
 		return system{app.Enqueue, app.Run}
 	}
+}
+
+// enqueuedElsewhere writes through the SQL function, as another process would, so nothing can tell the relay.
+func enqueuedElsewhere(assemble assembler) assembler {
+	return func(s *scope, db *database, topic string, calls *atomic.Int64) system {
+		return system{enqueueBySQL, assemble(s, db, topic, calls).run}
+	}
+}
+
+func enqueueBySQL(ctx context.Context, tx pgx.Tx, events ...event.Event) error {
+	var batch pgx.Batch
+	for _, e := range events {
+		batch.Queue("SELECT onceward.enqueue(topic => $1, request_id => $2, revision => $3, operation => $4, payload => $5::bytea)",
+			e.Topic, e.RequestID, e.Revision, e.Operation, e.Payload)
+	}
+	return tx.SendBatch(ctx, &batch).Close()
 }
 
 // pipeline is an assembled system at work.
@@ -119,12 +138,16 @@ func pacing(assemble assembler) func(*trial) figures {
 			p.awaitEffects(t.events)
 		})
 		p.stopAndCheck(t.events)
-
-		var waits []float64
-		for i, committed := range column[time.Time](t.scope, p.db, "SELECT pg_xact_commit_timestamp(xmin) FROM invoices WHERE number >= $1 ORDER BY number", primers) {
-			waits = append(waits, 1000*committed.Sub(due(i)).Seconds())
-		}
+		waits := t.waits(p.db, primers, due)
 		got[p50], got[p99] = report.Quantile(waits, 0.5), report.Quantile(waits, 0.99)
 		return got
 	}
+}
+
+// waits returns the milliseconds from each event's start to the commit of its effect, from the given number on.
+func (s *scope) waits(db *database, first int, start func(i int) time.Time) (waits []float64) {
+	for i, committed := range column[time.Time](s, db, "SELECT pg_xact_commit_timestamp(xmin) FROM invoices WHERE number >= $1 ORDER BY number", first) {
+		waits = append(waits, 1000*committed.Sub(start(i)).Seconds())
+	}
+	return waits
 }

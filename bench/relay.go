@@ -79,19 +79,20 @@ func franz(cfg transport.Config) closingTransport           { return kafka.New(c
 func watermillDriver(cfg transport.Config) closingTransport { return watermill.New(cfg) }
 
 func (s *scope) newApp(db *database, d driver) *onceward.App {
-	return s.newAppWith(db, d, relay.Config{})
+	return s.newAppWith(db, d, onceward.Config{})
 }
 
-func (s *scope) newAppWith(db *database, d driver, relaying relay.Config) *onceward.App {
+func (s *scope) newAppWith(db *database, d driver, cfg onceward.Config) *onceward.App {
 	s.describe("Onceward's relay and consumer", "the defaults, with "+linked("franz-go")+" unless the row says otherwise; a backlog is timed from the relay's start; "+
 		"the relay does not wait for the disk when it deletes, since a lost delete is only a repeat")
 	broker := d(transport.Config{Brokers: []string{s.kafka().Address}, Logger: quiet})
 	s.cleanup(func() { _ = broker.Close() })
-	return onceward.New(db.Pool, broker, onceward.Config{Logger: quiet, Relay: relaying})
+	cfg.Logger = quiet
+	return onceward.New(db.Pool, broker, cfg)
 }
 
 func loggedOutbox(s *scope, db *database) system {
-	return system{outbox.Enqueue, s.newAppWith(db, franz, relay.Config{KeepPublished: 30 * 24 * time.Hour}).Run}
+	return system{outbox.Enqueue, s.newAppWith(db, franz, onceward.Config{Relay: relay.Config{KeepPublished: 30 * 24 * time.Hour}}).Run}
 }
 
 func ownOutbox(d driver) func(*scope, *database) system {

@@ -45,6 +45,11 @@ func (r *rig) describe(of, text string) {
 	}
 }
 
+// describeTuning adds those of a peer's settings that --sweep tries.
+func (s *scope) describeTuning(peer string, tuning fmt.Stringer) {
+	s.describe(peer+", tuned", tuning.String())
+}
+
 // postgres returns the server's first database.
 func (r *rig) postgres() *database {
 	return keep(r.run, "postgres", func(s *scope) *database {
@@ -74,6 +79,9 @@ func (r *rig) kafka() *servers.Kafka {
 		s.must(err)
 		s.cleanup(server.Stop)
 		r.describe("Kafka", fmt.Sprintf("Apache Kafka %s; one node, so one replica; %d partitions; acks=all for every producer", server.Version, partitions))
+		if !r.quick {
+			s.must(server.WarmUp(s.ctx))
+		}
 		return server
 	})
 }

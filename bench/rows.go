@@ -23,17 +23,20 @@ func rateOf(s *side) probe { return probe{s, perSecond} }
 
 func ratio(r float64) report.Target { return report.Target{Ratio: r} }
 
+func atMost(n float64) report.Target { return report.Target{AtMost: n} }
+
 type unit struct {
 	name         string
 	lessIsBetter bool
 }
 
 var (
-	eventRate    = unit{"events/s", false}
-	queryRate    = unit{"queries/s", true}
-	milliseconds = unit{"ms", true}
-	megabytes    = unit{"MB", true}
-	bytesEach    = unit{"bytes", true}
+	eventRate     = unit{"events/s", false}
+	statementRate = unit{"statements/s", true}
+	roundTrips    = unit{"round trips", true}
+	milliseconds  = unit{"ms", true}
+	megabytes     = unit{"MB", true}
+	bytesEach     = unit{"bytes", true}
 )
 
 const (
@@ -47,7 +50,7 @@ var groups = [][]row{{
 	{name: "relay", measure: "Relay, draining a backlog", unit: eventRate,
 		ours: rateOf(relayBacklog), beside: rateOf(forwarderBacklog), label: theForwarder, reach: ratio(15), aim: ratio(30)},
 	{name: "relay-debezium", measure: "Relay, draining a backlog", unit: eventRate,
-		ours: rateOf(relayBacklog), beside: rateOf(debezium), label: "Debezium's outbox router", reach: ratio(1), aim: ratio(2)},
+		ours: rateOf(relayBacklog), beside: rateOf(debezium), label: "Debezium's outbox router", reach: ratio(1.2), aim: ratio(2)},
 	{name: "relay-log", measure: "Relay, keeping the published log", unit: eventRate, asShare: true,
 		ours: rateOf(relayLogged), beside: rateOf(relayBacklog), label: "itself without", reach: ratio(0.75)},
 	{name: "hot-key-relay", measure: "Relay, one hot key", unit: eventRate,
@@ -59,7 +62,9 @@ var groups = [][]row{{
 		ours: rateOf(relayPinned), beside: rateOf(relayUnpinned), label: "itself without", reach: ratio(0.7), aim: ratio(0.9)},
 }, {
 	{name: "inbox-pipelined", measure: "Inbox, pipelined handler", unit: eventRate,
-		ours: rateOf(inboxPipelined), beside: rateOf(perMessage), label: thePeerInbox, reach: ratio(6), aim: ratio(12)},
+		ours: rateOf(inboxPipelined), beside: rateOf(perMessage), label: thePeerInbox, reach: ratio(8), aim: ratio(12)},
+	{name: "inbox-batched", measure: "Inbox, pipelined handler", unit: eventRate, asShare: true,
+		ours: rateOf(inboxPipelined), beside: rateOf(handBatched), label: "hand-batched, ids only", reach: ratio(0.5), aim: ratio(0.75)},
 	{name: "inbox-plain", measure: "Inbox, plain per-event handler", unit: eventRate,
 		ours: rateOf(inboxPlain), beside: rateOf(perMessage), label: thePeerInbox, reach: ratio(3), aim: ratio(5)},
 	{name: "inbox-set", measure: "Inbox, set-based handler", unit: eventRate, asShare: true,
@@ -69,7 +74,7 @@ var groups = [][]row{{
 	{name: "hot-key-inbox", measure: "Inbox, 3,000 revisions of one request", unit: eventRate, asShare: true,
 		ours: rateOf(inboxHot), beside: rateOf(inboxPipelined), label: "itself on many requests"},
 	{name: "failing-pipelined", measure: "Inbox, pipelined handler that fails 1% of events", unit: eventRate, asShare: true,
-		ours: rateOf(failingPipelined), beside: rateOf(inboxPipelined), label: "itself without failures"},
+		ours: rateOf(failingPipelined), beside: rateOf(inboxPipelined), label: "itself without failures", reach: ratio(0.75), aim: ratio(0.9)},
 	{name: "failing-plain", measure: "Inbox, plain handler that fails 1% of events", unit: eventRate, asShare: true,
 		ours: rateOf(failingPlain), beside: rateOf(inboxPlain), label: "itself without failures"},
 }, {
@@ -80,7 +85,7 @@ var groups = [][]row{{
 	{name: "latency-p99", measure: "Enqueue to effect, p99, at half the peer's top rate", unit: milliseconds,
 		ours: probe{latency, p99}, beside: probe{latencyPeer, p99}, label: thePeerStack, reach: ratio(1), aim: ratio(0.5)},
 	{name: "driver-end-to-end", measure: "Enqueue to effect, with the watermill driver", unit: eventRate,
-		ours: rateOf(endToEndDriver), beside: rateOf(endToEndPeer), label: thePeerStack},
+		ours: rateOf(endToEndDriver), beside: rateOf(endToEndPeer), label: thePeerStack, reach: ratio(1), aim: ratio(2)},
 }, {
 	{name: "enqueue", measure: "A business transaction with one enqueue", unit: eventRate, asShare: true,
 		ours: rateOf(withEnqueue), beside: rateOf(withInsert), label: "the same with a plain INSERT", reach: ratio(0.85), aim: ratio(0.95)},
@@ -103,6 +108,10 @@ var groups = [][]row{{
 		ours: rateOf(inboxLarge), beside: rateOf(perMessageLarge), label: thePeerInbox},
 	{name: "large-memory", measure: "Peak memory, 100 KB payloads", unit: megabytes, ours: probe{memoryOfBulk, peakMB}},
 }, {
+	{name: "river", measure: "Outside effects of 20 ms, 16 at once", unit: eventRate,
+		ours: rateOf(outsideNarrow), beside: rateOf(riverNarrow), label: "River", reach: ratio(1), aim: ratio(1.3)},
+	{name: "river-wide", measure: "Outside effects of 20 ms, 256 at once", unit: eventRate,
+		ours: rateOf(outsideWide), beside: rateOf(riverWide), label: "River", reach: ratio(1), aim: ratio(1.5)},
 	{name: "outside", measure: "Outside effects of 20 ms, 16 at once", unit: eventRate, asShare: true,
 		ours: rateOf(outsideNarrow), beside: rateOf(bareNarrow), label: "the bare calls"},
 	{name: "outside-wide", measure: "Outside effects of 20 ms, 256 at once", unit: eventRate, asShare: true,
@@ -115,5 +124,16 @@ var groups = [][]row{{
 		ours: probe{diskUse, bytesRewritten}, beside: probe{diskUse, bytesKept}, label: "before prune"},
 	{name: "prune", measure: "Pruning", unit: eventRate, ours: rateOf(diskUse)},
 }, {
-	{name: "idle", measure: "Queries when idle", unit: queryRate, ours: rateOf(idle)},
+	{name: "round-trips", measure: "A batch of one, pipelined handler", unit: roundTrips,
+		ours: probe{tripsPipelined, tripsEach}, reach: atMost(4), aim: atMost(3)},
+	{name: "round-trips-plain", measure: "A batch of one, plain handler", unit: roundTrips, ours: probe{tripsPlain, tripsEach}},
+}, {
+	{name: "quiet", measure: "Enqueue to effect, p50, after a quiet spell", unit: milliseconds,
+		ours: probe{afterQuiet, p50}, beside: probe{afterQuietPeer, p50}, label: thePeerStack, reach: ratio(1.5), aim: ratio(1)},
+	{name: "quiet-elsewhere", measure: "Enqueue by another process, p50, after a quiet spell", unit: milliseconds,
+		ours: probe{afterQuietElsewhere, p50}, beside: probe{afterQuietPeer, p50}, label: thePeerStack},
+}, {
+	{name: "idle-50", measure: "Idle, with a relay and 50 consumers", unit: statementRate, ours: rateOf(idleMany), reach: atMost(60), aim: atMost(20)},
+	{name: "idle", measure: "Idle, with a relay and one consumer", unit: statementRate,
+		ours: rateOf(idleOne), beside: rateOf(idlePeer), label: thePeerStack},
 }}

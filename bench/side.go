@@ -21,6 +21,8 @@ type side struct {
 	slow bool
 	// cold leaves out the warm-up, which is otherwise a trial of a tenth the size.
 	cold bool
+	// once is for a count or a size, which one round gives as well as many.
+	once bool
 	// after is a side whose rate this one needs.
 	after *side
 	run   func(*trial) figures

@@ -17,6 +17,8 @@ func TestTargetsAreJudgedByMedians(t *testing.T) {
 		"a time within its target":  {true, Target{Ratio: 3}, true},
 		"a time past it":            {true, Target{Ratio: 1}, false},
 		"a size under a limit":      {true, Target{Under: 21}, true},
+		"a count at its bound":      {true, Target{AtMost: 20}, true},
+		"a count past it":           {true, Target{AtMost: 19.5}, false},
 		"a good ratio over a limit": {true, Target{Ratio: 3, Under: 20}, false},
 	} {
 		row := Row{

@@ -57,10 +57,12 @@ type Series struct {
 type Target struct {
 	Ratio float64 `json:"ratio,omitempty"`
 	Under float64 `json:"under,omitempty"`
-	Met   bool    `json:"met"`
+	// AtMost differs from Under in that the figure may equal it.
+	AtMost float64 `json:"at_most,omitempty"`
+	Met    bool    `json:"met"`
 }
 
-func (t Target) isSet() bool { return t.Ratio > 0 || t.Under > 0 }
+func (t Target) isSet() bool { return t.Ratio > 0 || t.Under > 0 || t.AtMost > 0 }
 
 // Judged returns the row with all that follows from its samples.
 func (r Row) Judged() Row {
@@ -75,7 +77,7 @@ func (r Row) Judged() Row {
 
 func (r Row) meets(t Target) bool {
 	switch {
-	case !t.isSet() || r.Error != "" || t.Under > 0 && r.Ours.Median >= t.Under:
+	case !t.isSet() || r.Error != "" || t.Under > 0 && r.Ours.Median >= t.Under || t.AtMost > 0 && r.Ours.Median > t.AtMost:
 		return false
 	case t.Ratio == 0:
 		return true

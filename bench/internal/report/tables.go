@@ -92,6 +92,9 @@ func (r Row) verdict(t Target) string {
 	if t.Under > 0 {
 		bounds = append(bounds, "under "+Number(t.Under)+" "+r.Unit)
 	}
+	if t.AtMost > 0 {
+		bounds = append(bounds, "at most "+Number(t.AtMost))
+	}
 	if t.Met {
 		return strings.Join(bounds, ", ") + ": met"
 	}

@@ -2,6 +2,7 @@ package servers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -58,6 +59,28 @@ func StartKafka(ctx context.Context, dir, pom string) (*Kafka, error) {
 		return nil, fmt.Errorf("starting Kafka: %w", err)
 	}
 	return k, nil
+}
+
+// WarmUp has the broker compile its code for small requests, which a peer that sends one for each event needs most.
+func (k *Kafka) WarmUp(ctx context.Context) error {
+	const topic, requests = "warm_up", 8000
+	if _, err := k.Admin.CreateTopic(ctx, 1, 1, nil, topic); err != nil {
+		return err
+	}
+	client, err := kgo.NewClient(kgo.SeedBrokers(k.Address), kgo.DefaultProduceTopic(topic), kgo.ConsumeTopics(topic),
+		kgo.ProducerLinger(0), kgo.MetadataMinAge(10*time.Millisecond))
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	defer cancel()
+	for range requests {
+		if err := errors.Join(client.ProduceSync(ctx, kgo.StringRecord(topic)).FirstErr(), client.PollFetches(ctx).Err()); err != nil {
+			return fmt.Errorf("warming up Kafka: %w", err)
+		}
+	}
+	return nil
 }
 
 // Stop returns once the broker is gone.
