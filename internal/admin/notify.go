@@ -57,6 +57,7 @@ func (s Sender) notify(ctx context.Context, tx pgx.Tx, consumer string, key even
 	if code != nil {
 		target.Features = code.Features()
 	}
+	defer wake(code)
 	return target.Notify(ctx, tx, key, code != nil, rule)
 }
 

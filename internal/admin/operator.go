@@ -57,7 +57,15 @@ func (o Operator) transact(ctx context.Context, consumer string, keys []event.Ke
 	if err := change(tx); err != nil || dryRun {
 		return err
 	}
+	defer wake(o.Consumers[consumer])
 	return tx.Commit(ctx)
+}
+
+// wake spares a consumer that runs in this program the wait for its next search. code may be nil.
+func wake(code *engine.Consumer) {
+	if code != nil {
+		code.Wake()
+	}
 }
 
 // changeEntry applies a rule to one entry.
@@ -109,6 +117,7 @@ func (o Operator) Resume(ctx context.Context, consumer string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	defer wake(o.Consumers[consumer])
 	resumed, err := s.Unpause(ctx, o.Name)
 	if errors.Is(err, store.ErrUnrepaired) || errors.Is(err, store.ErrRebuilding) || errors.Is(err, store.ErrRemoved) {
 		return false, entry.NotAllowed("%v", err)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/ledger"
@@ -36,6 +37,8 @@ type mender struct {
 	store  *store.Store
 	order  entry.Order
 	dryRun bool
+	// code is nil unless this program has the consumer.
+	code *engine.Consumer
 }
 
 func (o Operator) mender(consumer string, m Mending) (*mender, error) {
@@ -47,7 +50,7 @@ func (o Operator) mender(consumer string, m Mending) (*mender, error) {
 	if code := o.Consumers[consumer]; code != nil {
 		order.Outside, order.Transactional, s.Features = code.Steps() != nil, code.Steps() == nil, code.Features()
 	}
-	return &mender{s, order, m.DryRun}, nil
+	return &mender{s, order, m.DryRun, o.Consumers[consumer]}, nil
 }
 
 func needNote(note string, dryRun bool) error {
@@ -84,6 +87,7 @@ func (m *mender) redo(ctx context.Context, keys []event.Key, c store.Choice, cho
 	if m.dryRun {
 		return mended, nil
 	}
+	defer wake(m.code)
 	return mended, tx.Commit(ctx)
 }
 

@@ -15,8 +15,6 @@ import (
 
 // This file has how the in-transaction executor goes on with entries that are parked for a later attempt.
 
-const parkedPoll = 200 * time.Millisecond
-
 // room has the lanes that this executor has the code for.
 func (x *inTransaction) room() store.Room {
 	room := store.Room{Lanes: map[string]int{entry.FinishLane: 0}}
@@ -66,13 +64,13 @@ func (x *inTransaction) run(ctx context.Context) error {
 	defer stop(nil)
 	ctx, unwatch := x.watch(ctx, "recovery", x.settings.Retry.Timeout)
 	defer unwatch()
-	loop.Poll(ctx, loop.Outage{Log: x.log, What: "resuming parked entries"}, parkedPoll, x.woken, func(work context.Context) (int, error) {
+	loop.Repeat(ctx, loop.Outage{Log: x.log, What: "resuming parked entries"}, store.IdlePoll, func(work context.Context) (int, error) {
 		n, err := x.resumeDue(work)
 		if errors.Is(err, store.ErrLost) {
 			stop(err)
 		}
 		return n, err
-	})
+	}, x.restUntilDue(ctx))
 	return context.Cause(ctx)
 }
 

@@ -15,10 +15,8 @@ import (
 	"github.com/onceward/onceward/ledger"
 )
 
-const (
-	stallCheck  = 10 * time.Second
-	patrolEvery = 5 * time.Second
-)
+// A topic that is missing is looked for this often.
+const missingPoll = 250 * time.Millisecond
 
 // Run consumes the consumer's topics, and goes on with its entries as they fall due, until ctx ends.
 func (c *Consumer) Run(ctx context.Context, source offsets.Source) error {
@@ -35,8 +33,9 @@ func (c *Consumer) Run(ctx context.Context, source offsets.Source) error {
 	)
 	recovery.Go(func() {
 		// Recovery passes over locked requests, so it would never wait for a frozen process's.
-		for loop.Sleep(ctx, stallCheck) {
-			c.endStalled(ctx)
+		for ctx.Err() == nil {
+			ended, _ := c.store.PatrolStalled(ctx) // The work itself reports a database that is down.
+			c.warnOfStalled(ctx, ended)
 		}
 	})
 	err := f.consume(ctx, sync.OnceFunc(func() {
@@ -99,15 +98,19 @@ func (f *feed) passWithTopics(ctx context.Context, outage *loop.Outage, startRec
 	return f.follow(ctx, partitions, func(ctx context.Context) error { return f.patrol(ctx, partitions, outage) })
 }
 
-// passWithoutTopics is one check. They go on, since another process may begin to read a topic at any time.
+// passWithoutTopics checks until a check fails, since another process may begin to read a topic at any time.
 func (f *feed) passWithoutTopics(ctx context.Context, outage *loop.Outage, startRecovery func()) error {
 	err := f.checkTopicless(ctx)
-	if err == nil {
+	for err == nil {
 		outage.Over(ctx)
 		startRecovery()
-		loop.Sleep(ctx, loop.Spread(patrolEvery))
+		if f.settings.RecoveryElsewhere {
+			_, err = f.store.Patrol(ctx)
+		} else {
+			err = f.tracker.PatrolUnread(ctx)
+		}
 	}
-	return err
+	return loop.UnlessStopped(ctx, err)
 }
 
 // watch shows one of the consumer's loops to the probes.
@@ -117,23 +120,33 @@ func (c *Consumer) watch(ctx context.Context, name string, slowest time.Duration
 
 // endStalled leaves it to the work itself to report a database that is down.
 func (c *Consumer) endStalled(ctx context.Context) {
-	if n, err := c.store.EndStalled(ctx); err == nil && n > 0 {
-		c.log.WarnContext(ctx, "ended transactions of a process that stopped answering", "transactions", n)
+	if ended, err := c.store.EndStalled(ctx); err == nil {
+		c.warnOfStalled(ctx, ended)
+	}
+}
+
+func (c *Consumer) warnOfStalled(ctx context.Context, ended int) {
+	if ended > 0 {
+		c.log.WarnContext(ctx, "ended transactions of a process that stopped answering", "transactions", ended)
 	}
 }
 
 // patrol looks for gaps even when no records come. It returns nil when it is time to subscribe again.
 func (f *feed) patrol(ctx context.Context, following []offsets.Partition, outage *loop.Outage) error {
-	every := patrolEvery
+	check := f.tracker.Patrol
 	if f.warnOfMissing(ctx, following) {
-		every = 250 * time.Millisecond
+		check = func(ctx context.Context) ([]offsets.Partition, error) {
+			loop.Sleep(ctx, loop.Spread(missingPoll))
+			return f.tracker.CheckAndMeasure(ctx)
+		}
 	}
-	for loop.Sleep(ctx, loop.Spread(every)) {
-		partitions, err := f.tracker.CheckAndMeasure(ctx)
+	for ctx.Err() == nil {
+		partitions, err := check(ctx)
 		failure := f.failure.Load()
 		switch {
 		case needsPerson(err):
 			return err
+		case ctx.Err() != nil:
 		case err != nil:
 			outage.Failed(ctx, err)
 		case len(partitions) != len(following) || f.tracker.Replaced():

@@ -13,11 +13,8 @@ import (
 	"github.com/onceward/onceward/internal/store"
 )
 
-const (
-	idlePoll = 200 * time.Millisecond
-	// lastWrites is how long results may take to be recorded, once calls have been cut short.
-	lastWrites = 5 * time.Second
-)
+// lastWrites is how long results may take to be recorded, once calls have been cut short.
+const lastWrites = 5 * time.Second
 
 // workerLoop is one run of the leased executor. Its bookkeeping is done in batches, and each call has a
 // goroutine of its own.
@@ -50,8 +47,10 @@ func (w *workerLoop) work(ctx context.Context, drain bool) (attempts int, err er
 	defer endRecording()
 
 	outage := loop.Outage{Log: w.log, What: "driving outside effects"}
-	for wait := time.Duration(0); recordCtx.Err() == nil && (ctx.Err() == nil || w.unrecorded > 0); {
-		moved, err := w.pass(recordCtx, callCtx, ctx.Err() == nil)
+	wait, why := time.Duration(0), mayBeDue
+	for recordCtx.Err() == nil && (ctx.Err() == nil || w.unrecorded > 0) {
+		moved, err := w.pass(recordCtx, callCtx, ctx.Err() == nil && (drain || why != nothingIsDue))
+		why = mayBeDue
 		if err == nil {
 			err = w.watchBreakers(recordCtx)
 		}
@@ -72,11 +71,18 @@ func (w *workerLoop) work(ctx context.Context, drain bool) (attempts int, err er
 			continue
 		}
 		outage.Over(recordCtx)
-		wait = min(max(2*wait, time.Millisecond), idlePoll)
+		wait = min(max(2*wait, time.Millisecond), store.IdlePoll)
 		if moved > 0 {
 			wait = 0
 		}
-		w.pause(ctx, wait)
+		if why, err = w.pause(ctx, recordCtx, wait); err != nil {
+			why = mayBeDue
+			outage.Failed(recordCtx, err)
+		}
+		if why == wasWoken && wait == store.IdlePoll {
+			// A cancel or a signal wakes the worker before its sender commits, so it looks again soon.
+			wait = 0
+		}
 	}
 	return w.attempts, context.Cause(ctx)
 }
@@ -153,15 +159,13 @@ func (w *workerLoop) launch(ctx context.Context, c *stepCall) {
 	signal(w.ending)
 }
 
-func (w *workerLoop) pause(ctx context.Context, wait time.Duration) {
-	stopped := ctx.Done()
+func (w *workerLoop) pause(ctx, recordCtx context.Context, wait time.Duration) (rested, error) {
 	if ctx.Err() != nil {
-		stopped = nil
+		// It is stopping, and waits only for its calls.
+		ctx = recordCtx
 	}
-	select {
-	case <-time.After(loop.Spread(wait)):
-	case <-w.ending:
-	case <-w.woken:
-	case <-stopped:
-	}
+	return w.rest(ctx, recordCtx, wait, func() store.Room {
+		now, _ := w.room()
+		return now
+	}, w.woken, w.ending)
 }

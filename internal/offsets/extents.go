@@ -26,7 +26,7 @@ func (t *Tracker) Extents(ctx context.Context) (extents []Extent, err error) {
 	if err := t.CheckServer(ctx); err != nil || len(t.consumer.Topics) == 0 {
 		return nil, err
 	}
-	before, partitions, stored, err := t.observe(ctx, t.store.Positions)
+	before, partitions, stored, err := t.observe(ctx, t.store.Positions, t.store.Positions)
 	if err != nil {
 		return nil, err
 	}

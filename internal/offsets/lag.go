@@ -64,6 +64,20 @@ type standstill struct {
 // CheckAndMeasure is [Tracker.Check], and also sets the lag metric.
 func (t *Tracker) CheckAndMeasure(ctx context.Context) ([]Partition, error) {
 	partitions, err := t.Check(ctx)
+	return t.measured(ctx, partitions, err)
+}
+
+// Patrol waits for the next patrol, and is then [Tracker.CheckAndMeasure].
+func (t *Tracker) Patrol(ctx context.Context) ([]Partition, error) {
+	partitions, err := t.check(ctx, t.store.Patrol, t.store.PatrolAgain)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return t.measured(ctx, partitions, err)
+}
+
+// measured passes on what a check returned, once the lag metric agrees with it.
+func (t *Tracker) measured(ctx context.Context, partitions []Partition, err error) ([]Partition, error) {
 	if err == nil {
 		err = t.measureLag(ctx, partitions)
 	}

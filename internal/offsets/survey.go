@@ -34,10 +34,10 @@ func (t *Tracker) Survey(ctx context.Context) (survey Survey, err error) {
 		return survey, err
 	}
 	if len(t.consumer.Topics) == 0 {
-		survey.Unlisted, err = t.unlistedTopic(ctx)
+		survey.Unlisted, err = t.unlistedTopic(ctx, t.store.Positions)
 		return survey, err
 	}
-	before, partitions, after, err := t.observe(ctx, t.store.Positions)
+	before, partitions, after, err := t.observe(ctx, t.store.Positions, t.store.Positions)
 	if err != nil {
 		return survey, err
 	}
@@ -83,7 +83,14 @@ var errBlind = errors.New("it has no topics, so it could not see a gap")
 // CheckUnread fails if the ledger of a consumer without topics is fed from one. After a restore,
 // its recovery would repeat the calls that the ledger has forgotten.
 func (t *Tracker) CheckUnread(ctx context.Context) error {
-	topic, err := t.unlistedTopic(ctx)
+	return t.checkUnread(ctx, t.store.Positions)
+}
+
+// PatrolUnread waits for the next patrol, and is then [Tracker.CheckUnread] and [store.Store.CheckFit].
+func (t *Tracker) PatrolUnread(ctx context.Context) error { return t.checkUnread(ctx, t.store.Patrol) }
+
+func (t *Tracker) checkUnread(ctx context.Context, read reader) error {
+	topic, err := t.unlistedTopic(ctx, read)
 	if topic != "" {
 		return fmt.Errorf("consumer %s cannot run its recovery here: %w, and its ledger has read topic %s. "+
 			"Give it its Topics, with RecoveryOnly if it is not to read them; or set RecoveryElsewhere; "+
@@ -97,7 +104,7 @@ func (t *Tracker) checkRepairable(ctx context.Context) error {
 	if len(t.consumer.Topics) > 0 {
 		return nil
 	}
-	topic, err := t.unlistedTopic(ctx)
+	topic, err := t.unlistedTopic(ctx, t.store.Positions)
 	if topic != "" {
 		return fmt.Errorf("consumer %s cannot be repaired here: %w, and its ledger has read topic %s. "+
 			"Use the program that reads it or, if none does any more, list it in FormerTopics", t.consumer.Name, errBlind, topic)
@@ -106,8 +113,8 @@ func (t *Tracker) checkRepairable(ctx context.Context) error {
 }
 
 // unlistedTopic returns one that the ledger has read, and that is not a former one, or else "".
-func (t *Tracker) unlistedTopic(ctx context.Context) (string, error) {
-	positions, err := t.store.Positions(ctx)
+func (t *Tracker) unlistedTopic(ctx context.Context, read reader) (string, error) {
+	positions, err := read(ctx)
 	for p := range positions {
 		if !slices.Contains(t.consumer.FormerTopics, p.Topic) {
 			return p.Topic, nil

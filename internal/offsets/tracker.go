@@ -33,6 +33,9 @@ func Fatal(err error) bool {
 // positions has a position for each partition.
 type positions = map[store.Partition]store.Position
 
+// reader is a way to read the consumer's positions.
+type reader func(context.Context) (positions, error)
+
 // Consumer is what a tracker needs of a consumer's settings.
 type Consumer struct {
 	Name, Group          string
@@ -95,7 +98,12 @@ func (t *Tracker) Check(ctx context.Context) ([]Partition, error) {
 	if err := t.store.CheckFit(ctx); err != nil {
 		return nil, err
 	}
-	before, partitions, after, err := t.observe(ctx, t.store.CurrentPositions)
+	return t.check(ctx, t.store.Positions, t.store.CurrentPositions)
+}
+
+// check is [Tracker.Check], with the given ways to read the positions.
+func (t *Tracker) check(ctx context.Context, read, readAgain reader) ([]Partition, error) {
+	before, partitions, after, err := t.observe(ctx, read, readAgain)
 	if err != nil {
 		return nil, err
 	}
@@ -117,11 +125,11 @@ func (t *Tracker) Check(ctx context.Context) ([]Partition, error) {
 	return partitions, nil
 }
 
-// observe reads the positions, the partitions, and then the positions again with readAgain. Other
+// observe reads the positions, the partitions, and then the positions again. Other
 // workers move all of these forward meanwhile. So a position is compared with the log's end as read
 // after it, and with the log's start and the group's offset as read before it.
-func (t *Tracker) observe(ctx context.Context, readAgain func(context.Context) (positions, error)) (before positions, partitions []Partition, after positions, err error) {
-	before, err = t.store.Positions(ctx)
+func (t *Tracker) observe(ctx context.Context, read, readAgain reader) (before positions, partitions []Partition, after positions, err error) {
+	before, err = read(ctx)
 	if err == nil {
 		partitions, err = t.partitions(ctx, t.consumer.Topics...)
 	}

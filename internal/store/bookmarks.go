@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"maps"
 	"math/bits"
 	"slices"
 	"sync/atomic"
@@ -44,23 +43,32 @@ const (
 			UNION ALL
 			SELECT e.* FROM lanes, LATERAL (` + firstScheduled + ` AND lane > lanes.lane ORDER BY lane, due_at LIMIT 1) e
 		)` + selectLanes
+	// $2 and $3 have the lanes of all the consumers, and $4 has where each consumer's begin.
 	searchLanes = `
 		WITH lanes AS (
-			SELECT e.* FROM unnest($2::text[], $3::timestamptz[]) AS l (name, bookmark), LATERAL (
+			SELECT e.* FROM unnest(($2::text[])` + ownLanes + `, ($3::timestamptz[])` + ownLanes + `) AS l (name, bookmark), LATERAL (
 				` + firstScheduled + ` AND lane = l.name AND due_at >= l.bookmark AND due_at <= now() ORDER BY due_at LIMIT 1) e
 			WHERE ` + notPaused + `
 		)` + selectLanes
+	ownLanes       = `[($4::int[])[c.n] + 1 : ($4::int[])[c.n + 1]]`
 	firstScheduled = `SELECT lane, due_at FROM onceward.entries WHERE consumer = $1 AND due_at IS NOT NULL`
 	notPaused      = `NOT EXISTS (` + selectPause + `)`
 	selectLanes    = `
 		SELECT now(), concat(extract(epoch FROM pg_postmaster_start_time()), ' ', ` + dueIndex + `), NOT ` + notPaused + `,
-			array_agg(lane), array_agg(due_at)
+			array_agg(lane), array_agg(due_at), ` + rowsRead + `
 		FROM lanes`
 
 	dueIndex = `'onceward.entries_due'::regclass::oid`
 	// The count includes dead rows. On a server that keeps no counts it is 0, and every search is a sweep.
-	selectRowsRead = `SELECT pg_stat_get_xact_tuples_returned(` + dueIndex + `)`
+	rowsRead = `pg_stat_get_xact_tuples_returned(` + dueIndex + `)`
+
+	// A scan that is sorted afterwards cannot stop at its first rows. Planning a search takes longer than running it.
+	tuneSearch = `
+		SELECT ` + rowsRead + `, current_setting('transaction_read_only')::boolean FROM (
+			` + pg.PinPlan + `, set_config('enable_sort', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)) tuned`
 )
+
+var sweepEach, searchEach = forEachConsumer(sweepLanes), forEachConsumer(searchLanes)
 
 // bookmarks remembers where each lane's due entries begin.
 // It is never stored, and it decides only how soon an entry is found.
@@ -72,6 +80,9 @@ type bookmarks struct {
 
 // search is what one reading of the index found.
 type search struct {
+	store *Store
+	// from is the search whose bookmarks this one has, or nil.
+	from *search
 	// began is on the clock of [uptime], and now on the database's.
 	began  time.Duration
 	now    time.Time
@@ -80,7 +91,8 @@ type search struct {
 	// lanes are all that are known to be in use.
 	lanes []string
 	// oldest has the first due time of each lane in which something is due.
-	oldest map[string]time.Time
+	oldest   map[string]time.Time
+	rowsRead int64
 }
 
 var started = time.Now()
@@ -114,76 +126,133 @@ func (b *bookmarks) maySweep() bool {
 // oldestDue returns the first due time of each lane in which something is due. A paused consumer has
 // none. Only a sweep finds a lane that is new, unless the caller expects it.
 func (s *Store) oldestDue(ctx context.Context, expected []string, sweep bool) (map[string]time.Time, error) {
-	b := &s.bookmarks
-	last := b.last.Load()
-	next := &search{began: uptime(), lanes: append([]string{"", entry.LookLane}, expected...)}
-	if last != nil {
-		next.lanes = append(next.lanes, last.lanes...)
-	}
-	next.tidyLanes()
+	found, err := oldestDueOfEach(ctx, []*Store{s}, expected, sweep)
+	return found[s], err
+}
 
-	var err error
-	if sweep || last == nil || len(next.lanes) > len(last.lanes) || b.maySweep() {
-		err = s.sweep(ctx, b, next)
-	} else {
-		err = s.searchFrom(ctx, last, next)
-		if err == nil && (next.server != last.server || next.now.Before(last.now)) {
-			err = s.sweep(ctx, b, next)
+// oldestDueOfEach is [Store.oldestDue] for consumers of one ledger, in as many statements as one takes.
+func oldestDueOfEach(ctx context.Context, stores []*Store, expected []string, sweep bool) (map[*Store]map[string]time.Time, error) {
+	var sweeps, searches []*search
+	for _, s := range stores {
+		last := s.bookmarks.last.Load()
+		next := &search{store: s, from: last, began: uptime(), lanes: append([]string{"", entry.LookLane}, expected...)}
+		if last != nil {
+			next.lanes = append(next.lanes, last.lanes...)
+		}
+		next.tidyLanes()
+		if sweep || last == nil || len(next.lanes) > len(last.lanes) || s.bookmarks.maySweep() {
+			sweeps = append(sweeps, next)
+		} else {
+			searches = append(searches, next)
 		}
 	}
-	if err != nil || next.paused {
+	all := slices.Concat(sweeps, searches)
+	if err := searchFromBookmarks(ctx, searches); err != nil {
 		return nil, err
 	}
-	// Of two searches at once, the first to end counts. The next one covers what the other looked back at.
-	b.last.CompareAndSwap(last, next)
-	return next.oldest, nil
-}
-
-func (s *Store) searchFrom(ctx context.Context, last, next *search) error {
-	back := last.now.Add(-lookBack(last.began, next.began))
-	starts := pg.Column(next.lanes, func(lane *string) time.Time {
-		if oldest, due := last.oldest[*lane]; due && oldest.Before(back) {
-			return oldest
+	for _, next := range searches {
+		if next.server != next.from.server || next.now.Before(next.from.now) {
+			sweeps = append(sweeps, next)
 		}
-		return back
-	})
-	return s.look(ctx, func(batch *pgx.Batch) {
-		s.queue(batch, searchLanes, next.lanes, starts).QueryRow(next.scan)
-	})
-}
-
-func (s *Store) sweep(ctx context.Context, b *bookmarks, next *search) error {
-	var before, after int64
-	err := s.look(ctx, func(batch *pgx.Batch) {
-		batch.Queue(s.Schema.SQL(selectRowsRead)).QueryRow(scanInto(&before))
-		s.queue(batch, sweepLanes).QueryRow(next.scan)
-		batch.Queue(s.Schema.SQL(selectRowsRead)).QueryRow(scanInto(&after))
-	})
-	if err != nil {
-		// A sweep that is too long to finish must leave time for searches from the bookmarks.
-		b.charge(int64((uptime() - next.began) / sweepRowTime * 10))
-		return err
 	}
-	b.charge(after - before)
-	return nil
+	if err := sweepFromStart(ctx, sweeps); err != nil {
+		return nil, err
+	}
+	found := map[*Store]map[string]time.Time{}
+	for _, next := range all {
+		if last := next.from; !next.paused {
+			found[next.store], next.from = next.oldest, nil
+			// Of two searches at once, the first to end counts. The next one covers what the other looked back at.
+			next.store.bookmarks.last.CompareAndSwap(last, next)
+		}
+	}
+	return found, nil
 }
 
-func (r *search) scan(row pgx.Row) error {
+func searchFromBookmarks(ctx context.Context, searches []*search) error {
 	var (
-		lanes []string
-		first []time.Time
+		lanes  []string
+		starts []time.Time
+		bounds = []int{0}
 	)
-	if err := row.Scan(&r.now, &r.server, &r.paused, &lanes, &first); err != nil {
-		return err
+	for _, next := range searches {
+		back := next.from.now.Add(-lookBack(next.from.began, next.began))
+		for _, lane := range next.lanes {
+			start := back
+			if oldest, due := next.from.oldest[lane]; due && oldest.Before(back) {
+				start = oldest
+			}
+			lanes, starts = append(lanes, lane), append(starts, start)
+		}
+		bounds = append(bounds, len(lanes))
 	}
+	return readLanes(ctx, searches, searchEach, lanes, starts, bounds)
+}
+
+func sweepFromStart(ctx context.Context, sweeps []*search) error {
+	err := readLanes(ctx, sweeps, sweepEach)
+	for _, next := range sweeps {
+		if err != nil {
+			// A sweep that is too long to finish must leave time for searches from the bookmarks.
+			next.rowsRead = int64((uptime() - next.began) / sweepRowTime * 10)
+		}
+		next.store.bookmarks.charge(next.rowsRead)
+	}
+	return err
+}
+
+// queueTuning readies a search, and learns how many rows were read before it. It is one statement,
+// and also stands for [pg.QueueWritable], since an idle process repeats it for ever.
+func (s *Store) queueTuning(batch *pgx.Batch, read *int64) {
+	batch.Queue(s.Schema.SQL(tuneSearch)).QueryRow(func(row pgx.Row) error {
+		var readOnly bool
+		if err := row.Scan(read, &readOnly); err != nil || !readOnly {
+			return err
+		}
+		return pg.ErrReadOnly
+	})
+}
+
+// readLanes fills in the searches from a statement that has a row for each.
+func readLanes(ctx context.Context, searches []*search, statement string, args ...any) error {
+	if len(searches) == 0 {
+		return nil
+	}
+	var (
+		s     = searches[0].store
+		names = pg.Column(searches, func(next **search) string { return (*next).store.Consumer })
+		batch pgx.Batch
+		read  int64
+	)
+	s.queueTuning(&batch, &read)
+	batch.Queue(s.Schema.SQL(statement), append([]any{names}, args...)...).Query(func(rows pgx.Rows) error {
+		var (
+			n, readSince int64
+			r            search
+			first        []time.Time
+		)
+		_, err := pgx.ForEachRow(rows, []any{&n, &r.now, &r.server, &r.paused, &r.lanes, &first, &readSince}, func() error {
+			next := searches[n-1]
+			next.now, next.server, next.paused = r.now, r.server, r.paused
+			next.rowsRead, read = readSince-read, readSince
+			next.note(r.lanes, first)
+			return nil
+		})
+		return err
+	})
+	return pg.Send(ctx, s.Pool, &batch)
+}
+
+// note takes the first due time of each lane in which an entry waits.
+func (r *search) note(lanes []string, first []time.Time) {
 	r.lanes = append(r.lanes, lanes...)
 	r.tidyLanes()
 	r.oldest = map[string]time.Time{}
 	for i, lane := range lanes {
-		r.oldest[lane] = first[i]
+		if !first[i].After(r.now) {
+			r.oldest[lane] = first[i]
+		}
 	}
-	maps.DeleteFunc(r.oldest, func(_ string, at time.Time) bool { return at.After(r.now) })
-	return nil
 }
 
 func (r *search) tidyLanes() {

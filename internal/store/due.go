@@ -64,6 +64,15 @@ func (r Room) In(lane string) int {
 	return r.Others
 }
 
+func (r Room) inAny(lanes map[string]time.Time) bool {
+	for lane := range lanes {
+		if r.In(lane) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Due returns up to limit entries, the most overdue first, each with up to followers of the entries
 // that wait behind it. No lane gives more than its room. It is a hint, to be checked again under the lock.
 func (s *Store) Due(ctx context.Context, room Room, limit, followers int) ([]Waiting, error) {
@@ -97,10 +106,8 @@ func (s *Store) AnyDue(ctx context.Context, room Room) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		for lane := range oldest {
-			if room.In(lane) > 0 {
-				return true, nil
-			}
+		if room.inAny(oldest) {
+			return true, nil
 		}
 	}
 	return false, nil

@@ -113,13 +113,16 @@ func (s *Store) positionsAfter(ctx context.Context, batch *pgx.Batch) (map[Parti
 
 func (s *Store) scanPositions(rows pgx.Rows, into map[Partition]Position) error {
 	p, at := Partition{}, Position{}
-	columns := []any{&p.Topic, &p.Number, &at.Next, &at.TopicID, &at.Floor, &at.DoubtUntil, &at.Rewinds, &at.Group, &at.FloorChosen, &at.Partitions}
-	_, err := pgx.ForEachRow(rows, columns, func() error {
+	_, err := pgx.ForEachRow(rows, positionColumns(&p, &at), func() error {
 		into[p] = at
 		s.Memory.learn(p, at.reach())
 		return nil
 	})
 	return err
+}
+
+func positionColumns(p *Partition, at *Position) []any {
+	return []any{&p.Topic, &p.Number, &at.Next, &at.TopicID, &at.Floor, &at.DoubtUntil, &at.Rewinds, &at.Group, &at.FloorChosen, &at.Partitions}
 }
 
 // Begin stores a topic's floors, all at once. If another process was first, its floors stand.
