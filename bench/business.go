@@ -14,6 +14,8 @@ const (
 	createInvoices = `CREATE TABLE invoices (number bigint NOT NULL, request_id text NOT NULL, cents bigint NOT NULL CHECK (cents > 0))`
 	insertInvoice  = `INSERT INTO invoices VALUES ($1, $2, $3)`
 	insertInvoices = `INSERT INTO invoices SELECT * FROM unnest($1::bigint[], $2::text[], $3::bigint[])`
+	// This one is for the sql handler.
+	invoiceFromPayload = `INSERT INTO invoices SELECT number, order_id, cents FROM json_to_record(@payload::json) AS o (number bigint, order_id text, cents bigint)`
 )
 
 // order is what a handler reads of a payload.

@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/onceward/onceward/bench/internal/report"
 	"github.com/onceward/onceward/inbox"
 )
 
@@ -86,6 +88,8 @@ func TestMistakenFlagsAreRefused(t *testing.T) {
 	for args, want := range map[string]string{
 		"--quick --only relay,idle": "",
 		"--only relay,nothing":      `no row is named "nothing"`,
+		"--sweep --only pgbench":    "",
+		"--sweep --only idle":       `no row is named "idle"`,
 		"--rounds 0":                "at least 1",
 		"--scale NaN":               "above 0",
 		"--json --markdown":         "choose one",
@@ -93,5 +97,25 @@ func TestMistakenFlagsAreRefused(t *testing.T) {
 	} {
 		_, err := parseOptions(strings.Fields(args), io.Discard)
 		expectFailure(t, err, want)
+	}
+}
+
+func TestRowsHaveTheirOwnNamesAndTheHeadlineComesFirst(t *testing.T) {
+	var shown []report.Row
+	var names []string
+	for _, r := range slices.Concat(groups...) {
+		if slices.Contains(names, r.name) {
+			t.Errorf("two rows are named %s", r.name)
+		}
+		if far := strings.HasSuffix(r.name, "-2ms"); r.ours.side.far != far || r.beside.side != nil && r.beside.side.far != far {
+			t.Errorf("a side of %s is at the wrong distance", r.name)
+		}
+		shown, names = append(shown, report.Row{Name: r.name}), append(names, r.name)
+	}
+	arrange(shown)
+	for i, r := range shown {
+		if i < len(headline) && r.Name != headline[i] || (r.Table == "") != (i < len(headline)) {
+			t.Errorf("row %d is %s, in the table %q", i, r.Name, r.Table)
+		}
 	}
 }

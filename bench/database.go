@@ -35,7 +35,11 @@ func (s *scope) newDatabase() *database {
 	s.exec(server, "CREATE DATABASE "+name+" TEMPLATE "+template)
 	// This forces a checkpoint, so the next trial does not pay for this one's writes.
 	s.cleanup(func() { _, _ = server.Exec(s.run.ctx, "DROP DATABASE "+name+" WITH (FORCE)") })
-	db := s.connect(server.sibling(name))
+	address := server.sibling(name)
+	if s.far {
+		address = s.farAddress(address)
+	}
+	db := s.connect(address)
 	s.openConnections(db, workers)
 	return db
 }
@@ -58,9 +62,8 @@ func (s *scope) connectUpTo(address string, connections int) *database {
 	return &database{pool, address}
 }
 
-// withConnections replaces a database's pool with one of n connections, all open.
+// withConnections returns another pool for a database, with n connections, all open.
 func (s *scope) withConnections(db *database, n int) *database {
-	db.Close()
 	db = s.connectUpTo(db.url, n)
 	s.openConnections(db, n)
 	return db

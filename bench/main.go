@@ -81,6 +81,8 @@ func show(results report.Results, o options) (err error) {
 		encoder := json.NewEncoder(os.Stdout)
 		encoder.SetIndent("", "  ")
 		err = encoder.Encode(results)
+	case results.Sweep:
+		_, err = fmt.Print(results.SweepTable())
 	case o.markdown:
 		_, err = fmt.Print(results.Markdown())
 	default:

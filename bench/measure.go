@@ -27,11 +27,11 @@ type record struct {
 type records map[*side]*record
 
 func measure(ctx context.Context, o options) (report.Results, error) {
-	results := report.Results{Began: time.Now().UTC(), Rounds: o.rounds, Scale: o.scale, Caveats: o.caveats()}
+	results := report.Results{Began: time.Now().UTC(), Rounds: o.rounds, Scale: o.scale, Sweep: o.sweep}
 	err := withRig(ctx, o, func(s *scope) {
 		s.describe("Machine", machine())
 		s.describe("Events", workloadSettings)
-		for _, group := range groups {
+		for _, group := range o.groups() {
 			rows := slices.DeleteFunc(slices.Clone(group), func(r row) bool { return !o.wants(r) })
 			if len(rows) == 0 {
 				continue
@@ -44,8 +44,11 @@ func measure(ctx context.Context, o options) (report.Results, error) {
 				results.Rows = append(results.Rows, found.judge(r, failed))
 			}
 		}
-		results.Settings = s.settings
+		results.Settings, results.Caveats = s.settings, append(o.caveats(), s.shortfalls...)
 	})
+	if !o.sweep {
+		arrange(results.Rows)
+	}
 	results.Seconds = time.Since(results.Began).Seconds()
 	return results, err
 }
@@ -109,7 +112,7 @@ func (found records) try(group *scope, s *side, when string, events int) (got fi
 	began := time.Now()
 	t := &trial{group: group, name: s.name, events: events, priorRate: report.Quantile(prior.samples[perSecond], 0.5)}
 	err := within(group.ctx, group.rig, func(own *scope) {
-		t.scope = own
+		t.scope, own.far = own, s.far
 		got = s.run(t)
 	})
 	if err != nil {

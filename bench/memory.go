@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"log"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"time"
 
 	"github.com/onceward/onceward/outbox"
@@ -21,44 +18,18 @@ var (
 	memoryOfBulk = &side{name: "memory-large", events: 1600, cold: true, run: peakMemory(workload{large: true})}
 )
 
-const processConfig = `
-consumers:
-  - name: billing
-    topics: [%[1]s]
-    group: %[1]s
-    handler:
-      type: sql
-      statement: INSERT INTO invoices SELECT number, order_id, cents FROM json_to_record(@payload::json) AS o (number bigint, order_id text, cents bigint)
-`
-
 // peakMemory has a real process relay a backlog, and then consume it.
 func peakMemory(w workload) func(*trial) figures {
 	return func(t *trial) figures {
 		t.describe("Peak memory", "the peak resident set of `onceward run --drain` with the sql handler and the defaults; the whole backlog is in the outbox, and then in the topic")
-		program := keep(t.run, "binary", buildBinary)
 		db := t.newDatabase()
 		w.topic = t.newTopic()
 		t.buildBacklog(db, outbox.Enqueue, w, t.events)
-		config := filepath.Join(t.dir, "onceward.yaml")
-		t.must(os.WriteFile(config, fmt.Appendf(nil, processConfig, w.topic), 0o600))
-
-		cmd := exec.CommandContext(t.ctx, program, "run", "--drain", "--config", config)
-		cmd.Env = []string{"ONCEWARD_DATABASE_URL=" + db.url, "ONCEWARD_BROKERS=" + t.kafka().Address}
-		peak, err := runAndWatch(cmd)
+		peak, err := runAndWatch(t.command(db, w.topic, "run", "--drain"))
 		t.must(err)
 		t.checkInvoices(db, 0, t.events)
 		return figures{peakMB: float64(peak) / 1e6}
 	}
-}
-
-func buildBinary(s *scope) string {
-	log.Print("building onceward")
-	program := filepath.Join(s.dir, "onceward")
-	build := exec.CommandContext(s.ctx, "go", "build", "-C", s.inRepository("."), "-ldflags=-s -w", "-o", program, "./cmd/onceward")
-	if said, err := build.CombinedOutput(); err != nil {
-		s.must(fmt.Errorf("building onceward: %w: %s", err, said))
-	}
-	return program
 }
 
 // runAndWatch returns a process's peak resident bytes. It reads the kernel's high-water mark while

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -20,34 +21,56 @@ import (
 // so nothing is ever deleted from it here: that work is left out of its time.
 const createDebeziumOutbox = `CREATE TABLE outbox (id uuid PRIMARY KEY, aggregatetype text NOT NULL, aggregateid text NOT NULL, payload text NOT NULL)`
 
-var debeziumTuning = []string{
-	"plugin.name=pgoutput", "max.batch.size=8192", "max.queue.size=32768", "poll.interval.ms=5",
-	"producer.override.acks=all", "producer.override.enable.idempotence=true", "producer.override.compression.type=lz4",
-	"producer.override.batch.size=524288", "producer.override.linger.ms=20", "producer.override.buffer.memory=134217728",
-	"extended.headers.enabled=false",
+// debeziumTuning is the settings of the connector and of its producer.
+type debeziumTuning struct {
+	batch       int
+	linger      time.Duration
+	compression string
 }
 
-var debezium = &side{name: "debezium", events: 150_000, cold: true, run: func(t *trial) figures {
-	return drainByDebezium(t, keep(t.group, "connect", func(s *scope) *servers.Connect {
+var (
+	bestDebezium = debeziumTuning{8192, 20 * time.Millisecond, "lz4"}
+	debezium     = &side{name: "debezium", events: 150_000, cold: true, run: bestDebezium.drain}
+)
+
+var debeziumSettings = []string{
+	"plugin.name=pgoutput", "poll.interval.ms=5", "extended.headers.enabled=false", "producer.override.acks=all", "producer.override.enable.idempotence=true",
+	"producer.override.batch.size=524288", "producer.override.buffer.memory=134217728",
+}
+
+func (d debeziumTuning) settings() []string {
+	return []string{
+		fmt.Sprint("max.batch.size=", d.batch), fmt.Sprint("max.queue.size=", 4*d.batch),
+		fmt.Sprint("producer.override.linger.ms=", d.linger.Milliseconds()), "producer.override.compression.type=" + d.compression,
+	}
+}
+
+func (d debeziumTuning) String() string {
+	return fmt.Sprintf("batches of %d, a queue of %d, a linger of %v, compression %s", d.batch, 4*d.batch, d.linger, d.compression)
+}
+
+func (d debeziumTuning) drain(t *trial) figures {
+	t.describeTuning("Debezium", d)
+	return d.drainOn(t, keep(t.group, "connect", func(s *scope) *servers.Connect {
 		log.Print("starting Kafka Connect, and warming it up")
 		worker, err := servers.StartConnect(s.ctx, s.dir, s.inRepository("bench/connect-pom.xml"), s.kafka())
 		s.must(err)
 		s.cleanup(worker.Stop)
 		warmUp := 3 * t.events
 		s.describe("Debezium", fmt.Sprintf("%s with its outbox router, on a standalone Kafka Connect with string converters, a 2 GB heap and the parallel collector; %s; "+
-			"warmed up by %d events; timed from its first record, so its start is not counted", worker.DebeziumVersion, strings.Join(debeziumTuning, ", "), warmUp))
+			"warmed up by %d events; timed from its first record, so its start is not counted", worker.DebeziumVersion, strings.Join(debeziumSettings, ", "), warmUp))
 		s.must(within(s.ctx, s.rig, func(own *scope) {
-			drainByDebezium(&trial{scope: own, name: "debezium-warm-up", events: warmUp}, worker)
+			d.drainOn(&trial{scope: own, name: "debezium-warm-up", events: warmUp}, worker)
 		}))
 		return worker
 	}))
-}}
+}
 
-// drainByDebezium lets a connector note its place, stops it while the backlog builds, and resumes it.
-func drainByDebezium(t *trial, worker *servers.Connect) figures {
+// drainOn lets a connector note its place, stops it while the backlog builds, and resumes it.
+func (d debeziumTuning) drainOn(t *trial, worker *servers.Connect) figures {
 	db := t.newDatabase()
 	t.exec(db, createDebeziumOutbox)
-	c := t.newConnector(worker, db)
+	c := t.newConnector(worker, db, d)
 	marker, w := workload{topic: t.newTopic()}, workload{topic: t.newTopic()}
 	number := t.events // past the backlog's own
 	t.await("Debezium's start", 1, func() int {
@@ -83,10 +106,10 @@ type connector struct {
 	path   string
 }
 
-func (s *scope) newConnector(worker *servers.Connect, db *database) connector {
+func (s *scope) newConnector(worker *servers.Connect, db *database, tuning debeziumTuning) connector {
 	name, at := s.unique("debezium"), db.Config().ConnConfig
 	config := map[string]string{}
-	for _, setting := range slices.Concat(debeziumTuning, []string{
+	for _, setting := range slices.Concat(debeziumSettings, tuning.settings(), []string{
 		"connector.class=io.debezium.connector.postgresql.PostgresConnector",
 		"database.hostname=" + at.Host, "database.port=" + strconv.Itoa(int(at.Port)), "database.dbname=" + at.Database,
 		"database.user=" + at.User, "database.password=" + at.Password, "database.sslmode=disable",

@@ -35,10 +35,8 @@ type forwarderTuning struct {
 }
 
 var (
-	bestForwarder = forwarderTuning{deletingQueue, 2000, 2 * time.Millisecond}
-
-	forwarderBacklog = &side{name: "forwarder", events: 3000, slow: true, run: draining(bestForwarder.build, workload{})}
-	forwarderLarge   = &side{name: "forwarder-large", events: 500, run: draining(bestForwarder.build, workload{large: true})}
+	forwarderBacklog = &side{name: "forwarder", events: 3000, slow: true, run: draining(bestWatermill.forwarder.build, workload{})}
+	forwarderLarge   = &side{name: "forwarder-large", events: 500, run: draining(bestWatermill.forwarder.build, workload{large: true})}
 )
 
 func (f forwarderTuning) String() string {

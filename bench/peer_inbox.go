@@ -13,17 +13,29 @@ const (
 	insertProcessed = `INSERT INTO processed VALUES ($1, $2) ON CONFLICT DO NOTHING`
 )
 
+// perMessageWorkers is how many messages are handled at once.
+type perMessageWorkers int
+
+const bestPerMessage, bestPerMessageLarge, bestFarPerMessage perMessageWorkers = 16, 8, 64
+
 var (
-	perMessage      = &side{name: "per-message", events: 2000, slow: true, run: oneByOne(workload{})}
-	perMessageLarge = &side{name: "per-message-large", events: 1600, run: oneByOne(workload{large: true})}
+	perMessage      = &side{name: "per-message", events: 2000, slow: true, run: bestPerMessage.deliver(workload{})}
+	perMessageLarge = &side{name: "per-message-large", events: 1600, run: bestPerMessageLarge.deliver(workload{large: true})}
 )
 
-func oneByOne(w workload) func(*trial) figures {
+func (n perMessageWorkers) String() string { return fmt.Sprint(int(n), " workers") }
+
+func (n perMessageWorkers) deliver(w workload) func(*trial) figures {
 	return func(t *trial) figures {
-		db := t.newDatabase()
+		peer := "Per-message inbox"
+		if w.large {
+			peer += " at 100 KB"
+		}
+		t.describeTuning(peer, n)
+		db := t.withConnections(t.newDatabase(), int(n))
 		in, events := t.newPerMessageInbox(db), w.events(0, t.events)
 		got := t.rate(func() {
-			t.inParallel(workers, t.events, 1, func(ctx context.Context, i, _ int) error {
+			t.inParallel(int(n), t.events, 1, func(ctx context.Context, i, _ int) error {
 				return in.handle(ctx, events[i].ID, events[i].Payload)
 			})
 		})
@@ -36,8 +48,8 @@ func oneByOne(w workload) func(*trial) figures {
 type perMessageInbox struct{ db *database }
 
 func (s *scope) newPerMessageInbox(db *database) perMessageInbox {
-	s.describe("Per-message inbox", fmt.Sprintf("%d workers; for each message BEGIN, INSERT of its id ON CONFLICT DO NOTHING, the same business INSERT, COMMIT; "+
-		"pgx with prepared statements; it stores no payload and no audit trail", workers))
+	s.describe("Per-message inbox", "for each message BEGIN, INSERT of its id ON CONFLICT DO NOTHING, the same business INSERT, COMMIT; "+
+		"pgx with prepared statements; it stores no payload and no audit trail")
 	s.exec(db, createProcessed)
 	return perMessageInbox{db}
 }

@@ -21,7 +21,10 @@ type watermillTuning struct {
 	buffer    int
 }
 
-var bestWatermill = watermillTuning{bestForwarder, 500 * time.Millisecond, 256}
+var (
+	bestWatermill    = watermillTuning{forwarderTuning{deletingQueue, 2000, 2 * time.Millisecond}, 500 * time.Millisecond, 256}
+	bestFarWatermill = watermillTuning{forwarderTuning{deletingQueue, 2000, 2 * time.Millisecond}, 500 * time.Millisecond, 256}
+)
 
 func (w watermillTuning) String() string {
 	return fmt.Sprintf("%v; fetches that wait up to %v, a buffer of %d", w.forwarder, w.fetchWait, w.buffer)

@@ -23,15 +23,17 @@ type riverTuning struct {
 }
 
 var (
-	bestRiverNarrow = riverTuning{narrow, 1, time.Millisecond, 20 * time.Millisecond}
-	bestRiverWide   = riverTuning{wide, 1, 2 * time.Millisecond, 20 * time.Millisecond}
+	bestRiverNarrow    = riverTuning{narrow, 1, time.Millisecond, 20 * time.Millisecond}
+	bestRiverWide      = riverTuning{wide, 1, 2 * time.Millisecond, 20 * time.Millisecond}
+	bestFarRiverNarrow = riverTuning{narrow, 1, time.Millisecond, 20 * time.Millisecond}
+	bestFarRiverWide   = riverTuning{wide, 1, time.Millisecond, 20 * time.Millisecond}
 
 	riverNarrow = &side{name: "river", events: outsideNarrow.events, cold: true, run: bestRiverNarrow.perform}
 	riverWide   = &side{name: "river-wide", events: outsideWide.events, cold: true, run: bestRiverWide.perform}
 )
 
 func (r riverTuning) String() string {
-	return fmt.Sprintf("%d workers in %d queues, a fetch cooldown of %v, a poll every %v", r.concurrency, r.queues, r.cooldown, r.poll)
+	return fmt.Sprintf("%d × %d workers, a fetch cooldown of %v, a poll every %v", r.queues, r.concurrency/r.queues, r.cooldown, r.poll)
 }
 
 // riverCall is a job that is unique by its request.
@@ -56,7 +58,7 @@ func (r riverTuning) jobs(events []event.Event) []river.InsertManyParams {
 }
 
 func (r riverTuning) perform(t *trial) figures {
-	t.describe("River", fmt.Sprintf("%s on pgx, with LISTEN; jobs that are unique by request, from %d callers of InsertMany with up to %d; started before the clock, "+
+	t.describe("River", fmt.Sprintf("%s on pgx, with LISTEN; its workers are given as queues × workers of each; jobs that are unique by request, from %d callers of InsertMany with up to %d; started before the clock, "+
 		"and stopped after the last call so that it records its last results at once; after a crash it would repeat a call", linked("riverqueue/river"), workers, perDelivery))
 	t.describeTuning("River", r)
 	db, d := t.newDatabase(), &destination{limit: r.concurrency}

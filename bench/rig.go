@@ -23,10 +23,11 @@ var quiet = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: 
 // rig is what a whole run shares. Its servers start when they are first needed.
 type rig struct {
 	options
-	run      *scope
-	dir      string
-	names    int
-	settings []report.Setting
+	run        *scope
+	dir        string
+	names      int
+	settings   []report.Setting
+	shortfalls []string
 }
 
 // unique returns a name that nothing else in the run has.
@@ -47,7 +48,17 @@ func (r *rig) describe(of, text string) {
 
 // describeTuning adds those of a peer's settings that --sweep tries.
 func (s *scope) describeTuning(peer string, tuning fmt.Stringer) {
+	if s.far {
+		peer += " at 2 ms"
+	}
 	s.describe(peer+", tuned", tuning.String())
+}
+
+// caveat adds to what is printed under the results.
+func (r *rig) caveat(text string) {
+	if !slices.Contains(r.shortfalls, text) {
+		r.shortfalls = append(r.shortfalls, text)
+	}
 }
 
 // postgres returns the server's first database.

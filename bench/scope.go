@@ -20,6 +20,8 @@ type scope struct {
 	fail     context.CancelCauseFunc
 	cleanups []func()
 	kept     map[string]any
+	// far puts the databases that this scope makes at a distance.
+	far bool
 }
 
 // abort unwinds the stack as far as [within].

@@ -23,6 +23,8 @@ type side struct {
 	cold bool
 	// once is for a count or a size, which one round gives as well as many.
 	once bool
+	// far puts its database at a distance.
+	far bool
 	// after is a side whose rate this one needs.
 	after *side
 	run   func(*trial) figures

@@ -25,10 +25,10 @@ text { font: 13px system-ui, sans-serif; fill: #1f2328 }
   .ahead { fill: #2f74d0 } .behind { fill: #b8641a }
 }`
 
-// Chart returns an SVG with a bar for each of the main rows, which are those with a target. The axis is logarithmic, and
-// to the right is always better.
+// Chart returns an SVG with a bar for each ratio of the first table. The axis is logarithmic, and to the right
+// is always better.
 func (r Results) Chart() string {
-	rows := slices.DeleteFunc(slices.Clone(r.Rows), func(row Row) bool { return row.Reach.Ratio == 0 || row.Ratio == 0 })
+	rows := slices.DeleteFunc(slices.Clone(r.Rows), func(row Row) bool { return row.Table != "" || row.Ratio == 0 })
 	axis, bottom := axisFor(rows), plotTop+rowHeight*len(rows)
 	var svg drawing
 	svg.add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" role="img">`, chartWidth, bottom+28+18*len(r.Caveats))

@@ -45,3 +45,14 @@ func TestEveryFormShowsTheRatioAndOnlyTheTerminalShowsTargets(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestEachTableHasItsHeadingAndOnlyTheFirstIsDrawn(t *testing.T) {
+	results := Results{Rows: []Row{{Measure: "First", Ratio: 2}, {Measure: "Second", Table: "Others", Ratio: 3}, {Measure: "Third", Table: "Others", Ratio: 4}}}
+	first, others, _ := strings.Cut(results.Markdown(), "\n\n## Others\n\n| Measure |")
+	if !strings.Contains(first, "First") || !strings.Contains(others, "Second") || strings.Contains(others, "| Measure |") {
+		t.Errorf("got %s", results.Markdown())
+	}
+	if chart := results.Chart(); !strings.Contains(chart, "First") || strings.Contains(chart, "Second") {
+		t.Errorf("got %s", chart)
+	}
+}

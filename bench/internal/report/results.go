@@ -12,6 +12,8 @@ type Results struct {
 	Seconds float64   `json:"seconds"`
 	Rounds  int       `json:"rounds"`
 	Scale   float64   `json:"scale"`
+	// Sweep says that the rows are of peers, each with other settings than the benchmark gives it.
+	Sweep bool `json:"sweep,omitempty"`
 	// Caveats say how this run fell short of a full one.
 	Caveats  []string  `json:"caveats,omitempty"`
 	Settings []Setting `json:"settings"`
@@ -29,6 +31,8 @@ type Row struct {
 	Name    string `json:"name"`
 	Measure string `json:"measure"`
 	Unit    string `json:"unit"`
+	// Table is the heading that the row is shown under. The first table has none.
+	Table string `json:"table,omitempty"`
 	// LessIsBetter holds for times and sizes.
 	LessIsBetter bool `json:"less_is_better,omitempty"`
 	// AsShare shows ratios as percentages.

@@ -30,8 +30,13 @@ func (r Results) Text() string {
 // Markdown returns the table and the settings, for a page. A reader has no use for our targets, so it leaves them out.
 func (r Results) Markdown() string {
 	var out strings.Builder
-	out.WriteString("| Measure | Onceward | Beside | Its figure | Ratio |\n|---|--:|---|--:|--:|\n")
-	for _, row := range r.Rows {
+	for i, row := range r.Rows {
+		if i == 0 || row.Table != r.Rows[i-1].Table {
+			if row.Table != "" {
+				fmt.Fprintf(&out, "\n## %s\n\n", row.Table)
+			}
+			out.WriteString("| Measure | Onceward | Beside | Its figure | Ratio |\n|---|--:|---|--:|--:|\n")
+		}
 		fmt.Fprintf(&out, "| %s | %s |\n", row.Measure, strings.Join(row.cells(), " | "))
 	}
 	out.WriteString(r.footnotes() + "\n| Part | Settings |\n|---|---|\n")
@@ -41,8 +46,22 @@ func (r Results) Markdown() string {
 	return out.String()
 }
 
+// SweepTable returns a sweep's results as Markdown.
+func (r Results) SweepTable() string {
+	var out strings.Builder
+	out.WriteString("| Sweep | Settings | Figure | Beside those in use |\n|---|---|--:|--:|\n")
+	for i, row := range r.Rows {
+		ratio := row.ratio(row.Ratio)
+		if i == 0 || row.Name != r.Rows[i-1].Name {
+			ratio = "in use"
+		}
+		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", row.Name, row.Measure, row.cells()[0], ratio)
+	}
+	return out.String() + r.footnotes()
+}
+
 func (r Results) footnotes() string {
-	lines := []string{"", fmt.Sprintf("Medians of interleaved rounds (%d), with ± half their range. The run took %.0f s.", r.Rounds, r.Seconds)}
+	lines := []string{"", fmt.Sprintf("Medians of interleaved rounds (%d), with ± half their range; a figure without it was taken once. The run took %.0f s.", r.Rounds, r.Seconds)}
 	for _, row := range r.Rows {
 		if row.Error != "" {
 			lines = append(lines, row.Name+" failed: "+row.Error)
