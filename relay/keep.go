@@ -21,16 +21,17 @@ const (
 
 	rotateLog = `SELECT onceward.rotate_published($1::interval, now())`
 	// The log gets the rows that this statement deletes, and so none that an erasure has discarded meanwhile.
+	// The ids are sorted, so width_bucket finds each one's place in the arrays. A join would copy every row once more.
 	moveToLog = `
-		WITH gone AS (` + deletePublished + ` RETURNING *)
+		WITH gone AS (` + deletePublished + `
+			RETURNING ($2::int[])[width_bucket(id, $1)] AS record_partition, ($3::bigint[])[width_bucket(id, $1)] AS record_offset,
+				id, copy_of, republication, enqueued_at, ` + eventColumns + `)
 		INSERT INTO onceward.published (slot, published_at, topic_id, record_partition, record_offset, id, copy_of, republication,
 			enqueued_at, ` + eventColumns + `)
 		SELECT (SELECT slot FROM onceward.published_state), now(), $4, nullif(record_partition, -1), nullif(record_offset, -1), id, copy_of, republication,
 			enqueued_at, event_time, revision, topic, record_key, request_id, operation, event_id, type, source, content_type, producer_version,
 			CASE WHEN copy_of IS NULL THEN headers END, CASE WHEN copy_of IS NULL THEN payload END
-		FROM gone JOIN unnest($1::bigint[], $2::int[], $3::bigint[]) AS sent (id, record_partition, record_offset) USING (id)`
-	// With stale statistics the planner might compare each row with every other.
-	joinByHash = `SELECT set_config('enable_nestloop', 'off', true)`
+		FROM gone`
 )
 
 // topicIdentifier is a publisher that can tell a topic from a later one of its name. Both Kafka drivers are one.
@@ -64,15 +65,18 @@ func (r *Relay) withReceipts(ctx context.Context, first []*row) context.Context 
 	var mu sync.Mutex
 	awaited := make(map[lane]*row, len(first))
 	for _, row := range first {
-		awaited[row.lane()] = row
+		awaited[row.lane] = row
 	}
 	return published.WithReceipts(ctx, func(record event.Record, at event.Position) {
 		mu.Lock()
 		defer mu.Unlock()
 		row := awaited[lane{record.Topic, string(record.Key)}]
-		if row != nil && row.record.Headers.EventID() == record.Headers.EventID() {
-			row.position = &at
-			awaited[row.lane()] = row.next
+		if row == nil || row.placed || row.eventID != record.Headers.EventID() {
+			return
+		}
+		row.position, row.placed = at, true
+		if row.next != nil {
+			awaited[row.lane] = row.next
 		}
 	})
 }
@@ -87,17 +91,17 @@ func (r *Relay) queueKept(ctx context.Context, batch *pgx.Batch, rows []*row) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, topicIDTimeout)
 	defer cancel()
-	batch.Queue(joinByHash)
 	for topic, sent := range byTopic {
 		r.queueMove(batch, r.topicID(ctx, topic), sent)
 	}
 }
 
+// queueMove takes rows in the order of their ids.
 func (r *Relay) queueMove(batch *pgx.Batch, topicID string, rows []*row) {
 	ids, partitions, offsets := make([]int64, len(rows)), make([]int32, len(rows)), make([]int64, len(rows))
 	for i, row := range rows {
 		ids[i], partitions[i], offsets[i] = row.id, -1, -1
-		if at := row.position; at != nil && at.Offset >= 0 {
+		if at := row.position; row.placed && at.Offset >= 0 {
 			partitions[i], offsets[i] = at.Partition, at.Offset
 		}
 	}

@@ -107,7 +107,7 @@ func (s *session) pass(ctx context.Context) (done progress, err error) {
 	return s.advance(ctx, page, rows), nil
 }
 
-func (s *session) isHeld(r *row) bool { return s.held != nil && s.held[r.lane()] }
+func (s *session) isHeld(r *row) bool { return s.held != nil && s.held[r.lane] }
 
 // readAhead reads a page while the one before it is published. The result waits for it.
 func (s *session) readAhead(ctx context.Context, ids []int64) (wait func()) {
@@ -153,7 +153,7 @@ func (s *session) advance(ctx context.Context, page []int64, rows []*row) (done 
 			front--
 			s.ids[front] = row.id
 		case !row.stallsTopic():
-			s.hold(row.lane())
+			s.hold(row.lane)
 		default:
 			// A drain ends on an outage, and its caller tells of it.
 			if stalled = true; s.stays || row.refused() {

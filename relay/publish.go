@@ -66,7 +66,7 @@ func (r *Relay) count(rows []*row, start time.Time) {
 func chain(rows []*row) (first []*row) {
 	last := make(map[lane]*row, len(rows))
 	for _, row := range rows {
-		l := row.lane()
+		l := row.lane
 		if ahead := last[l]; ahead != nil {
 			ahead.next = row
 		} else {

@@ -64,22 +64,23 @@ const (
 )
 
 type row struct {
-	id     int64
-	record event.Record
+	id      int64
+	lane    lane
+	eventID string
+	record  event.Record
 	// next is the following row of its key, and behind counts all those.
 	next   *row
 	behind int
 
 	published bool
 	failure   error
-	// position is set only for the published log, and only if the publisher gave one.
-	position *event.Position
+	// placed says that position is set. It is only for the published log, and only if the publisher gave one.
+	placed   bool
+	position event.Position
 }
 
 // lane is the events that keep their order.
 type lane struct{ topic, key string }
-
-func (r *row) lane() lane { return lane{r.record.Topic, string(r.record.Key)} }
 
 func (r *row) refused() bool {
 	return errors.Is(r.failure, ErrRecordRefused) || errors.Is(r.failure, ErrTopicRefused)
@@ -136,6 +137,7 @@ func scanRow(from pgx.CollectableRow) (*row, error) {
 	}
 	e.Revision, e.OmitRevision = revision.Int64, !revision.Valid
 	out.record = e.Record()
+	out.lane, out.eventID = lane{e.Topic, string(out.record.Key)}, e.ID
 	return &out, nil
 }
 
