@@ -17,7 +17,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward"
@@ -66,24 +65,17 @@ func die() {
 	select {}
 }
 
-// commits kills the process around a commit. Its first is the claim, and its second the result.
-type commits struct {
-	boundary string
-	n        atomic.Int64
-}
-
-func (c *commits) TraceQueryStart(ctx context.Context, _ *pgx.Conn, query pgx.TraceQueryStartData) context.Context {
-	if query.SQL == "commit" {
-		if n := c.n.Add(1); n == 1 && c.boundary == beforeStarted || n == 2 && c.boundary == beforeRecording {
+// dieAt kills the process around a commit. Its first is the claim, and its second the result.
+func dieAt(boundary string) AroundCommits {
+	var n atomic.Int64
+	dieIf := func(n int64, ofClaim, ofResult string) {
+		if n == 1 && boundary == ofClaim || n == 2 && boundary == ofResult {
 			die()
 		}
 	}
-	return ctx
-}
-
-func (c *commits) TraceQueryEnd(_ context.Context, _ *pgx.Conn, query pgx.TraceQueryEndData) {
-	if n := c.n.Load(); query.CommandTag.String() == "COMMIT" && (n == 1 && c.boundary == afterStarted || n == 2 && c.boundary == betweenSteps) {
-		die()
+	return AroundCommits{
+		Before: func() { dieIf(n.Add(1), beforeStarted, beforeRecording) },
+		After:  func() { dieIf(n.Load(), afterStarted, betweenSteps) },
 	}
 }
 
@@ -96,7 +88,7 @@ func victim(encoded string) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	config.ConnConfig.Tracer = &commits{boundary: s.Boundary}
+	config.ConnConfig.Tracer = dieAt(s.Boundary)
 	pool, err := pgxpool.NewWithConfig(context.Background(), config)
 	if err != nil {
 		log.Fatal(err)

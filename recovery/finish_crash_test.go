@@ -45,19 +45,6 @@ func (p *points) pass() {
 	}
 }
 
-func (p *points) TraceQueryStart(ctx context.Context, _ *pgx.Conn, query pgx.TraceQueryStartData) context.Context {
-	if query.SQL == "commit" {
-		p.pass()
-	}
-	return ctx
-}
-
-func (p *points) TraceQueryEnd(_ context.Context, _ *pgx.Conn, query pgx.TraceQueryEndData) {
-	if query.CommandTag.String() == "COMMIT" {
-		p.pass()
-	}
-}
-
 // bankApp calls the bank, which does what the request's id says.
 func bankApp(pool, bank *pgxpool.Pool, at *points) *onceward.App {
 	app := onceward.New(pool, nil, onceward.Config{Logger: slog.New(slog.DiscardHandler)})
@@ -126,7 +113,7 @@ func finishVictim(script string) {
 		log.Fatal(err)
 	}
 	bank, unopened := pgxpool.NewWithConfig(context.Background(), config.Copy())
-	config.ConnConfig.Tracer = at
+	config.ConnConfig.Tracer = AroundCommits{Before: at.pass, After: at.pass}
 	pool, err := pgxpool.NewWithConfig(context.Background(), config)
 	if err = cmp.Or(err, unopened); err == nil {
 		_, err = bankApp(pool, bank, at).Drain(context.Background())

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/event"
@@ -19,8 +18,9 @@ import (
 )
 
 const (
+	// It fails unless it finds $20 of them.
 	updateEntries = `
-		UPDATE onceward.entries target
+		WITH updated AS (UPDATE onceward.entries target
 		SET state = k.state, outcome = nullif(k.outcome, ''), destination = k.destination, reason = k.reason,
 			attempts = k.attempts, turn = k.turn, due_at = statement_timestamp() + k.wait, updated_at = statement_timestamp(),
 			budget_from = k.budget_from, fence = k.fence, lane = k.lane, commit_state = nullif(k.commit_state, ''),
@@ -32,7 +32,10 @@ const (
 			AS k (request, rev, op, state, outcome, destination, reason, attempts, turn,
 				wait, budget_from, fence, lane, commit_state, progress, finish, mend),
 			LATERAL (SELECT` + address + entryOfK + `) found
-		WHERE` + isFound
+		WHERE` + isFound + `RETURNING 1)
+		SELECT CASE WHEN count(*) < $20 THEN onceward.fail_check('` + changedUnheld + `') END FROM updated`
+	changedUnheld = "an entry was changed by something that did not hold its request"
+
 	updateDecoded = `UPDATE onceward.entries SET decoded = $5, progress = coalesce($6::text::jsonb, progress) WHERE` + hasKey
 
 	insertReviews = `
@@ -56,25 +59,44 @@ const (
 	settleHead = `UPDATE onceward.heads SET settles_at = greatest(settles_at, $4) WHERE consumer = $1 AND request_id IN ($2, $3)`
 )
 
-// Commit writes the changes, and commits them with whatever handlers wrote.
+// Commit writes the changes, and commits them with whatever handlers wrote. Unless the rows are
+// many, all of that takes one round trip. If it fails for any reason but a refusal, it may have committed.
 func (t *Tx) Commit(ctx context.Context) error {
-	if err := t.write(ctx); err != nil {
+	var batch pgx.Batch
+	if err := t.queueChanges(ctx, &batch); err != nil {
 		return err
 	}
-	t.written = true
-	if err := t.db.Commit(ctx); err != nil {
+	t.queueDeferred(&batch)
+	pg.QueueCommit(&batch)
+	err := t.send(ctx, &batch)
+	if errors.Is(err, errRanEarly) {
+		err = t.commitDeferred(ctx)
+	}
+	if err != nil {
 		return err
 	}
+	// This only gives the connection back.
+	t.Rollback(ctx)
 	for _, a := range t.advances {
 		t.store.Memory.learn(a.partition, a.stored)
 	}
 	return nil
 }
 
+// write is for a transaction that somebody else commits.
 func (t *Tx) write(ctx context.Context) error {
+	var batch pgx.Batch
+	if err := t.queueChanges(ctx, &batch); err != nil {
+		return err
+	}
+	return t.send(ctx, &batch)
+}
+
+// queueChanges copies new rows at once if they are many. The COMMIT may be in the same batch, so
+// whatever must stop it has to fail on the server: see [checked].
+func (t *Tx) queueChanges(ctx context.Context, batch *pgx.Batch) error {
 	t.WakeNext()
 	var (
-		batch   pgx.Batch
 		made    []*entry.Entry
 		updated []entry.Entry
 	)
@@ -85,35 +107,36 @@ func (t *Tx) write(ctx context.Context) error {
 			updated = append(updated, *e)
 		}
 	}
-	if err := t.copyEntries(ctx, made); err != nil {
+	t.queueTakeBack(batch)
+	if err := t.addEntries(ctx, batch, made); err != nil {
 		return err
 	}
-	if err := t.copyDeliveries(ctx); err != nil {
+	if err := t.addDeliveries(ctx, batch); err != nil {
 		return err
 	}
-	if t.lent {
-		batch.Queue(closeGuard)
-		batch.Queue(pg.PinPlan)
-	}
-	t.queueNewFeatures(&batch)
-	t.queueVerdicts(&batch)
-	t.queuePastRuns(&batch)
-	if err := errors.Join(t.queueRedecoded(&batch), t.queueUpdates(&batch, updated), t.queueReviews(&batch)); err != nil {
+	t.queueNewFeatures(batch)
+	t.queueVerdicts(batch)
+	t.queuePastRuns(batch)
+	if err := errors.Join(t.queueRedecoded(batch), t.queueUpdates(batch, updated), t.queueReviews(batch)); err != nil {
 		return err
 	}
-	t.queueReverts(&batch)
-	t.queueHistory(&batch)
-	t.queueAdvances(&batch)
-	t.queueSelfPause(&batch)
-	t.queueTallies(&batch)
-	if t.lent {
-		// Deferred triggers are the handlers' too.
-		batch.Queue(unpinPlan)
+	t.queueReverts(batch)
+	t.queueHistory(batch)
+	t.queueAdvances(batch)
+	t.queueSelfPause(batch)
+	t.queueTallies(batch)
+	return nil
+}
+
+// checked reads the result of a statement that may call fail_check, and returns failure if it did.
+func checked(failure func() error, into ...any) func(pgx.Row) error {
+	return func(row pgx.Row) error {
+		err := row.Scan(into...)
+		if pg.Code(err) == "OW001" {
+			return failure()
+		}
+		return err
 	}
-	if batch.Len() == 0 {
-		return nil
-	}
-	return t.db.SendBatch(ctx, &batch).Close()
 }
 
 // Written reports that the ledger's own statements are over. What fails after them is work that
@@ -125,7 +148,12 @@ func (t *Tx) queueUpdates(batch *pgx.Batch, entries []entry.Entry) error {
 		return nil
 	}
 	steps, finishes, mends := make([]pgtype.Text, len(entries)), make([]pgtype.Text, len(entries)), make([]pgtype.Text, len(entries))
+	held := 0
 	for i, e := range entries {
+		// One that is only being woken is passed over if its other head's holder has just woken it.
+		if t.Holds(&entries[i]) {
+			held++
+		}
 		var err error
 		if finishes[i], err = encodeJSON(e.Finish); err != nil {
 			return err
@@ -158,14 +186,8 @@ func (t *Tx) queueUpdates(batch *pgx.Batch, entries []entry.Entry) error {
 		pg.Column(entries, func(e *entry.Entry) int { return e.Fence }),
 		pg.Column(entries, func(e *entry.Entry) string { return e.Lane }),
 		pg.Column(entries, func(e *entry.Entry) string { return string(e.Commit) }),
-		steps, finishes, mends, entry.Label(t.store.Version),
-	)...).Exec(func(tag pgconn.CommandTag) error {
-		// One that is only being woken is passed over if its other head's holder has just woken it.
-		if held := slices.DeleteFunc(entries, func(e entry.Entry) bool { return !t.Holds(&e) }); tag.RowsAffected() < int64(len(held)) {
-			return errors.New("an entry was changed by something that did not hold its request")
-		}
-		return nil
-	})
+		steps, finishes, mends, entry.Label(t.store.Version), held,
+	)...).QueryRow(checked(func() error { return errors.New(changedUnheld) }, nil))
 	return nil
 }
 

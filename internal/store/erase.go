@@ -143,12 +143,16 @@ func (s *Store) File(ctx context.Context, reviews []int64, requests []string, by
 		s.queue(&batch, fileByID, reviews, requests)
 	}
 	s.queue(&batch, selectErasedSince, reviews, requests).Query(collectInto(&erased, pgx.RowTo[int64]))
-	err = pgx.BeginTxFunc(ctx, s.Pool, s.limits(), func(tx pgx.Tx) error {
-		if err := tx.SendBatch(ctx, &batch).Close(); err != nil || dryRun {
+	t, err := s.open(ctx, func(t *Tx) error {
+		if err := t.send(ctx, &batch); err != nil || dryRun {
 			return err
 		}
-		_, err := tx.Exec(ctx, s.Schema.SQL(eraseByID), erased, s.Consumer, entry.Label(by))
+		_, err := t.db.Exec(ctx, s.Schema.SQL(eraseByID), erased, s.Consumer, entry.Label(by))
 		return err
 	})
-	return erased, s.Schema.Explain(err)
+	if err != nil {
+		return nil, err
+	}
+	defer t.Rollback(ctx)
+	return erased, t.Commit(ctx)
 }

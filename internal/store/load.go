@@ -43,7 +43,9 @@ const (
 // loadFor loads what classifying the deliveries needs.
 func (t *Tx) loadFor(ctx context.Context, deliveries []*entry.Delivery) error {
 	stored := without(keysOf(deliveries), func(k event.Key) bool { return t.Queues[k.RequestID].IsNew })
-	if err := t.loadExact(ctx, stored); err != nil {
+	var exact, around pgx.Batch
+	t.queueExact(&exact, stored)
+	if err := t.send(ctx, &exact); err != nil {
 		return err
 	}
 	var lines []string
@@ -52,39 +54,47 @@ func (t *Tx) loadFor(ctx context.Context, deliveries []*entry.Delivery) error {
 			lines = append(lines, d.Line)
 		}
 	}
-	return t.loadAround(ctx, without(stored, func(k event.Key) bool { return t.loaded[k] }), lines)
+	t.queueAround(&around, without(stored, func(k event.Key) bool { return t.loaded[k] }), lines)
+	return t.send(ctx, &around)
 }
 
-func (t *Tx) loadExact(ctx context.Context, keys []event.Key) error {
-	if len(keys) == 0 {
-		return nil
+// queueExact loads the entries of the keys that have not been looked for, if their requests are held.
+func (t *Tx) queueExact(batch *pgx.Batch, keys []event.Key) {
+	keys = without(keys, func(k event.Key) bool {
+		found, sought := t.loaded[k]
+		t.loaded[k] = found
+		return sought
+	})
+	if len(keys) > 0 {
+		batch.Queue(t.store.Schema.SQL(selectExact), t.store.keyArgs(keys)...).Query(func(rows pgx.Rows) error {
+			return t.scanEntriesIf(rows, func(k event.Key) bool { return t.Queues[k.RequestID] != nil })
+		})
 	}
-	rows, _ := t.db.Query(ctx, t.store.Schema.SQL(selectExact), t.store.keyArgs(keys)...) // scanEntries returns the error.
-	defer rows.Close()
-	return t.scanEntries(rows)
 }
 
-// loadAround loads the fronts of the queues, and the revisions beside the keys. It takes a line once for each key in it.
-func (t *Tx) loadAround(ctx context.Context, keys []event.Key, lines []string) error {
+// queueAround loads the fronts of the queues, and the revisions beside the keys. It takes a line once for each key in it.
+func (t *Tx) queueAround(batch *pgx.Batch, keys []event.Key, lines []string) {
 	if len(keys) == 0 && len(lines) == 0 {
-		return nil
+		return
 	}
 	s := t.store
-	var batch pgx.Batch
 	batch.Queue(forbidSort)
 	if len(keys) > 0 {
-		s.queue(&batch, selectRequestFronts, pg.Column(keys, func(k *event.Key) string { return k.RequestID })).Query(t.scanEntries)
-		t.queueNeighbours(&batch, keys)
-		t.queueNotices(&batch, keys)
+		s.queue(batch, selectRequestFronts, pg.Column(keys, func(k *event.Key) string { return k.RequestID })).Query(t.scanEntries)
+		t.queueNeighbours(batch, keys)
+		t.queueNotices(batch, keys)
 	}
 	if len(lines) > 0 {
-		s.queue(&batch, selectLineFronts, lines).Query(t.scanEntries)
+		s.queue(batch, selectLineFronts, lines).Query(t.scanEntries)
 	}
 	batch.Queue(allowSort)
-	return t.db.SendBatch(ctx, &batch).Close()
 }
 
 func (t *Tx) scanEntries(rows pgx.Rows) error {
+	return t.scanEntriesIf(rows, func(event.Key) bool { return true })
+}
+
+func (t *Tx) scanEntriesIf(rows pgx.Rows, wanted func(event.Key) bool) error {
 	for rows.Next() {
 		var (
 			e                   entry.Entry
@@ -96,7 +106,7 @@ func (t *Tx) scanEntries(rows pgx.Rows) error {
 		if err != nil {
 			return err
 		}
-		if !t.loaded[e.Key] {
+		if !t.loaded[e.Key] && wanted(e.Key) {
 			copy(e.Fingerprint[:], fingerprint)
 			copy(e.Digest[:], digest)
 			t.add(&e)
@@ -110,23 +120,33 @@ func (t *Tx) add(e *entry.Entry) {
 	t.Add(e)
 }
 
-// LoadProgress fills in the Progress of those of the entries that are loaded. One with none gets an empty one.
+// LoadProgress fills in the Progress of those of the entries that are loaded, and lack it. One with none gets an empty one.
 func (t *Tx) LoadProgress(ctx context.Context, keys []event.Key) error {
-	keys = without(keys, func(k event.Key) bool { return t.Entry(k) == nil })
-	var (
-		key                 event.Key
-		stored              []byte
-		succeeded, accepted []string
-	)
-	rows, _ := t.db.Query(ctx, t.store.Schema.SQL(selectProgress), t.store.keyArgs(keys)...) // ForEachRow returns the error.
-	_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &stored, &succeeded, &accepted}, func() error {
-		e := t.Entry(key)
-		e.Progress = &entry.Progress{}
-		err := json.Unmarshal(stored, e.Progress)
-		e.NoteLate(succeeded, accepted)
+	var batch pgx.Batch
+	t.queueProgress(&batch, keys)
+	return t.send(ctx, &batch)
+}
+
+func (t *Tx) queueProgress(batch *pgx.Batch, keys []event.Key) {
+	keys = without(keys, func(k event.Key) bool { return t.Entry(k) == nil || t.Entry(k).Progress != nil })
+	if len(keys) == 0 {
+		return
+	}
+	batch.Queue(t.store.Schema.SQL(selectProgress), t.store.keyArgs(keys)...).Query(func(rows pgx.Rows) error {
+		var (
+			key                 event.Key
+			stored              []byte
+			succeeded, accepted []string
+		)
+		_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &stored, &succeeded, &accepted}, func() error {
+			e := t.Entry(key)
+			e.Progress = &entry.Progress{}
+			err := json.Unmarshal(stored, e.Progress)
+			e.NoteLate(succeeded, accepted)
+			return err
+		})
 		return err
 	})
-	return err
 }
 
 // A skipped entry can be given another turn. A mend can reopen any, and the repeat is then taken to have come just before.
@@ -139,22 +159,24 @@ const selectEnded = `
 // findRepeats marks the deliveries that need no lock, since nothing that they depend on can change.
 func (t *Tx) findRepeats(ctx context.Context, deliveries []*entry.Delivery) error {
 	keyed := slices.DeleteFunc(slices.Clone(deliveries), func(d *entry.Delivery) bool { return d.Key == nil })
-	rows, _ := t.db.Query(ctx, t.store.Schema.SQL(selectEnded), t.store.keyArgs( // ForEachRow returns the error.
-		keysOf(keyed),
-		pg.Column(keyed, func(d **entry.Delivery) []byte { return (*d).Digest[:] }))...)
 	var (
+		batch pgx.Batch
 		n     int64
 		found entry.Entry
 		all   = make([]entry.Ending, len(keyed))
 	)
-	_, err := pgx.ForEachRow(rows, []any{&n, (*string)(&found.Outcome), &found.Destination, &found.Reason, &found.Type}, func() error {
-		if d := keyed[n-1]; !found.OtherType(d.Type) {
-			all[n-1] = entry.Ending{Outcome: found.Outcome, Destination: found.Destination, Reason: found.Reason}
-			d.Repeats = &all[n-1]
-		}
-		return nil
+	digests := pg.Column(keyed, func(d **entry.Delivery) []byte { return (*d).Digest[:] })
+	batch.Queue(t.store.Schema.SQL(selectEnded), t.store.keyArgs(keysOf(keyed), digests)...).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&n, (*string)(&found.Outcome), &found.Destination, &found.Reason, &found.Type}, func() error {
+			if d := keyed[n-1]; !found.OtherType(d.Type) {
+				all[n-1] = entry.Ending{Outcome: found.Outcome, Destination: found.Destination, Reason: found.Reason}
+				d.Repeats = &all[n-1]
+			}
+			return nil
+		})
+		return err
 	})
-	return err
+	return t.send(ctx, &batch)
 }
 
 // The two give the same rows. The second follows the index entries_that_count, and so passes over

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -28,10 +27,15 @@ const (
 	selectPresent   = `SELECT k.*` + forEachKey + `(SELECT` + entryOfK + `) e`
 	selectNow       = `SELECT clock_timestamp(), ` + featuresUsed
 	drawDeliveryIDs = `SELECT nextval('onceward.delivery_ids') FROM generate_series(1, $1::int)`
+	selectIDs       = `SELECT ARRAY(` + drawDeliveryIDs + `), ` + rowsHidden
 	selectErasures  = `
 		SELECT request_id, max(erased_at) FROM onceward.erasures
 		WHERE request_id = ANY ($2::text[]) AND` + bindsConsumer + `GROUP BY request_id`
 )
+
+// A later revision's request most likely has a head already. For so few deliveries, looking for their
+// entries before that is known costs less than another round trip.
+const fewDeliveries = 16
 
 // lockMode says what to do about a head that another transaction holds. It ends the statement.
 type lockMode string
@@ -42,16 +46,20 @@ const waitForLocked, skipLocked lockMode = "", " SKIP LOCKED"
 type Tx struct {
 	entry.Snapshot
 	store *Store
+	// db is nil until the first [Tx.send], which begin goes out with.
 	db    pgx.Tx
+	begin *pgx.Batch
 	// nowRead is this process's time when the snapshot's was read.
 	nowRead time.Time
-	loaded  map[event.Key]bool
+	// loaded has the keys that were looked for, and whether each has an entry.
+	loaded map[event.Key]bool
 	// features has those that were stored when the heads were taken.
 	features []entry.Feature
 	verdicts []Verdict
 	advances []advance
-	// lent says that handlers have been given the transaction, and written that only the COMMIT is left.
-	lent, written bool
+	// guarded says that the transaction is ready for handlers, lent that one has been given it, and
+	// written that only the COMMIT is left.
+	guarded, lent, written bool
 }
 
 func (s *Store) newTx(db pgx.Tx) *Tx {
@@ -60,7 +68,11 @@ func (s *Store) newTx(db pgx.Tx) *Tx {
 }
 
 // Rollback undoes everything. After Commit it does nothing.
-func (t *Tx) Rollback(ctx context.Context) { pg.Rollback(ctx, t.db) }
+func (t *Tx) Rollback(ctx context.Context) {
+	if t.db != nil {
+		pg.Rollback(ctx, t.db)
+	}
+}
 
 // Claim begins a transaction for these deliveries. It waits for their requests' heads, and loads
 // what classifying them needs. It fails with [ledger.ErrPaused] while the consumer is paused.
@@ -70,7 +82,7 @@ func (s *Store) Claim(ctx context.Context, deliveries []*entry.Delivery, expectR
 	for _, d := range deliveries {
 		d.Repeats = nil
 	}
-	return s.open(ctx, s.limits(), func(t *Tx) error { return t.claim(ctx, deliveries, expectRepeats) })
+	return s.open(ctx, func(t *Tx) error { return t.claim(ctx, deliveries, expectRepeats) })
 }
 
 func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepeats bool) error {
@@ -82,30 +94,42 @@ func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepe
 		open = slices.DeleteFunc(slices.Clone(deliveries), func(d *entry.Delivery) bool { return d.Repeats != nil })
 	}
 	var (
-		batch pgx.Batch
-		ids   []int64
+		batch  pgx.Batch
+		ids    []int64
+		hidden bool
 	)
 	s.queuePauseCheck(&batch)
 	t.queueHeads(&batch, claimHeads, open)
-	batch.Queue(s.Schema.SQL(`SELECT ARRAY(`+drawDeliveryIDs+`)`), len(deliveries)).QueryRow(scanInto(&ids))
-	if err := t.sendWithClock(ctx, &batch); err != nil {
+	batch.Queue(s.Schema.SQL(selectIDs), len(deliveries)).QueryRow(func(row pgx.Row) error { return row.Scan(&ids, &hidden) })
+	t.queueClock(&batch)
+	// The reads of entries are later statements than the locks, so they see what the last holder wrote.
+	if len(open) <= fewDeliveries {
+		t.queueExact(&batch, without(keysOf(open), func(k event.Key) bool { return k.Revision <= 1 }))
+	}
+	t.expectHandlers(&batch)
+	if err := t.send(ctx, &batch); err != nil {
 		return err
+	}
+	if hidden {
+		return errRowsHidden
 	}
 	for i, d := range deliveries {
 		d.ID = ids[i]
 	}
 	t.Deliveries = make([]entry.AuditRow, 0, len(deliveries))
-	// These reads are later statements, so they see what the last holder wrote.
 	return t.loadFor(ctx, open)
 }
 
-// sendWithClock also reads the consumer's features. It comes after the locks, and so sees a feature that their last holder began to use.
-func (t *Tx) sendWithClock(ctx context.Context, batch *pgx.Batch) error {
-	var features []entry.Feature
-	t.store.queue(batch, selectNow).QueryRow(func(row pgx.Row) error { return row.Scan(&t.Now, &features) })
-	err := t.db.SendBatch(ctx, batch).Close()
-	t.nowRead = time.Now()
-	return cmp.Or(err, t.noteFeatures(features))
+// queueClock also reads the consumer's features. It comes after the locks, and so sees a feature that their last holder began to use.
+func (t *Tx) queueClock(batch *pgx.Batch) {
+	t.store.queue(batch, selectNow).QueryRow(func(row pgx.Row) error {
+		var features []entry.Feature
+		if err := row.Scan(&t.Now, &features); err != nil {
+			return err
+		}
+		t.nowRead = time.Now()
+		return t.noteFeatures(features)
+	})
 }
 
 // queueHeads learns which of the deliveries' requests are new, from a statement that returns those.
@@ -137,7 +161,7 @@ func (t *Tx) queueHeads(batch *pgx.Batch, statement string, deliveries []*entry.
 // Resume begins a transaction to go on with these unfinished entries. It passes over requests
 // whose heads are taken, and all of them in a pause. It fails with [ErrLost] if the database holds less than the store remembers.
 func (s *Store) Resume(ctx context.Context, keys []event.Key) (*Tx, error) {
-	t, err := s.open(ctx, s.limits(), func(t *Tx) error {
+	t, err := s.open(ctx, func(t *Tx) error {
 		var (
 			batch pgx.Batch
 			free  bool
@@ -145,27 +169,28 @@ func (s *Store) Resume(ctx context.Context, keys []event.Key) (*Tx, error) {
 		t.queueRecall(&batch)
 		s.queueServerCheck(&batch)
 		s.queue(&batch, `SELECT `+notPaused).QueryRow(scanInto(&free))
-		if err := t.hold(ctx, &batch, skipLocked, keys); err != nil {
-			return err
-		}
+		err := t.hold(ctx, &batch, skipLocked, keys, func(batch *pgx.Batch, held []event.Key) {
+			s.queueOriginals(batch, held, maxPrefetchBytes, t.keepRecord)
+			t.expectHandlers(batch)
+		})
 		if !free {
 			// The pause came after these were found due.
 			t.Queues, t.Changes = nil, entry.Changes{}
 		}
-		return t.prefetch(ctx, keys)
+		return err
 	})
 	return t, s.PauseIfLost(ctx, err)
 }
 
 // Hold begins a transaction on these entries, in whatever state. It waits for their requests' heads.
 func (s *Store) Hold(ctx context.Context, keys []event.Key) (*Tx, error) {
-	return s.open(ctx, s.limits(), func(t *Tx) error { return t.hold(ctx, &pgx.Batch{}, waitForLocked, keys) })
+	return s.open(ctx, func(t *Tx) error { return t.hold(ctx, &pgx.Batch{}, waitForLocked, keys) })
 }
 
 // HoldFree is [Store.Hold] for the requests whose heads are free. It also returns the keys of the
 // entries that another transaction holds.
 func (s *Store) HoldFree(ctx context.Context, keys []event.Key) (t *Tx, busy []event.Key, err error) {
-	t, err = s.open(ctx, s.limits(), func(t *Tx) error {
+	t, err = s.open(ctx, func(t *Tx) error {
 		err := t.hold(ctx, &pgx.Batch{}, skipLocked, keys)
 		if others := without(keys, func(k event.Key) bool { return t.Holds(t.Entry(k)) }); err == nil && len(others) > 0 {
 			rows, _ := t.db.Query(ctx, s.Schema.SQL(selectPresent), s.keyArgs(others)...) // CollectRows returns the error.
@@ -176,36 +201,48 @@ func (s *Store) HoldFree(ctx context.Context, keys []event.Key) (t *Tx, busy []e
 	return t, busy, err
 }
 
-// hold locks the keys' entries and loads them. The batch goes out with its first statements.
-func (t *Tx) hold(ctx context.Context, batch *pgx.Batch, mode lockMode, keys []event.Key) error {
-	locked, err := t.lock(ctx, batch, mode, keys)
-	if err != nil {
+// hold locks the keys' entries and loads them, in two round trips. The batch goes out with the first.
+// Each of more adds to the second, and is given the keys of the entries that are held.
+func (t *Tx) hold(ctx context.Context, batch *pgx.Batch, mode lockMode, keys []event.Key, more ...func(*pgx.Batch, []event.Key)) error {
+	t.queueLocks(batch, mode, keys)
+	t.queueExact(batch, keys)
+	if err := t.send(ctx, batch); err != nil {
 		return err
 	}
-	if err := t.loadExact(ctx, locked); err != nil {
-		return err
-	}
-	var lines []string
-	for _, key := range locked {
-		if e := t.Entry(key); e != nil && t.Queues[e.Line] != nil {
-			lines = append(lines, e.Line)
+	var (
+		second pgx.Batch
+		lines  []string
+		locked = without(keys, func(k event.Key) bool { return t.Queues[k.RequestID] == nil })
+		held   = without(locked, func(k event.Key) bool { return !t.loaded[k] })
+	)
+	for _, key := range held {
+		if line := t.Entry(key).Line; t.Queues[line] != nil {
+			lines = append(lines, line)
 		}
 	}
-	if err := t.loadAround(ctx, locked, lines); err != nil {
+	t.queueAround(&second, locked, lines)
+	if t.store.Outside {
+		t.queueProgress(&second, held)
+	}
+	for _, queue := range more {
+		if len(held) > 0 {
+			queue(&second, held)
+		}
+	}
+	if err := t.send(ctx, &second); err != nil {
 		return err
 	}
-	for _, key := range locked {
+	for _, key := range held {
 		t.SleepIfEarly(t.Entry(key))
 	}
 	return nil
 }
 
-// lock returns those of the keys whose requests' heads it took. It takes those of their lines too,
-// whatever the consumer's order is today, since an entry keeps the line that it was stored with.
-func (t *Tx) lock(ctx context.Context, batch *pgx.Batch, mode lockMode, keys []event.Key) ([]event.Key, error) {
+// queueLocks gives a queue to each of the keys' requests whose head it takes. It takes those of their lines
+// too, whatever the consumer's order is today, since an entry keeps the line that it was stored with.
+func (t *Tx) queueLocks(batch *pgx.Batch, mode lockMode, keys []event.Key) {
 	hold := eachRow(func(name string, settles pgtype.Timestamptz) { t.Queues[name] = &entry.Queue{SettlesAt: settles.Time} })
 	batch.Queue(t.store.Schema.SQL(lockLines+string(mode)), t.store.keyArgs(keys)...).Query(hold)
 	t.store.queue(batch, lockHeads+string(mode), requestsOf(keys)).Query(hold)
-	err := t.sendWithClock(ctx, batch)
-	return without(keys, func(k event.Key) bool { return t.Queues[k.RequestID] == nil }), err
+	t.queueClock(batch)
 }

@@ -19,13 +19,13 @@ const tryRequest = `
 
 // ClaimOnce is [Store.Claim] for a synchronous request. It fails with [ErrInProgress] where that would wait.
 func (s *Store) ClaimOnce(ctx context.Context, d *entry.Delivery) (*Tx, error) {
-	return s.open(ctx, s.limits(), func(t *Tx) error {
+	return s.open(ctx, func(t *Tx) error {
 		var (
 			batch pgx.Batch
 			free  bool
 		)
 		s.queue(&batch, tryRequest, d.Key.RequestID, d.Key.Revision, d.Key.Operation, "once "+s.name()+" "+d.Key.String()).QueryRow(scanInto(&free))
-		if err := t.db.SendBatch(ctx, &batch).Close(); err != nil {
+		if err := t.send(ctx, &batch); err != nil {
 			return err
 		}
 		if !free {

@@ -27,7 +27,9 @@ const selectOriginals = `
 // Original returns the record that made e. Its position and time come from the audit trail, since a decoder may use them.
 func (t *Tx) Original(ctx context.Context, e *entry.Entry) (event.Record, error) {
 	if e.Record == nil {
-		if err := t.loadOriginals(ctx, []event.Key{e.Key}, math.MaxInt32); err != nil {
+		var batch pgx.Batch
+		t.store.queueOriginals(&batch, []event.Key{e.Key}, math.MaxInt32, t.keepRecord)
+		if err := t.send(ctx, &batch); err != nil {
 			return event.Record{}, err
 		}
 		// It may be large, and so is not kept.
@@ -37,21 +39,6 @@ func (t *Tx) Original(ctx context.Context, e *entry.Entry) (event.Record, error)
 		return event.Record{}, pgx.ErrNoRows
 	}
 	return *e.Record, nil
-}
-
-// prefetch saves [Tx.Original] a round trip for each of these entries that is loaded and small.
-func (t *Tx) prefetch(ctx context.Context, keys []event.Key) error {
-	keys = without(keys, func(k event.Key) bool { return t.Entry(k) == nil })
-	if len(keys) < 2 {
-		return nil
-	}
-	return t.loadOriginals(ctx, keys, maxPrefetchBytes)
-}
-
-func (t *Tx) loadOriginals(ctx context.Context, keys []event.Key, maxBytes int) error {
-	var batch pgx.Batch
-	t.store.queueOriginals(&batch, keys, maxBytes, t.keepRecord)
-	return t.db.SendBatch(ctx, &batch).Close()
 }
 
 func (t *Tx) keepRecord(key event.Key, r event.Record) { t.Entry(key).Record = &r }

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,9 +22,11 @@ const (
 		VALUES ($1, $2, $3, $4, $4, $5, $6, $7) ON CONFLICT DO NOTHING`
 	// Reading a topic again never moves a position back.
 	advancePosition = `
-		UPDATE onceward.positions SET next_offset = greatest(next_offset, $5), group_name = CASE WHEN $5 >= next_offset THEN $6 ELSE group_name END
-		WHERE` + inPartition + `AND next_offset >= $4
-		RETURNING rewinds, next_offset`
+		WITH moved AS (
+			UPDATE onceward.positions SET next_offset = greatest(next_offset, $5), group_name = CASE WHEN $5 >= next_offset THEN $6 ELSE group_name END
+			WHERE` + inPartition + `AND next_offset >= $4
+			RETURNING rewinds, next_offset)
+		SELECT max(rewinds), max(next_offset), CASE count(*) WHEN 0 THEN onceward.fail_check('a position is behind what was recorded') END FROM moved`
 	movePosition = `
 		UPDATE onceward.positions SET first_offset = $4, next_offset = $5, topic_id = $6, floor_chosen = $7, partitions = $8,
 			doubt_until = $9, rewinds = $10, group_name = $11
@@ -80,16 +81,10 @@ func (t *Tx) Advance(p Partition, group string, from, to int64) {
 
 func (t *Tx) queueAdvances(batch *pgx.Batch) {
 	slices.SortFunc(t.advances, func(a, b advance) int { return inOrder(a.partition, b.partition) })
-	for i, a := range t.advances {
+	for i := range t.advances {
+		a := &t.advances[i]
 		t.store.queue(batch, advancePosition, a.partition.Topic, a.partition.Number, a.from, a.to, a.group).
-			QueryRow(func(row pgx.Row) error {
-				stored := &t.advances[i].stored
-				err := row.Scan(&stored.rewinds, &stored.next)
-				if errors.Is(err, pgx.ErrNoRows) {
-					return lostPosition(a.partition, a.from)
-				}
-				return err
-			})
+			QueryRow(checked(func() error { return lostPosition(a.partition, a.from) }, &a.stored.rewinds, &a.stored.next, nil))
 	}
 }
 
@@ -151,7 +146,7 @@ func (s *Store) Place(ctx context.Context, p Partition, stored *Position, to Pos
 			moved int
 		)
 		s.queuePlace(&batch, p, stored, to).Exec(countInto(&moved))
-		err := t.db.SendBatch(ctx, &batch).Close()
+		err := t.send(ctx, &batch)
 		if moved > 0 && gap != "" {
 			t.Flag(gapAt(p, to.Next, gap))
 		}

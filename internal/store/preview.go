@@ -42,11 +42,14 @@ type summary struct {
 
 // Claim is like [Store.Claim], but pays no heed to a pause. End the transaction with Keep, and never with Commit.
 func (p *Preview) Claim(ctx context.Context, deliveries []*entry.Delivery) (*Tx, error) {
-	readOnly := pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + pg.PinPlan}
-	return p.Store.open(ctx, readOnly, func(t *Tx) error {
+	var begin pgx.Batch
+	begin.BeginTx(pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly})
+	begin.Queue(pg.PinPlan)
+	return p.Store.openWith(ctx, &begin, func(t *Tx) error {
 		var batch pgx.Batch
 		t.queueHeads(&batch, selectHeadless, deliveries)
-		if err := t.sendWithClock(ctx, &batch); err != nil {
+		t.queueClock(&batch)
+		if err := t.send(ctx, &batch); err != nil {
 			return err
 		}
 		for _, d := range deliveries {

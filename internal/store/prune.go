@@ -128,8 +128,10 @@ func (s *Store) prunePage(ctx context.Context, cutoff time.Time, after int64, pa
 			keys = append(keys, event.Key{RequestID: row.RequestID})
 		}
 	}
-	t, err := s.open(ctx, s.limits(), func(t *Tx) (err error) {
-		if _, err = t.lock(ctx, &pgx.Batch{}, skipLocked, keys); err == nil {
+	t, err := s.open(ctx, func(t *Tx) (err error) {
+		var batch pgx.Batch
+		t.queueLocks(&batch, skipLocked, keys)
+		if err = t.send(ctx, &batch); err == nil {
 			page, err = s.auditPage(ctx, t.db.Query, cutoff, after)
 		}
 		return err

@@ -170,7 +170,7 @@ func (s *Store) HoldToRebuild(ctx context.Context, keys []event.Key, r Rebuild) 
 	if err := s.findIndex(ctx); err != nil {
 		return nil, err
 	}
-	return s.open(ctx, s.limits(), func(t *Tx) error {
+	return s.open(ctx, func(t *Tx) error {
 		var (
 			batch  pgx.Batch
 			stored Rebuild
@@ -183,7 +183,7 @@ func (s *Store) HoldToRebuild(ctx context.Context, keys []event.Key, r Rebuild) 
 		batch.Queue(s.Schema.SQL(selectFirstPrevious), s.keyArgs(keys)...).Query(t.scanEntries)
 		batch.Queue(allowSort)
 		s.queueOriginals(&batch, keys, maxPrefetchBytes, t.keepRecord)
-		if err := t.db.SendBatch(ctx, &batch).Close(); err != nil || stored == r {
+		if err := t.send(ctx, &batch); err != nil || stored == r {
 			return err
 		}
 		return errRebuildEnded

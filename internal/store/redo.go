@@ -154,7 +154,7 @@ func (f *followers) load(ctx context.Context, t *Tx, c Choice, withLater bool) (
 		})
 		return err
 	})
-	if err := t.db.SendBatch(ctx, &batch).Close(); err != nil || len(f.all)+len(f.leaders) > before {
+	if err := t.send(ctx, &batch); err != nil || len(f.all)+len(f.leaders) > before {
 		return held, false, err
 	}
 	for _, key := range f.all {

@@ -192,6 +192,6 @@ func (t *Tx) LoadForRetry(ctx context.Context, key event.Key) (turn int64, finis
 	t.queueDoubts(&batch)
 	t.store.queue(&batch, selectUpdated, key.RequestID, key.Revision, key.Operation).QueryRow(scanInto(&finishedAt))
 	batch.Queue(t.store.Schema.SQL(drawDeliveryIDs), 1).QueryRow(scanInto(&turn))
-	err = t.db.SendBatch(ctx, &batch).Close()
+	err = t.send(ctx, &batch)
 	return turn, finishedAt, err
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/event"
@@ -33,9 +34,10 @@ type Verdict struct {
 // TakeReviews locks those of the reviews that are open, so that a rival waits and then finds them
 // closed. It returns when each was opened.
 func (t *Tx) TakeReviews(ctx context.Context, ids []int64) (map[int64]time.Time, error) {
+	var batch pgx.Batch
 	opened := map[int64]time.Time{}
-	rows, _ := t.db.Query(ctx, t.store.Schema.SQL(lockOpenReviews), ids) // eachRow returns the error.
-	return opened, eachRow(func(id int64, at time.Time) { opened[id] = at })(rows)
+	batch.Queue(t.store.Schema.SQL(lockOpenReviews), ids).Query(eachRow(func(id int64, at time.Time) { opened[id] = at }))
+	return opened, t.send(ctx, &batch)
 }
 
 // Resolve closes a review that was taken.

@@ -82,7 +82,9 @@ func (t *Tx) LoadReplaced(ctx context.Context, e *entry.Entry) error {
 	if e.Mend == nil || !e.Mend.Changed {
 		return nil
 	}
-	return t.db.QueryRow(ctx, t.store.Schema.SQL(selectReplaced), t.store.Consumer, e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Mend.Stands).Scan(&e.Replaces)
+	var batch pgx.Batch
+	t.store.queue(&batch, selectReplaced, e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Mend.Stands).QueryRow(scanInto(&e.Replaces))
+	return t.send(ctx, &batch)
 }
 
 // Mute runs the user's code, and then takes back the events that it has enqueued. The code can withdraw
@@ -94,7 +96,7 @@ func (t *Tx) Mute(ctx context.Context, code func() error) error {
 	)
 	before.Queue(setMuted, t.store.Schema.Name())
 	before.Queue(t.store.Schema.SQL(selectLastEvent)).QueryRow(scanInto(&last))
-	if err := t.db.SendBatch(ctx, &before).Close(); err != nil {
+	if err := t.send(ctx, &before); err != nil {
 		return err
 	}
 	if err := code(); err != nil {
@@ -106,5 +108,5 @@ func (t *Tx) Mute(ctx context.Context, code func() error) error {
 	}
 	after.Queue(t.store.Schema.SQL(deleteLastEvents), last)
 	after.Queue(setMuted, "")
-	return t.db.SendBatch(ctx, &after).Close()
+	return t.send(ctx, &after)
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -19,9 +18,11 @@ const (
 	// sessions that a transaction is the ledger's, and what its limit is.
 	mark = `1869505381`
 
-	begin = pg.BeginDurable + `; SET LOCAL lock_timeout = %d; ` +
-		`SET LOCAL statement_timeout = '%ds'; SET LOCAL idle_in_transaction_session_timeout = '%[2]ds'; ` +
-		`SELECT pg_advisory_xact_lock_shared(` + mark + `, %[2]d), ` + savePlan + `; ` + pg.PinPlan
+	// setLimits takes the limit in seconds, and the lock timeout in milliseconds.
+	setLimits = `
+		SELECT pg_advisory_xact_lock_shared(` + mark + `, $1::int), set_config('lock_timeout', $2::bigint::text, true),
+			set_config('statement_timeout', $1::int::text || 's', true), set_config('idle_in_transaction_session_timeout', $1::int::text || 's', true),
+			` + pg.SetDurable + `, ` + savePlan + `, ` + pg.SetPinned
 
 	// unpinPlan gives handlers the planner as savePlan found it.
 	savePlan  = `set_config('ledger.enable_seqscan', current_setting('enable_seqscan'), true), set_config('ledger.jit', current_setting('jit'), true)`
@@ -40,10 +41,12 @@ const (
 				SELECT max(objid::bigint) FROM pg_locks WHERE pid = a.pid AND locktype = 'advisory' AND classid = ` + mark + ` AND objsubid = 2)`
 )
 
-// limits begins a durable transaction in which the server frees the locks of a process that froze.
-func (s *Store) limits() pgx.TxOptions {
-	seconds := int((s.Patience + lockTimeout + 2*time.Second - 1) / time.Second)
-	return pgx.TxOptions{BeginQuery: fmt.Sprintf(begin, lockTimeout.Milliseconds(), seconds)}
+// begin returns a batch that begins a durable transaction, in which the server frees the locks of a process that froze.
+func (s *Store) begin() *pgx.Batch {
+	var batch pgx.Batch
+	batch.BeginTx(pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
+	batch.Queue(setLimits, int((s.Patience+lockTimeout+2*time.Second-1)/time.Second), lockTimeout.Milliseconds())
+	return &batch
 }
 
 // errDryRun rolls a transaction back, when all that it does has succeeded.
@@ -80,13 +83,15 @@ func (s *Store) EndStalled(ctx context.Context) (ended int, err error) {
 	return ended, err
 }
 
-// open begins a transaction, and has load fill in its snapshot.
-func (s *Store) open(ctx context.Context, options pgx.TxOptions, load func(*Tx) error) (*Tx, error) {
-	db, err := s.Pool.BeginTx(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	t := s.newTx(db)
+// open begins a durable transaction, and has load fill in its snapshot.
+func (s *Store) open(ctx context.Context, load func(*Tx) error) (*Tx, error) {
+	return s.openWith(ctx, s.begin(), load)
+}
+
+// openWith is [Store.open] for a transaction that this batch begins. That goes out with load's first [Tx.send].
+func (s *Store) openWith(ctx context.Context, begin *pgx.Batch, load func(*Tx) error) (*Tx, error) {
+	t := s.newTx(nil)
+	t.begin = begin
 	if err := load(t); err != nil {
 		t.Rollback(ctx)
 		return nil, s.Schema.Explain(err)
@@ -94,10 +99,28 @@ func (s *Store) open(ctx context.Context, options pgx.TxOptions, load func(*Tx) 
 	return t, nil
 }
 
+// send runs a batch of the ledger's own statements, in one round trip.
+func (t *Tx) send(ctx context.Context, batch *pgx.Batch) error {
+	switch {
+	case batch.Len() == 0:
+		return nil
+	case t.db == nil:
+		t.begin.QueuedQueries = append(t.begin.QueuedQueries, batch.QueuedQueries...)
+		db, err := pg.Begin(ctx, t.store.Pool, t.begin)
+		if err == nil {
+			t.db = db
+		}
+		return err
+	case t.guarded && !t.lent:
+		batch = beforeHandlers(batch)
+	}
+	return t.db.SendBatch(ctx, batch).Close()
+}
+
 // change commits a short transaction that holds no request.
 func (s *Store) change(ctx context.Context, change func(context.Context, *Tx) error) error {
 	return pg.Within(ctx, s.Pool, pg.Patience, func(ctx context.Context) error {
-		t, err := s.open(ctx, s.limits(), func(t *Tx) error { return change(ctx, t) })
+		t, err := s.open(ctx, func(t *Tx) error { return change(ctx, t) })
 		if err != nil {
 			return err
 		}
@@ -123,35 +146,4 @@ func (s *Store) look(ctx context.Context, queue func(*pgx.Batch)) error {
 	queue(&batch)
 	batch.Queue(`COMMIT`)
 	return pg.Send(ctx, s.Pool, &batch)
-}
-
-const (
-	// See refuse_commit in the schema. A consumer's name and a schema's need no escaping.
-	openGuard  = unpinPlan + `, set_config('ledger.lent_by', '%s', true); DECLARE onceward_guard CURSOR WITH HOLD FOR SELECT onceward.refuse_commit(); SAVEPOINT onceward_handler`
-	closeGuard = `CLOSE onceward_guard`
-	keepWrites = `RELEASE onceward_handler; SAVEPOINT onceward_handler`
-	undoWrites = `ROLLBACK TO onceward_handler`
-)
-
-// DB returns the transaction itself, for a handler's writes. Call [Tx.Savepoint] first.
-func (t *Tx) DB() pgx.Tx { return t.db }
-
-// Lent reports whether the transaction has been readied for handlers.
-func (t *Tx) Lent() bool { return t.lent }
-
-// Savepoint keeps what handlers have written so far. The first call also stops them from committing.
-func (t *Tx) Savepoint(ctx context.Context) error {
-	statement := keepWrites
-	if !t.lent {
-		statement = fmt.Sprintf(t.store.Schema.SQL(openGuard), t.store.name())
-	}
-	_, err := t.db.Exec(ctx, statement)
-	t.lent = t.lent || err == nil
-	return err
-}
-
-// Undo drops what handlers have written since the last savepoint, and reports whether it could.
-func (t *Tx) Undo(ctx context.Context) bool {
-	_, err := t.db.Exec(ctx, undoWrites)
-	return err == nil
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // Version is the newest migration that this code needs.
-const Version = 8
+const Version = 9
 
 // UnfinishedSince is the SQL for when an unfinished entry's present run began.
 const UnfinishedSince = `coalesce((mend ->> 'at')::timestamptz, created_at)`
@@ -124,9 +124,18 @@ func IsRace(err error) bool {
 // IsLockTimeout reports that a statement gave up waiting for a lock.
 func IsLockTimeout(err error) bool { return Code(err) == "55P03" }
 
+// IsCancelled reports that the server stopped a statement, at its timeout or because somebody asked.
+func IsCancelled(err error) bool { return Code(err) == "57014" }
+
+// ErrDeferredTooLong reports that the server stopped the work that a transaction had deferred to its COMMIT.
+var ErrDeferredTooLong = errors.New("a deferred trigger or constraint passed the deadline")
+
 // IsRefusal reports that a working server said no to a statement, as opposed to being down, out
 // of resources or read-only.
 func IsRefusal(err error) bool {
+	if errors.Is(err, ErrDeferredTooLong) {
+		return true
+	}
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok || len(pgErr.Code) != 5 {
 		return errors.Is(err, pgx.ErrTxCommitRollback)
@@ -156,7 +165,10 @@ func Column[Row, Field any](rows []Row, pick func(*Row) Field) []Field {
 
 // PinPlan keeps the rest of a transaction's statements on their indexes. With stale statistics, or a
 // plan that was cached while a table was small, each would read all of it.
-const PinPlan = `SELECT set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
+const PinPlan = `SELECT ` + SetPinned
+
+// SetPinned is the select list of [PinPlan].
+const SetPinned = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
 
 // Position returns the position in two nullable columns, or nil.
 func Position(partition pgtype.Int4, offset pgtype.Int8) *event.Position {

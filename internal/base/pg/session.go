@@ -13,10 +13,12 @@ import (
 // MarkWriter says that this program minds the table of features, which lets its writes past the triggers that fence off the first release.
 const MarkWriter = `set_config('ledger.writer', 'on', true)`
 
+// SetDurable is the select list that follows a durable transaction's BEGIN.
+const SetDurable = MarkWriter + `, CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
+
 // BeginDurable begins a transaction that something outside the database will rely on. It sets its
 // own isolation level, and its commit waits for the disk, whatever the server's defaults are.
-const BeginDurable = `BEGIN ISOLATION LEVEL READ COMMITTED; ` +
-	`SELECT ` + MarkWriter + `, CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`
+const BeginDurable = `BEGIN ISOLATION LEVEL READ COMMITTED; SELECT ` + SetDurable
 
 // Durable returns the options that begin a transaction with [BeginDurable].
 func Durable() pgx.TxOptions { return pgx.TxOptions{BeginQuery: BeginDurable} }

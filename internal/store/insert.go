@@ -1,0 +1,121 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/wire"
+	"github.com/onceward/onceward/internal/entry"
+)
+
+// This file has the two rows that nearly every delivery makes: its entry, and its audit row.
+
+// newEntry is an entry with what else its row needs.
+type newEntry struct {
+	*entry.Entry
+	consumer         string
+	now              time.Time
+	headers          []byte
+	progress, finish string
+}
+
+var entriesTable = pg.NewTable("onceward.entries",
+	pg.Text("consumer", func(e *newEntry) string { return e.consumer }),
+	pg.Text("request_id", func(e *newEntry) string { return e.Key.RequestID }),
+	pg.Text("operation", func(e *newEntry) string { return e.Key.Operation }),
+	pg.Bigint("revision", func(e *newEntry) (int64, bool) { return e.Key.Revision, true }),
+	pg.Text("state", func(e *newEntry) string { return string(e.State) }),
+	pg.TextOrNull("outcome", func(e *newEntry) string { return string(e.Outcome) }),
+	pg.Text("destination", func(e *newEntry) string { return e.Destination }),
+	pg.Text("reason", func(e *newEntry) string { return e.Reason }),
+	pg.Text("event_id", func(e *newEntry) string { return e.EventID }),
+	pg.TextOrNull("event_type", func(e *newEntry) string { return e.Type }),
+	pg.Text("lane", func(e *newEntry) string { return e.Lane }),
+	pg.TextOrNull("line", func(e *newEntry) string { return e.Line }),
+	pg.Bigint("delivery_id", func(e *newEntry) (int64, bool) { return e.DeliveryID, true }),
+	pg.Bigint("turn", func(e *newEntry) (int64, bool) { return e.Turn, true }),
+	pg.Int("attempts", func(e *newEntry) (int32, bool) { return int32(e.Attempts), true }),
+	pg.Time("created_at", func(e *newEntry) (time.Time, bool) { return e.now, true }),
+	pg.Time("updated_at", func(e *newEntry) (time.Time, bool) { return e.now, true }),
+	pg.Time("due_at", func(e *newEntry) (time.Time, bool) { return e.now.Add(e.Wait), e.Scheduled }),
+	pg.Bytes("fingerprint", func(e *newEntry) []byte { return e.Fingerprint[:] }),
+	pg.Bytes("digest", func(e *newEntry) []byte { return e.Digest[:] }),
+	pg.Text("topic", func(e *newEntry) string { return entry.Label(e.Record.Topic) }),
+	pg.Bytes("record_key", func(e *newEntry) []byte { return e.Record.Key }),
+	pg.Bytes("headers", func(e *newEntry) []byte { return e.headers }),
+	pg.Bytes("payload", func(e *newEntry) []byte { return e.Record.Value }),
+	pg.Bytes("decoded", func(e *newEntry) []byte { return e.Record.Decoded }),
+	pg.TextOrNull("commit_state", func(e *newEntry) string { return string(e.Commit) }),
+	pg.JSONB("progress", func(e *newEntry) string { return e.progress }),
+	pg.JSONB("finish", func(e *newEntry) string { return e.finish }),
+	pg.JSONB("fields", func(e *newEntry) string { return string(e.Fields) }),
+)
+
+func (t *Tx) addEntries(ctx context.Context, batch *pgx.Batch, made []*entry.Entry) error {
+	// It is the database's clock that makes an entry due.
+	now, rows := t.Now.Add(time.Since(t.nowRead)), make([]newEntry, len(made))
+	for i, e := range made {
+		progress, err := encodeProgress(e.Progress)
+		finish, unfit := encodeJSON(e.Finish)
+		if err := cmp.Or(err, unfit); err != nil {
+			return err
+		}
+		rows[i] = newEntry{e, t.store.Consumer, now, wire.PackHeaders(e.Record.Headers), progress.String, finish.String}
+	}
+	return entriesTable.Add(ctx, t.db, batch, t.store.Schema, rows)
+}
+
+// newDelivery is an audit row with what else its row needs.
+type newDelivery struct {
+	entry.AuditRow
+	consumer, version string
+	// key and position are zero where the row has none.
+	key      event.Key
+	position event.Position
+}
+
+var deliveriesTable = pg.NewTable("onceward.deliveries",
+	pg.Bigint("id", func(d *newDelivery) (int64, bool) { return d.ID, true }),
+	pg.Text("consumer", func(d *newDelivery) string { return d.consumer }),
+	pg.Text("consumer_version", func(d *newDelivery) string { return d.version }),
+	pg.Text("disposition", func(d *newDelivery) string { return string(d.Disposition) }),
+	pg.Text("event_id", func(d *newDelivery) string { return entry.Label(d.EventID) }),
+	pg.Text("topic", func(d *newDelivery) string { return entry.Label(d.Record.Topic) }),
+	pg.Text("producer_version", func(d *newDelivery) string { return entry.Label(d.Record.Headers.Get(event.HeaderProducerVersion)) }),
+	pg.Time("record_time", func(d *newDelivery) (time.Time, bool) { return d.Record.Time, isStorable(d.Record.Time) }),
+	pg.TextOrNull("request_id", func(d *newDelivery) string { return d.RequestID }),
+	pg.TextOrNull("operation", func(d *newDelivery) string { return d.key.Operation }),
+	pg.Bigint("revision", func(d *newDelivery) (int64, bool) { return d.key.Revision, d.Key != nil }),
+	pg.Int("record_partition", func(d *newDelivery) (int32, bool) { return d.position.Partition, d.Record.Position != nil }),
+	pg.Bigint("record_offset", func(d *newDelivery) (int64, bool) { return d.position.Offset, d.Record.Position != nil }),
+)
+
+func (t *Tx) addDeliveries(ctx context.Context, batch *pgx.Batch) error {
+	version := entry.Label(t.store.Version)
+	rows := pg.Column(t.Deliveries, func(d *entry.AuditRow) newDelivery {
+		return newDelivery{*d, t.store.Consumer, version, orZero(d.Key), orZero(d.Record.Position)}
+	})
+	return deliveriesTable.Add(ctx, t.db, batch, t.store.Schema, rows)
+}
+
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
+// isStorable is false for a timestamp that PostgreSQL or JSON would refuse. Producers can send any.
+func isStorable(at time.Time) bool { return at.Unix() >= 0 && at.Year() < 9999 }
+
+// rowsHidden holds if a policy could hide a key from this role, so that a duplicate would look new.
+const rowsHidden = `row_security_active('onceward.entries'::regclass) OR row_security_active('onceward.deliveries'::regclass)`
+
+var errRowsHidden = errors.New("row-level security could hide a key from the inbox, so disable it on Onceward's tables, " +
+	"or run as their owner or as a role with BYPASSRLS")
