@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -21,6 +22,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/tracing"
+	"github.com/onceward/onceward/internal/base/wake"
 	"github.com/onceward/onceward/internal/base/wire"
 )
 
@@ -112,6 +114,9 @@ func (o Outbox) enqueue(ctx context.Context, events []event.Event, exec func(sta
 	)
 	if err != nil {
 		return fmt.Errorf("enqueueing: %w", schema.Explain(err))
+	}
+	if slices.ContainsFunc(rows, func(e event.Event) bool { return !e.NotBefore.After(time.Now()) }) {
+		wake.Relays(schema.Name())
 	}
 	return nil
 }

@@ -35,10 +35,14 @@ func loggingRelay(t *testing.T, pool *pgxpool.Pool, to relay.Publisher) (*relay.
 	return r, logged
 }
 
-// timeoutCounter is a tracer that counts the batches that ran out of time.
+// timeoutCounter is a tracer that counts the statements and batches that ran out of time.
 type timeoutCounter struct {
 	onListing
 	atomic.Int64
+}
+
+func (c *timeoutCounter) TraceQueryStart(ctx context.Context, conn *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+	return c.TraceBatchStart(ctx, conn, pgx.TraceBatchStartData{})
 }
 
 func (c *timeoutCounter) TraceBatchStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceBatchStartData) context.Context {

@@ -18,6 +18,11 @@
 //
 // With [Config.KeepPublished], the statement that deletes an event also writes it to the published log.
 //
+// # Polling
+//
+// A relay polls closely after it has found an event, and after an enqueue in its own process. It
+// then slows down to [Config.PollInterval].
+//
 // # Crash points
 //
 //   - Before the acknowledgement: the row stays, and is sent again.

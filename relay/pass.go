@@ -12,7 +12,7 @@ import (
 
 const (
 	batchBytes      = 8 << 20
-	promoteInterval = 250 * time.Millisecond
+	promoteInterval = 200 * time.Millisecond
 )
 
 // session is one run of a relay.
@@ -25,11 +25,15 @@ type session struct {
 	horizon           int64
 	renewed, promoted time.Time
 	rotated           time.Time
+	// quiet says that nothing has come lately, so a pass begins with a glance.
+	quiet bool
 	// moreDue says that the last promotion was full.
 	moreDue    bool
 	compaction *compaction
 	// settling, unless nil, is the last pass's batch.
 	settling *settling
+	// settled says that a batch has been settled since the start or the last failure.
+	settled bool
 
 	shards []int32
 
@@ -65,6 +69,7 @@ func (s *session) pass(ctx context.Context) (done progress, err error) {
 		if err != nil {
 			_ = s.awaitSettled(ctx) // If that failed too, the next listing finds its rows.
 			s.forget()
+			s.settled = false
 			// The next pass must write before it publishes, or a database that only reads would pass for well.
 			s.renewed = time.Time{}
 		}
@@ -74,6 +79,11 @@ func (s *session) pass(ctx context.Context) (done progress, err error) {
 	}
 	if err := s.rotate(ctx); err != nil {
 		return done, err
+	}
+	if s.quiet {
+		if nothing, err := s.glance(ctx); nothing || err != nil {
+			return done, err
+		}
 	}
 	if s.stays && (time.Since(s.promoted) > promoteInterval || s.moreDue && len(s.ids) == 0) {
 		if err := s.keepingLease(ctx, func() error { return s.promoteDue(ctx) }); err != nil {

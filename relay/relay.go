@@ -17,6 +17,7 @@ import (
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/metrics"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/wake"
 )
 
 // Publisher sends records to a broker. It must be safe for concurrent use.
@@ -50,6 +51,7 @@ type Config struct {
 	// BatchSize is the most events in one pass. The default is 2,000. A pass also ends at 8 MiB.
 	BatchSize int
 	// PollInterval is the longest pause between looks at an empty outbox. The default is 100 ms.
+	// An enqueue from Go in the relay's own process ends the pause.
 	PollInterval time.Duration
 	// Lease is how long a dead relay keeps its share of the keys. The default is 6 seconds, and
 	// the others take the share within a sixth of that.
@@ -129,11 +131,32 @@ func (r *Relay) Run(ctx context.Context) error {
 
 	watched, unwatch := r.watch(ctx)
 	defer unwatch()
-	loop.Poll(watched, loop.Outage{Log: r.log, What: "relaying"}, min(r.idle, r.lease/renewals), nil, func(ctx context.Context) (int, error) {
-		done, err := s.pass(ctx)
-		return done.moved, err
-	})
+	s.poll(watched)
 	return nil
+}
+
+// poll repeats passes until ctx ends. The one under way may then finish.
+func (s *session) poll(ctx context.Context) {
+	work, cancel := loop.Finish(ctx)
+	defer cancel()
+	woken, stop := wake.Listen(s.schema.Name())
+	defer stop()
+	polls := pace{longest: min(s.idle, s.lease/renewals), woken: woken}
+	outage := loop.Outage{Log: s.log, What: "relaying"}
+	for ctx.Err() == nil {
+		s.quiet = polls.quiet()
+		done, err := s.pass(work)
+		if err != nil {
+			outage.Failed(ctx, err)
+			continue
+		}
+		outage.Over(ctx)
+		if done.moved > 0 {
+			polls.found()
+		} else {
+			polls.pause(ctx)
+		}
+	}
 }
 
 // watch shows one of the relay's loops to the probes.

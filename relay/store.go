@@ -34,16 +34,20 @@ const (
 		SELECT coalesce(min(id), 0) FROM onceward.outbox o WHERE id BETWEEN $2 AND $1 AND ` + sendable + `
 			AND topic <> ALL (ARRAY(SELECT DISTINCT topic FROM onceward.outbox WHERE refusal IS NOT NULL AND NOT held))`
 
-	selectPage = `
+	selectPage = pageOf + `$2` + pageEnd
+	// The listing before it in the transaction has left the ids.
+	selectFirstPage = pageOf + `(SELECT current_setting('relay.first_page')::bigint[])` + pageEnd
+	pageOf          = `
 		SELECT id, ` + eventColumns + `
 		FROM (
 			SELECT *, sum(size) OVER (ORDER BY id) - size AS bytes_before
 			FROM (
 				SELECT *, octet_length(record_key) + coalesce(octet_length(headers), 0) + coalesce(octet_length(payload), 0) AS size
-				FROM onceward.outbox WHERE id = ANY($1::bigint[])
+				FROM onceward.outbox WHERE id = ANY(`
+	pageEnd = `::bigint[])
 			) page
 		) measured
-		WHERE bytes_before < $2
+		WHERE bytes_before < $1
 		ORDER BY id`
 
 	// A delete that a crash undoes costs only a repeat.
@@ -89,7 +93,7 @@ func (r *row) refused() bool {
 func (r *row) stallsTopic() bool { return r.failure != nil && !errors.Is(r.failure, ErrRecordRefused) }
 
 // transact runs the batch as one transaction, in one round trip, so the server ends it without
-// waiting for a client that froze. Every statement of the relay goes through here: at a stricter
+// waiting for a client that froze. Every statement of the relay but a glance goes through here: at a stricter
 // isolation level, one that had waited for a lock would not see what the lock's holder did.
 func (r *Relay) transact(ctx context.Context, limit time.Duration, statements *pgx.Batch) error {
 	var batch pgx.Batch
@@ -112,12 +116,16 @@ func queryValue[T any](ctx context.Context, r *Relay, query string, args ...any)
 func (r *Relay) read(ctx context.Context, ids []int64) (page []*row, err error) {
 	var batch pgx.Batch
 	batch.Queue(pg.PinPlan)
-	batch.Queue(r.schema.SQL(selectPage), ids, batchBytes).Query(func(rows pgx.Rows) (err error) {
-		page, err = pgx.CollectRows(rows, scanRow)
-		return err
-	})
+	batch.Queue(r.schema.SQL(selectPage), batchBytes, ids).Query(scanInto(&page))
 	err = r.transact(ctx, bulkPatience, &batch)
 	return page, err
+}
+
+func scanInto(page *[]*row) func(pgx.Rows) error {
+	return func(rows pgx.Rows) (err error) {
+		*page, err = pgx.CollectRows(rows, scanRow)
+		return err
+	}
 }
 
 func scanRow(from pgx.CollectableRow) (*row, error) {

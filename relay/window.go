@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -34,19 +35,23 @@ const (
 				SELECT xid FROM pg_snapshot_xip($5::text::pg_snapshot) xid WHERE pg_visible_in_snapshot(xid, pg_current_snapshot())))
 		)`
 	// All of this is one statement, so the ids are exactly what its snapshot sees.
+	// It leaves the first of them to the next statement, which saves a round trip.
 	listFrom = `
 		SELECT pg_current_snapshot()::text,
 			(SELECT concat_ws(' ', ` + serverLife + `, sum(hashint8extended(id, 0))) FROM onceward.outbox WHERE refusal IS NOT NULL AND held),
-			ARRAY(SELECT id FROM `
-	listWhere = ` o WHERE ` + inShards + ` AND topic <> ALL ($2::text[]) AND id <= $3 AND ` + sendable + ` ORDER BY id LIMIT $4)`
+			current_setting('default_transaction_isolation') = 'serializable', set_config('relay.first_page', ids[:$6]::text, true) IS NULL, *
+		FROM (SELECT ARRAY(SELECT id FROM `
+	listWhere = ` o WHERE ` + inShards + ` AND topic <> ALL ($2::text[]) AND id <= $3 AND ` + sendable + ` ORDER BY id LIMIT $4) AS ids`
+	// The offset keeps the ids from being worked out twice.
+	listEnd = ` OFFSET 0) listed`
 
-	listNew = withUnseen + listFrom + `unseen` + listWhere + `, NULL::bigint`
+	listNew = withUnseen + listFrom + `unseen` + listWhere + `, NULL::bigint` + listEnd
 	// A backlog is listed in parts. Each has some rows beyond the last, and what has committed late below that.
 	// Its limit is on the rows that it reads, since any number of them may be waiting or another relay's.
 	listPart = withUnseen + `, beyond AS MATERIALIZED (
-			SELECT id, topic, record_key, not_before FROM onceward.outbox WHERE id > $6 AND id <= $3 ORDER BY id LIMIT $4
-		)` + listFrom + `(SELECT * FROM unseen WHERE id <= $6 UNION ALL TABLE beyond)` + listWhere + `,
-			(SELECT max(id) FROM beyond HAVING count(*) = $4)`
+			SELECT id, topic, record_key, not_before FROM onceward.outbox WHERE id > $7 AND id <= $3 ORDER BY id LIMIT $4
+		)` + listFrom + `(SELECT * FROM unseen WHERE id <= $7 UNION ALL TABLE beyond)` + listWhere + `,
+			(SELECT max(id) FROM beyond HAVING count(*) = $4)` + listEnd
 	// With stale statistics the planner would read the whole backlog for each part, and sort it.
 	followIndex = `SELECT set_config('enable_sort', 'off', true)`
 )
@@ -60,6 +65,11 @@ type window struct {
 	// All that snapshot saw, up to the id through, has been listed. Both are zero before the first listing.
 	snapshot *string
 	through  int64
+	// listed is when the last listing began, and glances counts those since.
+	listed  time.Time
+	glances int
+	// serializable says that a statement outside a transaction of ours would be, and so could fail a writer's.
+	serializable bool
 	// epoch changes when rows that a listing passed over may have become sendable: the set of
 	// held events is different, or this is another server, or it has crashed.
 	epoch string
@@ -95,21 +105,25 @@ func (s *session) list(ctx context.Context) error {
 		s.forget()
 	}
 	s.mu.Unlock()
+	if s.snapshot == nil {
+		if err := s.awaitSettled(ctx); err != nil {
+			return err
+		}
+	}
 
 	var batch pgx.Batch
 	batch.Queue(pg.PinPlan)
-	query, args := listNew, []any{s.shards, stalled, s.horizon, s.listLimit, s.snapshot}
+	query, args := listNew, []any{s.shards, stalled, s.horizon, s.listLimit, s.snapshot, min(s.batchSize, s.listLimit)}
 	if s.inParts() {
 		batch.Queue(followIndex)
 		query, args = listPart, append(args, s.through)
 	}
-	var (
-		next     window
-		lastRead *int64
-	)
+	next := window{listed: time.Now(), ahead: &readPage{}}
+	var lastRead *int64
 	batch.Queue(s.schema.SQL(query), args...).QueryRow(func(row pgx.Row) error {
-		return row.Scan(&next.snapshot, &next.epoch, &next.ids, &lastRead)
+		return row.Scan(&next.snapshot, &next.epoch, &next.serializable, nil, &next.ids, &lastRead)
 	})
+	batch.Queue(s.schema.SQL(selectFirstPage), batchBytes).Query(scanInto(&next.ahead.rows))
 	if err := s.keepingLease(ctx, func() error { return s.transact(ctx, bulkPatience, &batch) }); err != nil {
 		return err
 	}
@@ -125,6 +139,7 @@ func (s *session) list(ctx context.Context) error {
 	default:
 		next.through = math.MaxInt64
 	}
+	next.ahead.ids = slices.Clone(next.ids[:min(len(next.ids), s.batchSize)])
 	s.window = next
 	return nil
 }

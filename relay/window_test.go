@@ -174,7 +174,7 @@ func TestAReleaseIsSeenWhateverElseIsHeldMeanwhile(t *testing.T) {
 	Equal(t, b.firstAppearances()["a"], []string{"a1", "a2"})
 }
 
-// onListing is a tracer that runs ahead of each listing.
+// onListing is a tracer that runs ahead of each listing or glance.
 type onListing func()
 
 func (f onListing) TraceBatchStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceBatchStartData) context.Context {
@@ -184,7 +184,10 @@ func (f onListing) TraceBatchStart(ctx context.Context, _ *pgx.Conn, data pgx.Tr
 	return ctx
 }
 
-func (onListing) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+func (f onListing) TraceQueryStart(ctx context.Context, _ *pgx.Conn, data pgx.TraceQueryStartData) context.Context {
+	if strings.Contains(data.SQL, "pg_current_snapshot") {
+		f()
+	}
 	return ctx
 }
 func (onListing) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData)     {}
