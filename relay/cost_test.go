@@ -3,6 +3,7 @@ package relay_test
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -60,7 +61,42 @@ func TestAPassEndsHoweverManyDelayedEventsAreDue(t *testing.T) {
 	Go(t, newRelay(t, db.Pool, b, 0).Run)
 	awaitEmpty(t, db)
 	Equal(t, len(b.received()), due)
-	Equal(t, stillDelayed.Load(), due-5000)
+	Equal(t, stillDelayed.Load(), due-2000)
+}
+
+func TestAnOrdinaryEventDoesNotWaitForACrowdOfDueEvents(t *testing.T) {
+	t.Parallel()
+	const due, promoted = 12_000, 2000
+	db, b := Database(t, "ALTER TABLE onceward.outbox SET (autovacuum_enabled = false)"), &broker{}
+	// The last to be enqueued is due first, and each key has four.
+	db.Do(fillDelayed, due, "-1 second", nil)
+	db.Do("UPDATE onceward.outbox SET not_before = not_before - id * interval '1 ms', record_key = int8send(id % $1)", due/4)
+	r := newRelay(t, db.Pool, b, promoted/4)
+	waves, sentBefore := 0, 0
+	b.before = func([]event.Record) {
+		if waves++; waves == 5 {
+			commit(t, db, "a1")
+			sentBefore = len(b.received())
+		}
+	}
+	// To the relay, each wave then takes longer than the interval.
+	running := Go(t, r.PromoteEvery(0).Run)
+	Eventually(t, "all are sent", func() bool { return len(b.received()) == due+1 })
+	Must(t, running.Stop())
+	sent := b.received()
+	// The broker takes a wave in reverse, so the event is last of its own.
+	if ahead := slices.Index(sent, "a1") - sentBefore; ahead > promoted+promoted/4 {
+		t.Fatalf("it waited for %d delayed events", ahead)
+	}
+	place := map[string]int{}
+	for i, id := range sent {
+		place[id] = i
+	}
+	for n := 1; n <= due-due/4; n++ {
+		if later, sooner := fmt.Sprint("x", n), fmt.Sprint("x", n+due/4); place[later] < place[sooner] {
+			t.Fatalf("%s overtook %s, which has its key and was due first", later, sooner)
+		}
+	}
 }
 
 func TestEachProbeOfAStalledTopicDoesNotReadTheDelayedEvents(t *testing.T) {

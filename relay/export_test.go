@@ -13,3 +13,9 @@ func (r *Relay) GiveUpAfter(d time.Duration) *Relay {
 	r.patience = d
 	return r
 }
+
+// PromoteEvery spares a test a slow broker.
+func (r *Relay) PromoteEvery(d time.Duration) *Relay {
+	r.promoteEvery = d
+	return r
+}

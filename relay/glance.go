@@ -40,7 +40,7 @@ func (s *session) glance(ctx context.Context) (nothing bool, err error) {
 	}
 	s.glances++
 	var news bool
-	askDue := time.Since(s.promoted) > promoteInterval
+	askDue := time.Since(s.promoted) > s.promoteEvery
 	err = pg.Within(ctx, s.pool, min(pg.Patience, s.patience), func(ctx context.Context) error {
 		// A plan that was cached while the outbox was small would read all of it.
 		return s.pool.QueryRow(ctx, s.schema.SQL(selectAnyNews), pgx.QueryExecModeExec, *s.snapshot, askDue).Scan(&news)

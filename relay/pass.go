@@ -85,7 +85,7 @@ func (s *session) pass(ctx context.Context) (done progress, err error) {
 			return done, err
 		}
 	}
-	if s.stays && (time.Since(s.promoted) > promoteInterval || s.moreDue && len(s.ids) == 0) {
+	if s.stays && s.mayPromote() {
 		if err := s.keepingLease(ctx, func() error { return s.promoteDue(ctx) }); err != nil {
 			return done, err
 		}
@@ -115,6 +115,15 @@ func (s *session) pass(ctx context.Context) (done progress, err error) {
 		return done, err
 	}
 	return s.advance(ctx, page, rows), nil
+}
+
+// mayPromote lets a crowd of due events join the queue only as fast as it empties. An ordinary event
+// then finds one promotion ahead of it at most.
+func (s *session) mayPromote() bool {
+	if s.moreDue {
+		return len(s.ids) == 0
+	}
+	return time.Since(s.promoted) > s.promoteEvery
 }
 
 func (s *session) isHeld(r *row) bool { return s.held != nil && s.held[r.lane] }

@@ -88,8 +88,10 @@ type Relay struct {
 	keep time.Duration
 	// patience is the longest deadline of any statement.
 	patience time.Duration
-	log      *slog.Logger
-	metrics  *metrics.Set
+	// promoteEvery is how often the relay looks for delayed events that are due.
+	promoteEvery time.Duration
+	log          *slog.Logger
+	metrics      *metrics.Set
 	// compacted has the topics that were warned of.
 	compacted sync.Map
 }
@@ -103,17 +105,18 @@ func New(pool *pgxpool.Pool, publisher Publisher, cfg Config) (*Relay, error) {
 		return nil, err
 	}
 	return &Relay{
-		pool:      pool,
-		publisher: publisher,
-		schema:    pg.Schema(cfg.Schema),
-		batchSize: cmp.Or(cfg.BatchSize, 2000),
-		listLimit: defaultListLimit,
-		idle:      cmp.Or(cfg.PollInterval, 100*time.Millisecond),
-		lease:     cmp.Or(cfg.Lease, 6*time.Second),
-		keep:      cfg.KeepPublished,
-		patience:  bulkPatience,
-		log:       cmp.Or(cfg.Logger, slog.Default()),
-		metrics:   metrics.In(cfg.Metrics),
+		pool:         pool,
+		publisher:    publisher,
+		schema:       pg.Schema(cfg.Schema),
+		batchSize:    cmp.Or(cfg.BatchSize, 2000),
+		listLimit:    defaultListLimit,
+		idle:         cmp.Or(cfg.PollInterval, 100*time.Millisecond),
+		lease:        cmp.Or(cfg.Lease, 6*time.Second),
+		keep:         cfg.KeepPublished,
+		patience:     bulkPatience,
+		promoteEvery: promoteInterval,
+		log:          cmp.Or(cfg.Logger, slog.Default()),
+		metrics:      metrics.In(cfg.Metrics),
 	}, nil
 }
 

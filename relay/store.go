@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	promoteLimit = 5000
+	// An ordinary event may have to wait for this many delayed ones.
+	promoteLimit = 2000
 	// bulkPatience is the deadline of a statement that may read or move many rows.
 	bulkPatience = 40 * time.Second
 )
