@@ -15,9 +15,7 @@ import (
 )
 
 const (
-	firstPoll, largestPoll = 32, 4096
-	// A stop waits for the poll in hand, and a rebalance for the next too, so their size follows the handler's speed.
-	pollTarget = time.Second
+	firstPoll = 32
 	// After this long nothing more is polled ahead, so that a rebalance gets its turn.
 	gatherFor = 250 * time.Millisecond
 )
@@ -53,7 +51,7 @@ func (p *poller) step(ctx context.Context, deliver func([]event.Record) error) e
 		p.client.MarkCommitRecords(records...)
 	}
 	err = cmp.Or(err, <-gathered)
-	p.size = nextPoll(p.size, len(records), time.Since(start))
+	p.size = kafkarules.NextBatch(p.size, len(records), time.Since(start))
 	return err
 }
 
@@ -86,13 +84,4 @@ func (p *poller) poll(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func nextPoll(size, got int, took time.Duration) int {
-	fits := int(int64(got) * int64(pollTarget) / max(int64(took), 1))
-	if took < pollTarget {
-		// A small poll's time is mostly overhead, and is no reason to shrink.
-		fits = max(fits, size)
-	}
-	return max(1, min(fits, 4*size, largestPoll))
 }

@@ -2,7 +2,6 @@ package watermill
 
 import (
 	"github.com/IBM/sarama"
-	wkafka "github.com/ThreeDotsLabs/watermill-kafka/v3/pkg/kafka"
 	"github.com/ThreeDotsLabs/watermill/message"
 
 	"github.com/onceward/onceward/event"
@@ -37,11 +36,6 @@ func fromMessage(topic string, msg *message.Message) (r event.Record, err error)
 	if key, ok := msg.Metadata[metaKey]; ok {
 		r.Key = []byte(key)
 	}
-	if partition, ok := wkafka.MessagePartitionFromCtx(msg.Context()); ok {
-		offset, _ := wkafka.MessagePartitionOffsetFromCtx(msg.Context())
-		r.Position = &event.Position{Partition: partition, Offset: offset}
-		r.Time, _ = wkafka.MessageTimestampFromCtx(msg.Context())
-	}
 	r.Headers, err = wire.UnpackHeaders([]byte(msg.Metadata.Get(metaHeaders)))
 	return r, err
 }
@@ -65,8 +59,16 @@ func (codec) Marshal(topic string, msg *message.Message) (*sarama.ProducerMessag
 	return out, err
 }
 
-func (codec) Unmarshal(in *sarama.ConsumerMessage) (*message.Message, error) {
-	return toMessage(event.Record{Key: in.Key, Value: in.Value, Headers: fromSarama(in.Headers)}), nil
+// Unmarshal returns an empty message, since the records that it stands for are with its [batchedClaim].
+func (codec) Unmarshal(*sarama.ConsumerMessage) (*message.Message, error) {
+	return message.NewMessage("", nil), nil
+}
+
+func fromSaramaMessage(in *sarama.ConsumerMessage) event.Record {
+	return event.Record{
+		Topic: in.Topic, Key: in.Key, Value: in.Value, Headers: fromSarama(in.Headers), Time: in.Timestamp,
+		Position: &event.Position{Partition: in.Partition, Offset: in.Offset},
+	}
 }
 
 func fromSarama(in []*sarama.RecordHeader) event.Headers {

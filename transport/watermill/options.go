@@ -18,7 +18,7 @@ var partitioners = map[string]sarama.PartitionerConstructor{
 // role is what differs between the transport's clients.
 type role struct {
 	// buffered sizes sarama's channels, which count records whatever their size. A consumer has one
-	// for each partition, and handles one record of each at a time.
+	// for each partition, and gathers its batches from there.
 	buffered int
 	// readTimeout is how long a silent connection goes unnoticed. A broker takes up to ten seconds
 	// to acknowledge a record, and answers a member that joins only once the others have.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"sync"
-	"sync/atomic"
 
 	"github.com/IBM/sarama"
 	"github.com/ThreeDotsLabs/watermill"
@@ -32,7 +31,8 @@ func (t *Transport) Subscribe(ctx context.Context, to inbox.Subscription, delive
 			return loop.UnlessStopped(ctx, err)
 		}
 	}
-	s := &subscription{topics: topics, deliver: func(records []event.Record) error {
+	claimed := &claims{}
+	s := &subscription{topics: topics, claims: claimed, deliver: func(records []event.Record) error {
 		// The Router would swallow a panic, and offer the record again for ever.
 		_, err := loop.Guard("a delivery", func() (struct{}, error) { return struct{}{}, deliver(records) }, func(stack string) {
 			t.cfg.Logger.ErrorContext(ctx, "a delivery panicked", "group", group, "stack", stack)
@@ -41,14 +41,13 @@ func (t *Transport) Subscribe(ctx context.Context, to inbox.Subscription, delive
 	}}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	defer s.stop()
-	claimed := new(atomic.Int64)
 	config := trimFetches(t.sarama(consuming), func(partitions int) int {
 		topics.fetches.Add(1)
-		return kafkarules.FetchMemory / max(partitions, int(claimed.Load()))
+		return kafkarules.FetchMemory / max(partitions, int(claimed.count.Load()))
 	})
 	subscriber, err := wkafka.NewSubscriber(wkafka.SubscriberConfig{
 		Brokers: t.cfg.Brokers, ConsumerGroup: group, Unmarshaler: codec{}, OverwriteSaramaConfig: config,
-		Tracer: floors{floor: to.Floor, claimed: claimed},
+		Tracer: groupHooks{floor: to.Floor, claims: claimed},
 	}, errorLog{report: func(err error) {
 		// sarama recovers by itself from trouble with one partition. watermill-kafka answers
 		// anything else by reconnecting without a pause, and tells nobody.
@@ -105,9 +104,10 @@ func passing(err error) bool {
 }
 
 // subscription never relies on Nack, whose loop in watermill-kafka takes no notice of a
-// rebalance. A failure ends the subscription, with the record unacknowledged.
+// rebalance. A failure ends the subscription, with the batch unacknowledged.
 type subscription struct {
 	topics  *sameTopics
+	claims  *claims
 	deliver func([]event.Record) error
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -122,10 +122,8 @@ func (s *subscription) handle(topic string, msg *message.Message) error {
 		s.fail(loop.UnlessStopped(s.ctx, err))
 	}
 	if s.enter() {
-		record, err := fromMessage(topic, msg)
-		if err == nil {
-			err = s.deliver([]event.Record{record})
-		}
+		number, _ := wkafka.MessagePartitionFromCtx(msg.Context())
+		err := s.claims.deliverTaken(topicPartition{topic, number}, s.deliver)
 		if err == nil {
 			// The subscriber ends this context once it has marked the offset.
 			context.AfterFunc(msg.Context(), s.inFlight.Done)
@@ -167,32 +165,35 @@ func (s *subscription) failure() error {
 	return s.err
 }
 
-// floors raises a session's offsets before it fetches. The tracer is the only hook that
-// watermill-kafka offers there, and for a group it calls just this one method of it.
-type floors struct {
+// groupHooks raises a session's offsets before it fetches, and batches its claims. The tracer is the
+// only hook that watermill-kafka offers there, and for a group it calls just this one method of it.
+type groupHooks struct {
 	wkafka.SaramaTracer
 	sarama.ConsumerGroupHandler
-	floor func(topic string, partition int32) int64
-	// claimed counts the partitions of all the sessions, which share the memory for fetches.
-	claimed *atomic.Int64
+	floor  func(topic string, partition int32) int64
+	claims *claims
 }
 
-func (f floors) WrapConsumerGroupHandler(handler sarama.ConsumerGroupHandler) sarama.ConsumerGroupHandler {
-	f.ConsumerGroupHandler = handler
-	return f
+func (h groupHooks) WrapConsumerGroupHandler(handler sarama.ConsumerGroupHandler) sarama.ConsumerGroupHandler {
+	h.ConsumerGroupHandler = handler
+	return h
 }
 
-func (f floors) Setup(session sarama.ConsumerGroupSession) error {
+func (h groupHooks) Setup(session sarama.ConsumerGroupSession) error {
 	for topic, partitions := range session.Claims() {
-		f.claimed.Add(int64(len(partitions)))
-		context.AfterFunc(session.Context(), func() { f.claimed.Add(-int64(len(partitions))) })
+		h.claims.count.Add(int64(len(partitions)))
+		context.AfterFunc(session.Context(), func() { h.claims.count.Add(-int64(len(partitions))) })
 		for _, partition := range partitions {
-			if floor := f.floor(topic, partition); floor > 0 {
+			if floor := h.floor(topic, partition); floor > 0 {
 				session.MarkOffset(topic, partition, floor, "") // which never moves one back
 			}
 		}
 	}
-	return f.ConsumerGroupHandler.Setup(session)
+	return h.ConsumerGroupHandler.Setup(session)
+}
+
+func (h groupHooks) ConsumeClaim(session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
+	return h.claims.consume(h.ConsumerGroupHandler, session, claim)
 }
 
 // errorLog receives the errors that watermill-kafka only logs.

@@ -1,5 +1,5 @@
 // Package watermill is the Kafka driver for services built on Watermill: its Router over
-// watermill-kafka. It holds one record per partition at a time, so it is slower than the default.
+// watermill-kafka. Each partition's records are delivered in batches, one batch at a time.
 //
 // It overrides those defaults of watermill-kafka that lose or reorder events. It waits for every
 // in-sync replica (acks=all), sends keys, reads only committed records, and accepts any record. By
