@@ -15,8 +15,8 @@ const insertManyProcessed = `INSERT INTO processed SELECT $1, unnest($2::text[])
 type batchedTuning struct{ workers, batch int }
 
 var (
-	bestBatched    = batchedTuning{8, 500}
-	bestFarBatched = batchedTuning{8, 500}
+	bestBatched    = batchedTuning{8, 2000}
+	bestFarBatched = batchedTuning{8, 2000}
 
 	handBatched = &side{name: "hand-batched", events: 2 * inboxPipelined.events, run: bestBatched.deliver}
 )

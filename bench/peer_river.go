@@ -23,10 +23,10 @@ type riverTuning struct {
 }
 
 var (
-	bestRiverNarrow    = riverTuning{narrow, 1, time.Millisecond, 20 * time.Millisecond}
-	bestRiverWide      = riverTuning{wide, 1, 2 * time.Millisecond, 20 * time.Millisecond}
-	bestFarRiverNarrow = riverTuning{narrow, 1, time.Millisecond, 20 * time.Millisecond}
-	bestFarRiverWide   = riverTuning{wide, 1, time.Millisecond, 20 * time.Millisecond}
+	bestRiverNarrow    = riverTuning{narrow, 4, ms, ms}
+	bestRiverWide      = riverTuning{wide, 1, 5 * ms, 5 * ms}
+	bestFarRiverNarrow = riverTuning{narrow, 4, ms, ms}
+	bestFarRiverWide   = riverTuning{wide, 1, 5 * ms, 5 * ms}
 
 	riverNarrow = &side{name: "river", events: outsideNarrow.events, cold: true, run: bestRiverNarrow.perform}
 	riverWide   = &side{name: "river-wide", events: outsideWide.events, cold: true, run: bestRiverWide.perform}

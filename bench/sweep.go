@@ -86,8 +86,8 @@ func sweepBatched(like *side, inUse batchedTuning) []row {
 func sweepRiver(like *side, inUse riverTuning) []row {
 	n := inUse.concurrency
 	return sweep(like, func(r riverTuning) func(*trial) figures { return r.perform }, inUse,
-		riverTuning{n, 1, ms, 20 * ms}, riverTuning{n, 1, 2 * ms, 20 * ms}, riverTuning{n, 1, 5 * ms, 20 * ms}, riverTuning{n, 1, ms, ms},
-		riverTuning{n, 1, ms, time.Second}, riverTuning{n, 2, ms, 20 * ms}, riverTuning{n, 4, ms, 20 * ms}, riverTuning{n, 8, ms, 20 * ms})
+		riverTuning{n, 1, ms, ms}, riverTuning{n, 2, ms, ms}, riverTuning{n, 4, ms, ms}, riverTuning{n, 8, ms, ms},
+		riverTuning{n, 1, 5 * ms, 5 * ms}, riverTuning{n, 1, 2 * ms, 20 * ms})
 }
 
 func sweepDBOS(like *side, inUse dbosTuning) []row {
