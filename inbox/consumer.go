@@ -81,7 +81,8 @@ type Consumer struct {
 	// BatchSize is the most deliveries in one transaction. The default is 500.
 	BatchSize int
 	// Workers is the most transactions at once for records from topics, and again for parked
-	// entries. The default is 4.
+	// entries. The default is 4. With a slow handler they share a partition too, and only records with
+	// the same request or record key keep their order.
 	Workers int
 	// RecoveryElsewhere keeps this process from picking up parked entries. Another process must
 	// then run this consumer without it.

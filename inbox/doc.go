@@ -13,12 +13,14 @@
 //   - A request's entries run in the order in which they arrived.
 //   - A handler's failure undoes its own writes and holds up its own request, and nothing else.
 //     With [ByRecordKey], it also holds up the entries that share its record key.
+//   - A handler that waits for another session's lock, or ends the process, holds up a subscription only briefly.
 //   - While the database is down, nothing is parked and nothing is acknowledged.
 //
 // # Crash points
 //
 //   - Before COMMIT: no effect and no entry. The record is delivered again, and is new.
 //   - After COMMIT, before the offset is committed: the record is delivered again, and is a duplicate.
+//   - While records run side by side: the position is before them all, and those that had committed come again as duplicates.
 //   - During COMMIT: one of the two, and the next delivery finds out which.
 //
 // # Where the rules are

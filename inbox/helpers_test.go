@@ -25,6 +25,8 @@ func TestMain(m *testing.M) { Main(m) }
 // An hour's backoff never ends by itself in a test; see makeDue.
 var slowRetry = retry.Policy{Waits: []time.Duration{time.Hour, time.Hour}}
 
+const createEffects = `CREATE TABLE effects (n serial, consumer text, key text, note text, line text)`
+
 // rig is a consumer whose handler writes a row for each call, and then does as its hook says.
 type rig struct {
 	*DB
@@ -45,7 +47,7 @@ type rig struct {
 
 func newRig(t *testing.T, change ...func(*inbox.Consumer)) *rig {
 	t.Helper()
-	db := Database(t, `CREATE TABLE effects (n serial, consumer text, key text, note text, line text)`)
+	db := Database(t, createEffects)
 	r := &rig{
 		DB: db, t: t, books: ledger.Open(db.Pool, ledger.Config{}), calls: map[string]int{}, hook: obey,
 		consumer: inbox.Consumer{Name: "c", Operation: "op", Retry: slowRetry},

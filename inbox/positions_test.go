@@ -3,6 +3,7 @@ package inbox_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -18,7 +19,7 @@ import (
 type oneLog struct {
 	inbox.Source
 	partition atomic.Pointer[inbox.Partition]
-	records   chan event.Record
+	records   chan []event.Record
 	answers   chan error
 	// ending holds the context of the latest subscription.
 	ending atomic.Pointer[context.Context]
@@ -38,19 +39,52 @@ func (l *oneLog) Subscribe(ctx context.Context, _ inbox.Subscription, deliver fu
 		select {
 		case <-ctx.Done():
 			return nil
-		case r := <-l.records:
-			err = deliver([]event.Record{r})
+		case records := <-l.records:
+			err = deliver(records)
 			l.answers <- err
 		}
 	}
 	return err
 }
 
-func (l *oneLog) offer(request string, offset int64) {
-	l.records <- event.Record{
-		Topic: "t", Time: time.Now(), Position: &event.Position{Offset: offset}, Value: []byte(`{"request_id":"` + request + `","revision":1}`),
-	}
+func newLog(end int64) *oneLog {
+	log := &oneLog{records: make(chan []event.Record, 1), answers: make(chan error, 1)}
+	log.partition.Store(&inbox.Partition{Topic: "t", TopicID: "old", End: end, Head: end})
+	return log
 }
+
+// atOffsets turns `A|1` or `key:A|1` into records that follow one another.
+func atOffsets(first int64, specs ...string) (records []event.Record) {
+	for i, spec := range specs {
+		key, rest, keyed := strings.Cut(spec, ":")
+		r := rec(spec)
+		if keyed && !strings.Contains(key, "|") {
+			r = rec(rest)
+			r.Key = []byte(key)
+		}
+		r.Topic, r.Time, r.Position = "t", time.Now(), &event.Position{Offset: first + int64(i)}
+		records = append(records, r)
+	}
+	return records
+}
+
+func (l *oneLog) offer(request string, offset int64) { l.records <- atOffsets(offset, request+"|1") }
+
+func (l *oneLog) sendAll(t *testing.T, first int64, specs ...string) {
+	t.Helper()
+	l.records <- atOffsets(first, specs...)
+	Must(t, Receive(t, l.answers))
+}
+
+func withTopic(c *inbox.Consumer) { c.Topics = []string{"t"} }
+
+// follow runs the consumer on a log that is long enough for any test.
+func (r *rig) follow() (*oneLog, *Running) {
+	log := newLog(1000)
+	return log, Go(r.t, func(ctx context.Context) error { return r.inbox.Run(ctx, log) })
+}
+
+func (r *rig) position() int { return r.Int("SELECT next_offset FROM onceward.positions") }
 
 func (l *oneLog) send(t *testing.T, request string, offset int64) error {
 	l.offer(request, offset)
@@ -59,10 +93,9 @@ func (l *oneLog) send(t *testing.T, request string, offset int64) error {
 
 // followLog returns a running consumer that has read two records of three.
 func followLog(t *testing.T, hook func(context.Context, pgx.Tx, inbox.Work) error) (*rig, *oneLog, *Running) {
-	r := newRig(t, func(c *inbox.Consumer) { c.Topics = []string{"t"} })
+	r := newRig(t, withTopic)
 	r.hook = hook
-	log := &oneLog{records: make(chan event.Record, 1), answers: make(chan error, 1)}
-	log.partition.Store(&inbox.Partition{Topic: "t", TopicID: "old", End: 3, Head: 3})
+	log := newLog(3)
 	running := Go(t, func(ctx context.Context) error { return r.inbox.Run(ctx, log) })
 	Must(t, log.send(t, "A", 0))
 	Must(t, log.send(t, "B", 1))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/onceward/onceward/internal/base/pipeline"
 	"github.com/onceward/onceward/internal/engine"
 )
 
@@ -46,15 +47,43 @@ type PipelineFunc func(batch *pgx.Batch, work Work) (destination string, err err
 func (f PipelineFunc) HandleSet(ctx context.Context, tx pgx.Tx, set []Work) (destinations []string, err error) {
 	var batch pgx.Batch
 	destinations = make([]string, len(set))
+	done := 0
 	for i, work := range set {
+		queued := batch.Len()
 		if destinations[i], err = f(&batch, work); err != nil {
-			return nil, err
+			return nil, failureAt(set, i, err)
+		}
+		if batch.Len() > queued {
+			afterQuery(batch.QueuedQueries[batch.Len()-1], func() { done = i + 1 })
 		}
 	}
 	if batch.Len() == 0 {
 		return destinations, nil
 	}
-	return destinations, tx.SendBatch(ctx, &batch).Close()
+	return destinations, failureAt(set, done, tx.SendBatch(ctx, &batch).Close())
+}
+
+// afterQuery has succeeded called once the query and its own callback have succeeded.
+func afterQuery(query *pgx.QueuedQuery, succeeded func()) {
+	own := query.Fn
+	query.Fn = func(results pgx.BatchResults) (err error) {
+		if own != nil {
+			err = own(results)
+		} else {
+			_, err = results.Exec()
+		}
+		if err == nil {
+			succeeded()
+		}
+		return err
+	}
+}
+
+func failureAt(set []Work, i int, err error) error {
+	if err == nil || len(set) == 1 || i == len(set) {
+		return err
+	}
+	return pipeline.Failure{Key: set[i].Key, Err: err}
 }
 
 // Handle calls f for one piece of work, and sends the batch.

@@ -32,7 +32,7 @@ func (f Finisher) Finish(ctx context.Context, tx pgx.Tx, ended inbox.Ended) erro
 	if err == nil {
 		_, err = result.Close()
 	}
-	return err
+	return judge(err)
 }
 
 // Check is [Handler.Check] for the finisher's statement.

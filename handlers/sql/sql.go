@@ -21,6 +21,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/pipeline"
 	"github.com/onceward/onceward/retry"
 )
 
@@ -70,8 +72,12 @@ func payloadAsText(w inbox.Ended) ([]byte, error) {
 	return payload, nil
 }
 
+// No parameter tells of an earlier revision, so the revisions of one request can be sent together.
+type serial = pipeline.Serial
+
 // Handler runs one statement.
 type Handler struct {
+	serial
 	statement  string
 	parameters []parameter
 	oids       []uint32
@@ -87,6 +93,9 @@ type Handler struct {
 //
 // They are bound, never pasted into the statement. A null payload is NULL. If the statement
 // returns rows, the first column of the first is the entry's destination.
+//
+// A value that PostgreSQL refuses as bad data, or as a NULL where none may be, sends its entry to
+// review at once. Any other error is retried.
 func New(statement string) (*Handler, error) { return compile(statement, parameters) }
 
 func compile(statement string, parameters pgx.NamedArgs) (*Handler, error) {
@@ -99,6 +108,7 @@ func compile(statement string, parameters pgx.NamedArgs) (*Handler, error) {
 		return nil, err
 	}
 	h := &Handler{statement: rewritten}
+	h.serial = pipeline.SerialFor(h)
 	for _, arg := range args {
 		p, ok := arg.(parameter)
 		if !ok {
@@ -128,30 +138,47 @@ func (h *Handler) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (desti
 	if err != nil {
 		return "", err
 	}
-	return destinationIn(result)
+	destination, err = destinationIn(result)
+	return destination, judge(err)
+}
+
+// judge marks the error of a value that the statement cannot take. Waiting would not mend it, and
+// would keep its correction waiting too. Other constraints depend on other rows, which may change.
+func judge(err error) error {
+	const dataException, notNullViolation = "22", "23502"
+	if code := pg.Code(err); strings.HasPrefix(code, dataException) || code == notNullViolation {
+		return retry.Persistent(err)
+	}
+	return err
 }
 
 // HandleSet implements [inbox.SetHandler]. It has the statement parsed once, and sends all its runs together.
 func (h *Handler) HandleSet(ctx context.Context, tx pgx.Tx, set []inbox.Work) (destinations []string, err error) {
 	var batch pgconn.Batch
-	for _, work := range set {
+	for i, work := range set {
 		values, err := h.valuesFor(inbox.Ended{Work: work})
-		if err != nil {
-			return nil, err
+		switch {
+		case err != nil:
+			return nil, pipeline.Failure{Key: work.Key, Err: err}
+		case i == 0:
+			batch.ExecParams(h.statement, values, h.oids, h.formats, nil)
+		default:
+			// The unnamed statement lasts until the next one, and needs nothing of a transaction pooler.
+			batch.ExecPrepared("", values, h.formats, nil)
 		}
-		batch.ExecPrepared("", values, h.formats, nil)
 	}
-	// The unnamed statement lasts until the next one, and needs nothing of a transaction pooler.
-	conn := tx.Conn().PgConn()
-	if _, err := conn.Prepare(ctx, "", h.statement, h.oids); err != nil {
-		return nil, err
-	}
-	results := conn.ExecBatch(ctx, &batch)
+	results := tx.Conn().PgConn().ExecBatch(ctx, &batch)
 	for results.NextResult() {
-		destination, _ := destinationIn(results.ResultReader()) // Close returns the error
+		destination, err := destinationIn(results.ResultReader())
+		if err != nil {
+			break // Close returns it.
+		}
 		destinations = append(destinations, destination)
 	}
-	return destinations, results.Close()
+	if err = judge(results.Close()); err != nil && len(destinations) < len(set) {
+		return nil, pipeline.Failure{Key: set[len(destinations)].Key, Err: err}
+	}
+	return destinations, err
 }
 
 func destinationIn(result *pgconn.ResultReader) (destination string, err error) {

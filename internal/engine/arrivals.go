@@ -65,7 +65,7 @@ func (c *Consumer) Arrivals(ctx context.Context, records []event.Record) ([]Arri
 	ledger := &store.Preview{Store: c.store}
 	defer ledger.Close()
 	kind := probes{previews{deliveries{c}, ledger}, map[*job]encounter{}}
-	results, err := batch{c, kind, c.executor.preview}.run(ctx, jobs)
+	results, err := c.previewOf(kind).run(ctx, jobs)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/onceward/onceward/event"
@@ -45,6 +46,8 @@ type job struct {
 	strikes int
 	// finishing says that the code to call, and so that which has failed, is Finish.
 	finishing bool
+	// watched says that it may be what ended the process before this one.
+	watched bool
 
 	// The rest is what the latest round did.
 	result  entry.Result
@@ -61,6 +64,13 @@ func (j *job) code() string {
 	return "the handler"
 }
 
+func (j *job) kafkaKey() []byte {
+	if j.delivery == nil {
+		return nil
+	}
+	return j.delivery.Record.Key
+}
+
 func (j *job) strike(err error) {
 	j.strikes++
 	if j.strikes >= maxStrikes {
@@ -73,9 +83,23 @@ type batch struct {
 	*Consumer
 	kind    batchKind
 	execute func(context.Context, *round, []*job) (int, error)
+	// background says that no caller waits for the results, so that an entry may give way to others.
+	background bool
+	// endsEarly, unless nil, reports whether the jobs that are left are better done in another way.
+	endsEarly func(left int) bool
 }
 
-func (c *Consumer) batchOf(kind batchKind) batch { return batch{c, kind, c.executor.execute} }
+func (c *Consumer) batchOf(kind batchKind) batch {
+	return batch{Consumer: c, kind: kind, execute: c.executor.execute}
+}
+
+func (c *Consumer) inBackground(kind batchKind) batch {
+	return batch{Consumer: c, kind: kind, execute: c.executor.execute, background: true}
+}
+
+func (c *Consumer) previewOf(kind batchKind) batch {
+	return batch{Consumer: c, kind: kind, execute: c.executor.preview}
+}
 
 // round is one try at one transaction.
 type round struct {
@@ -86,6 +110,11 @@ type round struct {
 	began    time.Time
 	// unsaved says that a handler has written since the last savepoint.
 	unsaved bool
+	// mark is set if the round has a watched job. suspects has the deaths of the jobs that earlier marks name.
+	mark     *store.Mark
+	suspects map[event.Key]int
+	// blocked is the job that gave way, and convicted the one that has ended the process too often.
+	blocked, convicted *job
 }
 
 // caution is what earlier rounds of the same jobs have taught.
@@ -100,13 +129,22 @@ type caution struct {
 func (b batch) run(ctx context.Context, jobs []*job) (results []entry.Result, err error) {
 	results = make([]entry.Result, 0, len(jobs))
 	for n := 0; len(jobs) > 0 && err == nil; jobs = jobs[n:] {
-		n, err = b.settle(ctx, b.fit(jobs))
-		b.kind.committed(ctx, jobs[:n])
+		n, err = b.step(ctx, jobs)
 		for _, j := range jobs[:n] {
-			results, j.original = append(results, j.result), nil
+			results = append(results, j.result)
 		}
 	}
 	return results, err
+}
+
+// step commits the first of the jobs, and returns how many.
+func (b batch) step(ctx context.Context, jobs []*job) (int, error) {
+	n, err := b.settle(ctx, b.fit(jobs))
+	b.kind.committed(ctx, jobs[:n])
+	for _, j := range jobs[:n] {
+		j.original = nil
+	}
+	return n, err
 }
 
 // fit returns the first jobs, as many as one transaction takes.
@@ -138,6 +176,9 @@ func (b batch) settle(ctx context.Context, jobs []*job) (int, error) {
 			}
 		case errors.Is(err, errRestartTx):
 			learnt = caution{isolate: true, noSets: r.noSets}
+		case errors.Is(err, errGaveWay):
+			// The next one to be blocked would undo all this work again.
+			jobs = jobs[:slices.Index(jobs, r.blocked)+1]
 		case pg.IsLockTimeout(err) && !r.committing(), !r.called() && pg.IsRace(err):
 			// A handler's own wait, in its call or deferred to the COMMIT, is its failure. This one is the ledger's.
 			b.endStalled(ctx)
@@ -169,6 +210,7 @@ func (r *round) transact(ctx context.Context, jobs []*job) (done int, err error)
 	loop.Beat(ctx)
 	ctx, r.watchdog = newWatchdog(ctx)
 	defer func() { err = pg.Heal(r.store.Pool, r.watchdog.stop(err)) }()
+	defer func() { r.unmark(ctx, err == nil) }()
 	if r.tx, err = r.kind.begin(ctx, jobs); err != nil {
 		return 0, err
 	}
@@ -178,7 +220,7 @@ func (r *round) transact(ctx context.Context, jobs []*job) (done int, err error)
 	}
 	r.watchdog.allow(0)
 	r.began = time.Now()
-	for done < len(jobs) && (done == 0 || time.Since(r.began) < txBudget) {
+	for done < len(jobs) && (done == 0 || r.hasRoom(len(jobs)-done)) {
 		n, err := r.execute(ctx, r, jobs[done:])
 		if err != nil {
 			return 0, err
@@ -192,7 +234,13 @@ func (r *round) transact(ctx context.Context, jobs []*job) (done int, err error)
 	if err := r.kind.commit(ctx, r.tx, jobs[:done]); err != nil {
 		return 0, err
 	}
+	r.noteBlocked(jobs[:done])
 	return done, nil
+}
+
+// hasRoom reports whether the transaction is to go on with the jobs that are left.
+func (r *round) hasRoom(left int) bool {
+	return time.Since(r.began) < txBudget && r.convicted == nil && (r.endsEarly == nil || !r.endsEarly(left))
 }
 
 // take forgets what an earlier round did with the job, and takes it anew.

@@ -8,7 +8,9 @@ import (
 	"log/slog"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -35,6 +37,13 @@ type Consumer struct {
 	metrics  *metrics.Set
 	// replaying says that the last batch was mostly duplicates.
 	replaying atomic.Bool
+	// hasSets says that the consumer has a set handler. pace is that of any transactional one.
+	hasSets bool
+	pace    pace
+	backlog backlog
+	// blockedUntil is when the last entry that gave way to a lock here falls due.
+	blockedMu    sync.Mutex
+	blockedUntil time.Time
 }
 
 // executor gives a consumer's entries their effect.
@@ -89,11 +98,15 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 	if keep != nil {
 		features = append(features, entry.FeatureFields)
 	}
+	log := cmp.Or(cfg.Logger, slog.Default()).With("consumer", s.Name)
 	return &Consumer{
-		settings: s, reader: reader, form: form, metrics: metrics.In(cfg.Metrics), log: cmp.Or(cfg.Logger, slog.Default()).With("consumer", s.Name),
+		settings: s, reader: reader, form: form, metrics: metrics.In(cfg.Metrics), log: log,
 		store: &store.Store{
 			Pool: pool, Schema: pg.Schema(cfg.Schema), Consumer: s.Name, Version: cfg.Version, HoldOnFailover: s.HoldOnFailover,
 			SkipLate: s.LateRevisions != ApplyLate, PauseAfter: s.PauseOn.Escalations, PauseWindow: s.PauseOn.Within, Features: features, Keep: keep,
+			Warn: func(ctx context.Context, err error) {
+				log.WarnContext(ctx, "the spare connection failed, so for now a handler that waits for a lock or ends the process is not found", "error", err)
+			},
 		},
 	}, nil
 }
@@ -195,7 +208,7 @@ type Preview struct {
 // Preview returns one that has been given nothing yet. Close it after use.
 func (c *Consumer) Preview() *Preview {
 	ledger := &store.Preview{Store: c.store}
-	return &Preview{batch{c, previews{deliveries{c}, ledger}, c.executor.preview}, ledger}
+	return &Preview{c.previewOf(previews{deliveries{c}, ledger}), ledger}
 }
 
 // Deliver returns the results that the records would have. New work has no destination.

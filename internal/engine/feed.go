@@ -54,6 +54,7 @@ func (f *feed) follow(ctx context.Context, partitions []offsets.Partition, watch
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	f.tracker.Resubscribed()
+	f.backlog.note(partitions, f.settings.BatchSize)
 	var both errgroup.Group
 	both.Go(func() error {
 		defer stop()
@@ -119,16 +120,37 @@ func (f *feed) record(ctx context.Context, records []event.Record) (int, error) 
 	if err != nil {
 		return 0, err
 	}
-	results, err := f.batchOf(subscribed{deliveries{f.Consumer}, reached}).run(ctx, jobs)
+	f.backlog.pick(jobs, reached)
+	done := 0
+	for n := 0; done < len(jobs) && err == nil; done += n {
+		n, err = f.recordFirst(ctx, subscribed{deliveries{f.Consumer}, reached}, jobs[done:])
+	}
 	f.tracker.Advance(reached)
-	f.recorded.Add(int64(len(results)))
+	f.recorded.Add(int64(done))
 
 	f.countsMu.Lock()
 	defer f.countsMu.Unlock()
-	for _, result := range results {
-		f.counts[result.Disposition]++
+	for _, j := range jobs[:done] {
+		f.counts[j.result.Disposition]++
 	}
-	return len(results), f.tracker.ExplainLoss(ctx, reached, err)
+	return done, f.tracker.ExplainLoss(ctx, reached, err)
+}
+
+// recordFirst moves the positions past the first of the jobs, and returns how many.
+func (f *feed) recordFirst(ctx context.Context, kind subscribed, jobs []*job) (int, error) {
+	b := f.inBackground(kind)
+	if !f.isSlow(len(jobs)) {
+		b.endsEarly = f.isSlow
+		return b.step(ctx, jobs)
+	}
+	shares, n := f.sharesOf(b.fit(jobs))
+	if len(shares) == 1 {
+		return b.step(ctx, jobs)
+	}
+	if err := f.spread(ctx, kind, jobs[:n], shares); err != nil {
+		return 0, err
+	}
+	return n, nil
 }
 
 // needsPerson reports an error that only a person can mend, so that no subscription should wait for it.

@@ -47,13 +47,14 @@ func (j *job) awaitsFinish() bool { return j.entry != nil && j.entry.State == en
 // waited behind it. So a caller learns the outcome, as it would without a Finish. Whatever is left
 // falls due, and the loop of parked entries reports what goes wrong with it.
 func (x *inTransaction) followUp(ctx context.Context, delivered []*job) {
+	x.wakeForBlocked(delivered)
 	for x.settings.Finish != nil && slices.ContainsFunc(delivered, (*job).awaitsFinish) {
 		// An entry that has failed waits for its time, and one that did not move waits for another.
 		delivered = slices.DeleteFunc(slices.Clone(delivered), func(j *job) bool {
 			return j.entry == nil || j.trouble != nil || j.entry.State != entry.Finishing && j.entry.State != entry.Pending
 		})
 		jobs := pg.Column(delivered, func(j **job) *job { return &job{key: (*j).key, line: (*j).line} })
-		if _, err := x.dueBatch().run(ctx, jobs); err != nil || !slices.ContainsFunc(jobs, func(j *job) bool { return j.ran }) {
+		if _, err := x.dueBatch(false).run(ctx, jobs); err != nil || !slices.ContainsFunc(jobs, func(j *job) bool { return j.ran }) {
 			return
 		}
 		for i, j := range delivered {

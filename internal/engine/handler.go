@@ -55,6 +55,8 @@ type handled struct {
 	took         time.Duration
 	// usable says that the transaction can go on, and lost that its connection is gone.
 	usable, lost bool
+	// interrupted says that it was stopped while it waited for a lock, whatever it made of that.
+	interrupted bool
 }
 
 // callHandler runs the handler once, or else Finish. An error ends the transaction.
@@ -66,6 +68,7 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		r.unsaved = false
 	}
 	timeout, first := x.settings.Retry.Timeout, tasks[0]
+	returned := x.admitCall(ctx, r, first.job)
 	traced, spans := x.startSpans(ctx, tasks)
 	r.watchdog.allow(timeout)
 	var destinations []string
@@ -82,6 +85,7 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		destinations, err = FitDestinations(destinations, len(tasks), err)
 		return err
 	}
+	interrupted := x.interruptIfBlocked(ctx, r, tasks)
 	h = lend(traced, r.tx, first.job.code(), timeout, func(ctx context.Context, tx pgx.Tx) error {
 		if first.job.entry.Muted() {
 			return r.tx.Mute(ctx, func() error { return call(ctx, tx) })
@@ -92,6 +96,8 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 			x.log.ErrorContext(ctx, first.job.code()+" panicked", "key", first.work.Key, "stack", stack)
 		}
 	})
+	h.interrupted = interrupted()
+	returned()
 	r.watchdog.allow(0)
 	loop.Beat(ctx)
 	for _, span := range spans {
@@ -100,13 +106,15 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 	switch {
 	case ctx.Err() != nil:
 		return h, ctx.Err()
+	case h.interrupted:
+		return h, nil
 	case pg.IsRace(h.err):
 		return h, h.err
 	case h.err == nil:
 		h.destinations, r.unsaved = destinations, true
 	}
 	if h.err == nil && !first.job.finishing {
-		x.pace.Store(int64(h.took) / int64(len(tasks)))
+		x.pace.note(h.took / time.Duration(len(tasks)))
 	}
 	return h, nil
 }

@@ -70,15 +70,29 @@ type subscribed struct {
 	reached map[store.Partition]int64
 }
 
+func (k subscribed) begin(ctx context.Context, jobs []*job) (*store.Tx, error) {
+	return k.claimInOrder(ctx, jobs)
+}
+
 func (k subscribed) commit(ctx context.Context, tx *store.Tx, jobs []*job) error {
+	return k.advance(jobs, func(moves func(*store.Tx)) error {
+		moves(tx)
+		return k.deliveries.commit(ctx, tx, jobs)
+	})
+}
+
+// advance has commit move the positions past the jobs.
+func (k subscribed) advance(jobs []*job, commit func(moves func(*store.Tx)) error) error {
 	next := map[store.Partition]int64{}
 	for _, j := range jobs {
 		next[offsets.PartitionOf(j.delivery.Record)] = j.delivery.Record.Position.Offset + 1
 	}
-	for p, offset := range next {
-		tx.Advance(p, k.settings.Group, k.reached[p], offset)
-	}
-	if err := k.deliveries.commit(ctx, tx, jobs); err != nil {
+	err := commit(func(tx *store.Tx) {
+		for p, offset := range next {
+			tx.Advance(p, k.settings.Group, k.reached[p], offset)
+		}
+	})
+	if err != nil {
 		return err
 	}
 	for p, offset := range next {

@@ -27,7 +27,9 @@ func (x *inTransaction) room() store.Room {
 	return room
 }
 
-func (x *inTransaction) dueBatch() batch { return batch{x.Consumer, dueEntries{x.Consumer}, x.execute} }
+func (x *inTransaction) dueBatch(background bool) batch {
+	return batch{Consumer: x.Consumer, kind: dueEntries{x.Consumer}, execute: x.execute, background: background}
+}
 
 // resumeDue attempts a batch of the entries that are due, and returns how many it attempted.
 func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
@@ -35,7 +37,14 @@ func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if len(due) == 0 && !x.caughtUp.Load() {
+		// An entry that ended the last process is due, though a delivery may hold it for the moment.
+		held, err := x.store.AnyDue(ctx, x.room())
+		x.caughtUp.Store(err == nil && !held)
+		return 0, err
+	}
 	var (
+		watched = !x.caughtUp.Load()
 		workers errgroup.Group
 		ran     atomic.Int64
 	)
@@ -43,10 +52,10 @@ func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
 		workers.Go(func() error {
 			jobs := make([]*job, len(share))
 			for i, w := range share {
-				jobs[i] = &job{key: w.Key, line: w.Queue}
+				jobs[i] = &job{key: w.Key, line: w.Queue, watched: watched}
 			}
 			// It takes one transaction only, so that after slow handlers the most overdue come first again.
-			done, err := x.dueBatch().settle(ctx, jobs)
+			done, err := x.dueBatch(true).settle(ctx, jobs)
 			for _, j := range jobs[:done] {
 				if j.ran {
 					ran.Add(1)
@@ -86,7 +95,8 @@ func (x *inTransaction) drain(ctx context.Context) (total int, err error) {
 		if n > 0 {
 			continue
 		}
-		if due, err := x.store.AnyDue(work, x.room()); err != nil || !due {
+		blocked := x.awaitsBlocked()
+		if due, err := x.store.AnyDue(work, x.room()); err != nil || !due && !blocked {
 			return total, err
 		}
 		loop.Sleep(ctx, 10*time.Millisecond)

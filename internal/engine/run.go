@@ -25,6 +25,7 @@ func (c *Consumer) Run(ctx context.Context, source offsets.Source) error {
 		return loop.UnlessStopped(ctx, err)
 	}
 	c.start(ctx)
+	defer c.store.CloseSpare()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var (
@@ -197,6 +198,7 @@ func (c *Consumer) Drain(ctx context.Context, source offsets.Source) (done Drain
 		return done, err
 	}
 	c.start(ctx)
+	defer c.store.CloseSpare()
 	done.Counts = f.counts
 	if len(c.settings.Topics) > 0 {
 		err = f.drain(ctx)

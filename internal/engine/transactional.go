@@ -12,16 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/internal/base/metrics"
+	"github.com/onceward/onceward/internal/base/pipeline"
 	"github.com/onceward/onceward/internal/entry"
-)
-
-const (
-	// A transaction can end only after a series of waves, so that is at most this long.
-	maxWaves = 32
-	// A round that is still calling a set handler after this long is given up.
-	wavesBudget = 4 * txBudget
-	// A set that fails is tried again in this many parts.
-	setParts = 4
 )
 
 // inTransaction is the executor of a consumer whose effects are in the ledger's database. It also
@@ -31,8 +23,9 @@ type inTransaction struct {
 	handler             Handler
 	handling, finishing observer
 	woken               chan struct{}
-	// pace is how long the handler last took for each entry.
-	pace atomic.Int64
+	serial              bool
+	// caughtUp says that at some time since the start nothing was due. Until then, due entries are watched for a crash.
+	caughtUp atomic.Bool
 }
 
 // observer is what the calls of one kind are counted and traced under.
@@ -45,7 +38,8 @@ func (c *Consumer) newInTransaction(handler Handler) *inTransaction {
 	observe := func(action string) observer {
 		return observer{c.metrics.Calls(c.settings.Name, "", action), c.settings.Name + " " + action}
 	}
-	x := &inTransaction{Consumer: c, handler: handler, woken: make(chan struct{}, 1)}
+	x := &inTransaction{Consumer: c, handler: handler, woken: make(chan struct{}, 1), serial: pipeline.IsSerial(handler)}
+	_, c.hasSets = handler.(SetHandler)
 	if handler != nil {
 		x.handling = observe("handle")
 	}
@@ -93,11 +87,14 @@ type task struct {
 }
 
 func (x *inTransaction) execute(ctx context.Context, r *round, jobs []*job) (done int, err error) {
+	x.markRound(ctx, r, jobs)
 	waves := [][]*job{jobs[:1]}
 	if x.usesSets(r) {
-		// Waves cannot end early, so they take only what should fit a transaction's time.
-		fits := max(1, int64(txBudget)/max(x.pace.Load(), 1))
-		waves = wavesOf(jobs[:min(int64(len(jobs)), fits)])
+		jobs = x.fitting(r, jobs)
+		waves = wavesOf(jobs)
+	}
+	if x.serial && len(waves) > 2 && jobs[0].delivery != nil && !r.isolate {
+		return len(jobs), x.performSerially(ctx, r, jobs)
 	}
 	for _, wave := range waves {
 		for len(wave) > 0 {
@@ -125,34 +122,6 @@ func (x *inTransaction) preview(ctx context.Context, r *round, jobs []*job) (int
 	return 1, err
 }
 
-func (x *inTransaction) usesSets(r *round) bool {
-	_, able := x.handler.(SetHandler)
-	return able && !r.noSets
-}
-
-// wavesOf sorts the first of the jobs into waves. No job bears on another in its wave, and each
-// comes after those that bear on it, so the ledger ends as if they were done one by one.
-func wavesOf(jobs []*job) (waves [][]*job) {
-	depths := make(map[string]int, len(jobs))
-	for _, j := range jobs {
-		request, line := j.key.RequestID, j.line
-		depth := max(depths[request], depths[line])
-		if depth == maxWaves {
-			break
-		}
-		if depth == len(waves) {
-			waves = append(waves, nil)
-		}
-		waves[depth] = append(waves[depth], j)
-		for _, queue := range [...]string{request, line} {
-			if queue != "" {
-				depths[queue] = depth + 1
-			}
-		}
-	}
-	return waves
-}
-
 // gather takes the first jobs of a wave, and returns the tasks of those that need the handler.
 // It stops at a batch's worth of bytes, since nothing has yet bounded the size of stored records.
 func (x *inTransaction) gather(ctx context.Context, r *round, wave []*job) (tasks []task, taken int, err error) {
@@ -164,6 +133,7 @@ func (x *inTransaction) gather(ctx context.Context, r *round, wave []*job) (task
 		if !x.needsHandler(r, j) {
 			continue
 		}
+		r.convict(j)
 		if j.failed != nil {
 			x.conclude(r, j, *j.failed)
 			continue
@@ -240,6 +210,8 @@ func (x *inTransaction) perform(ctx context.Context, r *round, tasks []task) err
 	switch {
 	case err != nil:
 		return err
+	case h.interrupted:
+		return r.giveWay(tasks, h)
 	case h.err == nil:
 		each := h.took / time.Duration(len(tasks))
 		x.observed(tasks[0].job).calls.Count(len(tasks), each, nil)
@@ -256,7 +228,7 @@ func (x *inTransaction) perform(ctx context.Context, r *round, tasks []task) err
 		r.noSets = true
 		return errRestartTx
 	}
-	for part := range slices.Chunk(tasks, (len(tasks)+setParts-1)/setParts) {
+	for _, part := range partsOf(tasks, h.err) {
 		if err := x.perform(ctx, r, part); err != nil {
 			return err
 		}
@@ -290,7 +262,7 @@ func (x *inTransaction) conclude(r *round, j *job, attempt entry.Attempt) {
 		r.tx.ConcludeAttempt(j.entry, attempt, x.settings.Retry, rand.Float64())
 	}
 	j.result = entry.ResultOf(j.result.Disposition, j.result.EventID, j.entry)
-	if attempt.Troubled() {
+	if attempt.Troubled() && !j.gaveWay() {
 		j.trouble = attempt.Err
 	}
 }

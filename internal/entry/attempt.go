@@ -42,6 +42,9 @@ func (s *Snapshot) NeedsHandler(e *Entry) bool {
 
 // ConcludeAttempt counts an attempt, and moves e on. jitter is from 0 to 1.
 func (s *Snapshot) ConcludeAttempt(e *Entry, a Attempt, policy retry.Policy, jitter float64) {
+	if s.giveWay(e, a) {
+		return
+	}
 	e.Attempts++
 	line := Happening{Kind: HappeningAttempt, Number: e.Attempts, Duration: a.Took, Commit: retry.Committed, Reason: "it succeeded"}
 	if a.Err == nil {
@@ -57,6 +60,9 @@ func (s *Snapshot) ConcludeAttempt(e *Entry, a Attempt, policy retry.Policy, jit
 		s.log(e, line)
 	}
 }
+
+// SetDestination completes a success that was concluded ahead of its call, in the same transaction.
+func (s *Snapshot) SetDestination(e *Entry, destination string) { e.Destination = Text(destination) }
 
 func (s *Snapshot) fail(e *Entry, failure retry.Failure, policy retry.Policy, jitter float64) {
 	switch wait, final := backOff(failure, policy, e.Attempts, e.BudgetFrom, jitter); {

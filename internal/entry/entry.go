@@ -48,6 +48,8 @@ type Entry struct {
 	Scheduled, Due bool
 	// Wait is how far the due time is from the moment when the entry is written.
 	Wait time.Duration
+	// BlockedSince is zero unless the entry's present attempt has given way to a lock.
+	BlockedSince time.Time
 
 	// StoredState is the one that was loaded. It is empty for a new entry.
 	StoredState State

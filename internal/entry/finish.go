@@ -78,6 +78,9 @@ func (e *Entry) NeedsFinish() bool { return e.State == Finishing && e.StoredStat
 
 // ConcludeFinish counts a call of Finish, and records e if that succeeded. jitter is from 0 to 1.
 func (s *Snapshot) ConcludeFinish(e *Entry, a Attempt, policy retry.Policy, jitter float64) {
+	if s.giveWay(e, a) {
+		return
+	}
 	f := e.Finish
 	f.Attempts++
 	line := Happening{Kind: HappeningFinish, Number: f.Attempts, Duration: a.Took, Commit: retry.Committed, Reason: "it succeeded"}

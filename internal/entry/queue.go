@@ -18,13 +18,15 @@ import (
 // that finds it puts it back to sleep. So no wake-up is lost, and nobody locks out of order.
 
 // LineOf names the line of the records with this topic and key. Records without a key have none.
-func LineOf(topic string, key []byte) string {
+// It sorts before every request id, so lines are always locked first.
+func LineOf(topic string, key []byte) string { return lineOf("\x01", topic, key) }
+
+func lineOf(prefix, topic string, key []byte) string {
 	if len(key) == 0 {
 		return ""
 	}
 	sum := sha256.Sum256(append([]byte(topic+"\x00"), key...))
-	// It sorts before every request id, so lines are always locked first.
-	return "\x01" + base64.RawURLEncoding.EncodeToString(sum[:16])
+	return prefix + base64.RawURLEncoding.EncodeToString(sum[:16])
 }
 
 // Queue is what a snapshot knows of one request, or of one line. It need not have every entry, only
@@ -149,17 +151,35 @@ func (e *Entry) waitsForTurn() bool { return e.State == Pending || e.State == Fi
 // WakeNext makes due each entry whose turn has come, so that no queue is left with nobody to run it.
 // It is the last rule before the changes are written.
 func (s *Snapshot) WakeNext() {
+	var left []*Queue
+	for i := 0; i < len(s.Changed); i++ { //nolint:intrange // The list grows when leaving a line lets one entry replace another.
+		if line := s.leaveTemporaryLine(s.Changed[i]); line != nil {
+			left = append(left, line)
+		}
+	}
+	for _, line := range left {
+		s.wakeFront(line)
+	}
 	for _, e := range s.Changed {
 		for q := range s.queuesOf(e) {
-			if q.woken {
-				continue
-			}
-			q.woken = true
-			if next := q.front(); next != nil && next.waitsForTurn() && !next.Scheduled && s.first(next) {
-				next.Scheduled, next.Wait = true, 0
-				s.touch(next)
-			}
+			s.wakeFront(q)
 		}
+	}
+}
+
+func (s *Snapshot) wakeFront(q *Queue) {
+	if q.woken {
+		return
+	}
+	q.woken = true
+	next := q.front()
+	if next == nil || !next.waitsForTurn() || next.Scheduled {
+		return
+	}
+	// The front of a temporary line is woken even if it cannot run, so that it leaves the line.
+	if s.first(next) || next.inTemporaryLine() && s.Queues[next.Line] == q {
+		next.Scheduled, next.Wait = true, 0
+		s.touch(next)
 	}
 }
 

@@ -123,7 +123,7 @@ func (s *Snapshot) escalate(e *Entry, reason string) {
 
 func (s *Snapshot) move(e *Entry, to State, reason string) {
 	e.State, e.Reason = to, Text(reason)
-	e.Scheduled, e.Due, e.Lane = false, false, ""
+	e.Scheduled, e.Due, e.Lane, e.BlockedSince = false, false, "", time.Time{}
 	if e.Progress != nil && len(e.Progress.Steps) > 0 {
 		e.Commit = e.Progress.commit()
 	}

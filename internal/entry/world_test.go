@@ -167,7 +167,7 @@ func (w *world) load() *entry.Snapshot {
 			Key: e.Key, State: e.State, StoredState: e.State, Outcome: e.Outcome, Destination: e.Destination, Reason: e.Reason,
 			EventID: e.EventID, Type: e.Type, Attempts: e.Attempts, BudgetFrom: e.BudgetFrom, Fence: e.Fence, Commit: e.Commit,
 			Fingerprint: e.Fingerprint, Digest: e.Digest, Removed: e.Removed, Unwritten: e.Unwritten, DeliveryID: e.DeliveryID,
-			Turn: e.Turn, Line: e.Line, Lane: e.Lane, Record: e.Record, Scheduled: e.Scheduled, Due: e.Scheduled && !e.dueAt.After(w.now),
+			Turn: e.Turn, BlockedSince: e.BlockedSince, Line: e.Line, Lane: e.Lane, Record: e.Record, Scheduled: e.Scheduled, Due: e.Scheduled && !e.dueAt.After(w.now),
 		})
 	}
 	return s

@@ -25,12 +25,12 @@ const (
 			attempts = k.attempts, turn = k.turn, due_at = statement_timestamp() + k.wait, updated_at = statement_timestamp(),
 			budget_from = k.budget_from, fence = k.fence, lane = k.lane, commit_state = nullif(k.commit_state, ''),
 			progress = coalesce(k.progress::jsonb, CASE WHEN k.mend IS NULL OR k.mend::jsonb -> 'run' = target.mend -> 'run' THEN target.progress END),
-			finish = k.finish::jsonb, mend = k.mend::jsonb,
+			finish = k.finish::jsonb, mend = k.mend::jsonb, line = nullif(k.line, ''), blocked_since = k.blocked_since,
 			attempt_version = CASE WHEN k.attempts > target.attempts THEN $19 ELSE target.attempt_version END
 		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::int[], $10::bigint[],
-			$11::interval[], $12::int[], $13::int[], $14::text[], $15::text[], $16::text[], $17::text[], $18::text[])
+			$11::interval[], $12::int[], $13::int[], $14::text[], $15::text[], $16::text[], $17::text[], $18::text[], $21::text[], $22::timestamptz[])
 			AS k (request, rev, op, state, outcome, destination, reason, attempts, turn,
-				wait, budget_from, fence, lane, commit_state, progress, finish, mend),
+				wait, budget_from, fence, lane, commit_state, progress, finish, mend, line, blocked_since),
 			LATERAL (SELECT` + address + entryOfK + `) found
 		WHERE` + isFound + `RETURNING 1)
 		SELECT CASE WHEN count(*) < $20 THEN onceward.fail_check('` + changedUnheld + `') END FROM updated`
@@ -187,6 +187,10 @@ func (t *Tx) queueUpdates(batch *pgx.Batch, entries []entry.Entry) error {
 		pg.Column(entries, func(e *entry.Entry) string { return e.Lane }),
 		pg.Column(entries, func(e *entry.Entry) string { return string(e.Commit) }),
 		steps, finishes, mends, entry.Label(t.store.Version), held,
+		pg.Column(entries, func(e *entry.Entry) string { return e.Line }),
+		pg.Column(entries, func(e *entry.Entry) pgtype.Timestamptz {
+			return pgtype.Timestamptz{Time: e.BlockedSince, Valid: !e.BlockedSince.IsZero()}
+		}),
 	)...).QueryRow(checked(func() error { return errors.New(changedUnheld) }, nil))
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
@@ -15,7 +16,7 @@ import (
 const (
 	entryColumns = `request_id, revision, operation, state, coalesce(outcome, ''), destination, reason, event_id,
 		attempts, fingerprint, digest, delivery_id, turn, due_at IS NOT NULL, coalesce(due_at <= statement_timestamp(), false),
-		budget_from, fence, lane, coalesce(commit_state, ''), coalesce(removed, ''), coalesce(event_type, ''), coalesce(line, ''), finish, mend`
+		budget_from, fence, lane, coalesce(commit_state, ''), coalesce(removed, ''), coalesce(event_type, ''), coalesce(line, ''), finish, mend, blocked_since`
 	selectEntries = `SELECT ` + entryColumns + ` FROM onceward.entries WHERE`
 	selectExact   = `SELECT e.*` + forEachKey + `(SELECT ` + entryColumns + entryOfK + `) e`
 
@@ -102,7 +103,8 @@ func (t *Tx) scanEntriesIf(rows pgx.Rows, wanted func(event.Key) bool) error {
 		)
 		err := rows.Scan(&e.Key.RequestID, &e.Key.Revision, &e.Key.Operation, (*string)(&e.State), (*string)(&e.Outcome),
 			&e.Destination, &e.Reason, &e.EventID, &e.Attempts, &fingerprint, &digest, &e.DeliveryID, &e.Turn, &e.Scheduled, &e.Due,
-			&e.BudgetFrom, &e.Fence, &e.Lane, (*string)(&e.Commit), (*string)(&e.Removed), &e.Type, &e.Line, &e.Finish, &e.Mend)
+			&e.BudgetFrom, &e.Fence, &e.Lane, (*string)(&e.Commit), (*string)(&e.Removed), &e.Type, &e.Line, &e.Finish, &e.Mend,
+			(*zeronull.Timestamptz)(&e.BlockedSince))
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ const (
 	lockLines   = selectHeads + `(ARRAY(SELECT e.line` + forEachKey + `(SELECT line` + entryOfK + `) e WHERE e.line IS NOT NULL))` + inLockOrder
 
 	selectPresent   = `SELECT k.*` + forEachKey + `(SELECT` + entryOfK + `) e`
-	selectNow       = `SELECT clock_timestamp(), ` + featuresUsed
+	selectNow       = `SELECT clock_timestamp(), ` + ownTransaction + `, ` + anyTemporaryLine + `, ` + featuresUsed
 	drawDeliveryIDs = `SELECT nextval('onceward.delivery_ids') FROM generate_series(1, $1::int)`
 	selectIDs       = `SELECT ARRAY(` + drawDeliveryIDs + `), ` + rowsHidden
 	selectErasures  = `
@@ -49,6 +49,9 @@ type Tx struct {
 	// db is nil until the first [Tx.send], which begin goes out with.
 	db    pgx.Tx
 	begin *pgx.Batch
+	// id is the server's for the transaction. temporaryLines says that the consumer has some.
+	id             string
+	temporaryLines bool
 	// nowRead is this process's time when the snapshot's was read.
 	nowRead time.Time
 	// loaded has the keys that were looked for, and whether each has an entry.
@@ -124,7 +127,7 @@ func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepe
 func (t *Tx) queueClock(batch *pgx.Batch) {
 	t.store.queue(batch, selectNow).QueryRow(func(row pgx.Row) error {
 		var features []entry.Feature
-		if err := row.Scan(&t.Now, &features); err != nil {
+		if err := row.Scan(&t.Now, &t.id, &t.temporaryLines, &features); err != nil {
 			return err
 		}
 		t.nowRead = time.Now()

@@ -8,6 +8,7 @@
 package store
 
 import (
+	"context"
 	"sync/atomic"
 	"time"
 
@@ -40,10 +41,13 @@ type Store struct {
 	// PauseAfter escalations within PauseWindow pause the consumer. Zero never does.
 	PauseAfter  int
 	PauseWindow time.Duration
+	// Warn is told of the spare connection's first failure. A store that marks or interrupts needs it.
+	Warn func(context.Context, error)
 
 	// Memory is what the store has seen the database commit.
 	Memory    Memory
 	bookmarks bookmarks
+	spare     spare
 	// indexed is set once the index of revisions is seen to be built.
 	indexed atomic.Bool
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/entry"
 )
 
 // lockTimeout bounds each wait for a lock, ours or a handler's.
-const lockTimeout = 5 * time.Second
+const lockTimeout = entry.LockTimeout
 
 const (
 	// mark is "once" in ASCII. A shared advisory lock on it and a number of seconds shows other

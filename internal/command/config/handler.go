@@ -21,6 +21,7 @@ import (
 	"github.com/onceward/onceward/handlers/webhook"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/pipeline"
 	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/retry"
 )
@@ -149,12 +150,15 @@ func (c Consumer) build(schema string) (handler inbox.Handler, effect recovery.E
 // statement is the sql handler with its lookup.
 type statement struct {
 	*sql.Handler
+	pipeline.Serial
 	lookup inbox.Lookup
 }
 
-func (s statement) Lookup() inbox.Lookup { return s.lookup }
+func (s *statement) Lookup() inbox.Lookup { return s.lookup }
 
-func (h Handler) sql() (s statement, err error) {
+func (h Handler) sql() (s *statement, err error) {
+	s = &statement{}
+	s.Serial = pipeline.SerialFor(s)
 	if s.Handler, err = sql.New(h.Statement); err != nil || h.Lookup == "" {
 		return s, err
 	}

@@ -1,0 +1,53 @@
+package store
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// This file has the statements for handlers that wait for another program's lock.
+
+const (
+	isInLine = ` FROM onceward.entries WHERE consumer = $1 AND line IS NOT NULL AND` + isUnfinished
+	// See entry.TemporaryLines.
+	anyTemporaryLine = `EXISTS (SELECT` + isInLine + `AND line >= E'\x02')`
+	selectOccupied   = `SELECT name FROM unnest($2::text[]) name, LATERAL (SELECT` + isInLine + `AND line = name LIMIT 1) e`
+	ownTransaction   = `coalesce(pg_current_xact_id_if_assigned()::text, '')`
+
+	// The transaction is found by its id, since a pooler hides its process. A wait for the ledger's
+	// other transactions ends soon, unless one of those waits for another program in its turn.
+	interruptIfBlocked = `
+		WITH RECURSIVE locks AS (SELECT * FROM pg_locks),
+		waiter AS (
+			SELECT w.pid FROM locks own JOIN locks w USING (pid)
+			WHERE own.transactionid = $1::text::xid8::xid AND own.granted AND own.mode = 'ExclusiveLock'
+				AND w.waitstart < pg_catalog.clock_timestamp() - $2::interval AND w.locktype <> 'extend'),
+		blockers (pid) AS (
+			SELECT unnest(pg_blocking_pids(pid)) FROM waiter UNION SELECT unnest(pg_blocking_pids(pid)) FROM blockers)
+		SELECT EXISTS (SELECT FROM waiter WHERE CASE WHEN EXISTS (
+			SELECT pid FROM blockers EXCEPT SELECT pid FROM locks WHERE locktype = 'advisory' AND classid = ` + mark + ` AND objsubid = 2
+		) THEN pg_cancel_backend(pid) END)`
+)
+
+// InterruptIfBlocked cancels the transaction's statement if that has waited so long for another
+// program's lock, and reports whether it did. It may be called while a handler has the transaction.
+func (t *Tx) InterruptIfBlocked(ctx context.Context, waited time.Duration) (interrupted bool) {
+	var batch pgx.Batch
+	batch.Queue(interruptIfBlocked, t.id, waited).QueryRow(scanInto(&interrupted))
+	return t.store.aside(ctx, &batch) && interrupted
+}
+
+// HasTemporaryLines reports whether any of the consumer's entries stood in a temporary line when the heads were taken.
+func (t *Tx) HasTemporaryLines() bool { return t.temporaryLines }
+
+// Occupied returns those of the lines in which an entry stands.
+func (t *Tx) Occupied(ctx context.Context, lines iter.Seq[string]) (occupied []string, err error) {
+	var batch pgx.Batch
+	t.store.queue(&batch, selectOccupied, slices.Collect(lines)).Query(collectInto(&occupied, pgx.RowTo[string]))
+	err = t.send(ctx, &batch)
+	return occupied, err
+}

@@ -1,0 +1,73 @@
+package store
+
+import (
+	"context"
+	"hash/fnv"
+	"math/rand/v2"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/pg"
+)
+
+// This file has the marks that a process leaves if it ends while its handlers run. They are written
+// on the spare connection, since they must outlive the transaction that they are about.
+
+const (
+	insertMark  = `INSERT INTO onceward.marks (consumer, id, keys, of_call) VALUES ($1, $2, $3, $4)`
+	selectMarks = `
+		SELECT key, count(*) FILTER (WHERE of_call) FROM onceward.marks, unnest(keys) key
+		WHERE consumer = $1 AND key IN (SELECT unnest($2::bigint[])) GROUP BY key`
+	deleteMark      = `DELETE FROM onceward.marks WHERE consumer = $1 AND (id = $2 OR made_at < now() - interval '7 days')`
+	deleteCallMarks = `DELETE FROM onceward.marks WHERE consumer = $1 AND of_call AND keys = ARRAY[$2::bigint]`
+)
+
+// Mark says that handlers are about to run for some keys.
+type Mark struct {
+	store *Store
+	id    int64
+}
+
+// A mark holds no key itself, so an erasure need not reach it.
+func hashOf(key *event.Key) int64 {
+	h := fnv.New64a()
+	h.Write([]byte(key.String()))
+	return int64(h.Sum64())
+}
+
+// Mark marks the keys, whose heads the caller holds. It also returns those of them that are in marks
+// which were left, each with the number of its own calls that never returned.
+func (s *Store) Mark(ctx context.Context, keys []event.Key) (mark *Mark, suspects map[event.Key]int) {
+	var batch pgx.Batch
+	mark, hashes, deaths := &Mark{s, rand.Int64()}, pg.Column(keys, hashOf), map[int64]int{}
+	s.queue(&batch, selectMarks, hashes).Query(eachRow(func(hash int64, n int) { deaths[hash] = n }))
+	s.queue(&batch, insertMark, mark.id, hashes, false)
+	s.aside(ctx, &batch)
+	suspects = map[event.Key]int{}
+	for i, key := range keys {
+		if n, found := deaths[hashes[i]]; found {
+			suspects[key] = n
+		}
+	}
+	return mark, suspects
+}
+
+// Remove says that the process has outlived the handlers.
+func (m *Mark) Remove(ctx context.Context) { m.store.sendAside(ctx, deleteMark, m.id) }
+
+// MarkCall marks one call for the key.
+func (s *Store) MarkCall(ctx context.Context, key event.Key) {
+	s.sendAside(ctx, insertMark, rand.Int64(), []int64{hashOf(&key)}, true)
+}
+
+// Acquit removes the marks of all the key's calls.
+func (s *Store) Acquit(ctx context.Context, key event.Key) {
+	s.sendAside(ctx, deleteCallMarks, hashOf(&key))
+}
+
+func (s *Store) sendAside(ctx context.Context, statement string, args ...any) {
+	var batch pgx.Batch
+	s.queue(&batch, statement, args...)
+	s.aside(ctx, &batch)
+}
