@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/onceward/onceward/internal/base/amount"
 	"github.com/onceward/onceward/internal/base/sheet"
 )
@@ -51,19 +53,38 @@ func (c Condition) holdsFor(a amount.Amount) bool {
 // listed applies the conditions on text, which no value can make fail.
 func (r *reader) listed(cells []cell) bool {
 	for i, c := range r.Where {
-		is := func(value string) bool {
-			return strings.EqualFold(sheet.Trim(value), sheet.Plain(cells[r.at.where[i]].text))
-		}
-		if c.bound == "" && slices.ContainsFunc(c.values, is) != (c.operator == "=") {
+		if c.bound == "" && c.lists(sheet.Plain(cells[r.at.where[i]].text)) != (c.operator == "=") {
 			return false
 		}
 	}
 	return true
 }
 
+func (c Condition) lists(text string) bool {
+	return c.bound == "" && slices.ContainsFunc(c.values, func(value string) bool { return strings.EqualFold(sheet.Trim(value), text) })
+}
+
+// checkNearMiss refuses a value that is a listed one but for a period after it, or the width of its
+// letters. Taking it for another kind could hide a charge, or settle with a refund.
+func (r *reader) checkNearMiss(cells []cell) (err error) {
+	for i, c := range r.Where {
+		text := cells[r.at.where[i]].text
+		near := strings.TrimRight(norm.NFKC.String(text), ".")
+		switch stated := func(other Condition) bool { return other.column == c.column && other.lists(text) }; {
+		case c.bound != "":
+		case near != text && near != "" && c.lists(near) && !slices.ContainsFunc(r.Where, stated):
+			err = fmt.Errorf("%q is %.40q, which may or may not be %.40q; list it in --where, after = to select it or after != to leave it out", c.column, text, near)
+		case c.lists(text) != (c.operator == "="):
+			// The row is left out either way.
+			return nil
+		}
+	}
+	return err
+}
+
 func (r *reader) selects(line int, cells []cell) (bool, error) {
-	if !r.listed(cells) {
-		return false, nil
+	if err := r.checkNearMiss(cells); err != nil || !r.listed(cells) {
+		return false, err
 	}
 	for i, c := range r.Where {
 		if c.bound == "" {
