@@ -101,6 +101,7 @@ func TestAPayloadIsCorrectedFromAFileAsAnEditorSavesIt(t *testing.T) {
 	}
 	retry(WriteFile(t, "\xff\xfe{\x00}\x00")).fails(t, 2, "save it as UTF-8")
 	retry(WriteFile(t, "{\"note\": \"caf\xe9\"}")).fails(t, 2, "save it as UTF-8")
+	retry(WriteFile(t, "{\"cents\": 5,\n}")).fails(t, 2, "this is not: line 2")
 	retry(WriteFile(t, "")).fails(t, 2, "not 0")
 	retry(WriteFile(t, strings.Replace(corrected, `"A"`, `"B"`, 1))).fails(t, 2, "cannot be that of A|1|queue_review")
 	retry(t.TempDir()).fails(t, 2, "directory")

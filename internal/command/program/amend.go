@@ -3,6 +3,8 @@ package program
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"unicode/utf8"
@@ -87,11 +89,26 @@ func readPayload(path string, in io.Reader, original event.Record) ([]byte, erro
 	case len(payload) > engine.MaxPayloadBytes:
 		return nil, Usagef("the payload is larger than the limit of %d bytes", engine.MaxPayloadBytes)
 	case isText(payload):
-		return canon.TrimBOM(payload), nil
+		payload = canon.TrimBOM(payload)
+		return payload, checkStillJSON(payload, original.Value)
 	case isText(original.Value):
 		return nil, Usagef("the payload that it corrects is text, and %s is not UTF-8; save it as UTF-8", path)
 	}
 	return payload, nil
+}
+
+// checkStillJSON refuses a slip of the editor. Where the headers give the key, nothing else would keep it from the handler.
+func checkStillJSON(payload, original []byte) error {
+	original = bytes.TrimSpace(canon.TrimBOM(original))
+	// Other text, such as 12, may be JSON only by chance.
+	if len(payload) == 0 || !json.Valid(original) || original[0] != '{' && original[0] != '[' {
+		return nil
+	}
+	syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(payload, new(json.RawMessage)))
+	if !broken {
+		return nil
+	}
+	return Usagef("the payload that it corrects is JSON, and this is not: line %d: %w", 1+bytes.Count(payload[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
 }
 
 // isText is false for UTF-16 too, which has a NUL in every character of ASCII.
