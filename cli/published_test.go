@@ -313,9 +313,12 @@ func TestAProducerWithADatabaseOfItsOwn(t *testing.T) {
 	s.send()
 	enqueue("lost", s.topic, 2, "0")
 	s.ok(relayThere...)
-	s.loseUnread()
+	s.expire(0, -1)
 
 	producer := []string{"--producer-database-url", shop.urlWith("application_name=hunter2"), "--producer-schema", "shop"}
+	s.send()
+	Contains(t, s.findings("mend", append([]string{"verify", "--from-outbox"}, producer...)...)[0], "outbox republish", "--producer-schema shop; then: onceward review dismiss")
+	s.ok("review", "dismiss", "--kind", "gap")
 	found := s.verifyArrivals(producer...)
 	Equal(t, found.mends, []string{"onceward outbox republish --topic " + s.topic +
 		` --missing-for desk --request-id A --note '…' --producer-database-url "$ONCEWARD_PRODUCER_DATABASE_URL" --producer-schema shop`})
@@ -335,6 +338,8 @@ func TestAProducerWithADatabaseOfItsOwn(t *testing.T) {
 	s.send()
 	Equal(t, s.verifyArrivals(producer...).Published, 2)
 	Equal(t, s.Count("invoices"), 2)
+	s.ok(append([]string{"erase", "--request-id", "A", "--discard-unsent"}, there...)...)
+	Equal(t, shop.Count("shop.published WHERE NOT erased"), 0)
 
 	for code, url := range map[int]string{1: "postgres://u:hunter2@" + DeadAddress(t) + "/shop", 2: "postgres://u:hunter2@a@b:x/shop"} {
 		o := s.run("", "trace", "A", "--producer-database-url", url)

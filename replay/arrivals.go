@@ -151,22 +151,24 @@ func (t *tracker) locate(e published.Event) fate {
 			return t.locateIn(x, at.Offset)
 		}
 	}
+	// An event with a position gets this far if its log is gone.
+	missed := at != nil && e.Last.TopicID != "" && !t.beginning.MayHaveRead(e.Topic, e.Last.TopicID)
 	switch began := t.beginning.FirstDelivery; {
 	case at == nil && t.behind[e.Topic]:
 		return onItsWay
-	case t.beganLate(e.Topic) && (began.IsZero() || e.Last.At.Before(began)):
+	case missed, t.beganLate(e.Topic) && (began.IsZero() || e.Last.At.Before(began)):
 		return beforeStart
 	}
 	return lost
 }
 
 func (t *tracker) locateIn(x *inbox.Extent, offset int64) fate {
-	switch chosen, replaced := t.beginning.Floor(x.Topic, x.Number); {
+	switch chosen, later := t.beginning.Floor(x.Topic, x.Number); {
 	case x.Err != nil:
 		return offline
 	case offset < x.Floor && chosen:
 		return passedOver
-	case offset < x.Floor && !replaced && !t.readEarlierLog(x):
+	case offset < x.Floor && !later && !t.readEarlierLog(x):
 		return beforeStart
 	case max(x.Next, x.Start) <= offset && offset < x.Head:
 		return onItsWay
@@ -187,7 +189,7 @@ func (t *tracker) readEarlierLog(x *inbox.Extent) bool {
 // beganLate reports that the topic may have had records before the place where the consumer began.
 func (t *tracker) beganLate(topic string) bool {
 	return t.beginning.Chosen || slices.ContainsFunc(t.extents, func(x inbox.Extent) bool {
-		_, replaced := t.beginning.Floor(x.Topic, x.Number)
-		return x.Topic == topic && x.Floor > 0 && !replaced && !t.readEarlierLog(&x)
+		_, later := t.beginning.Floor(x.Topic, x.Number)
+		return x.Topic == topic && x.Floor > 0 && !later && !t.readEarlierLog(&x)
 	})
 }

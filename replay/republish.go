@@ -82,7 +82,7 @@ func Republish(ctx context.Context, own Database, inboxes []*inbox.Inbox, source
 	}
 	p := &republication{Republishing: r, own: own, log: r.Outbox.log()}
 	err := p.survey(ctx, inboxes, source)
-	for _, step := range []func(context.Context) error{p.choose, p.addLater, p.markErased} {
+	for _, step := range []func(context.Context) error{p.choose, p.addLater, p.markErased, p.addUnlogged} {
 		if err == nil {
 			err = step(ctx)
 		}

@@ -103,8 +103,12 @@ func (p *republication) addLater(ctx context.Context) error {
 		}
 		p.candidates = append(p.candidates, found...)
 	}
-	slices.SortFunc(p.candidates, func(a, b *candidate) int { return published.Compare(a.Ref, b.Ref) })
+	p.sort()
 	return nil
+}
+
+func (p *republication) sort() {
+	slices.SortFunc(p.candidates, func(a, b *candidate) int { return published.Compare(a.Ref, b.Ref) })
 }
 
 // markErased adds the erasures that did not reach the log: those for one consumer, and those in the
@@ -112,14 +116,25 @@ func (p *republication) addLater(ctx context.Context) error {
 func (p *republication) markErased(ctx context.Context) error {
 	for _, db := range slices.Compact([]Database{p.Outbox, p.own}) {
 		for page := range slices.Chunk(p.candidates, pg.PageSize) {
-			erased, err := db.log().Erasures(ctx, pg.Column(page, func(c **candidate) string { return (*c).RequestID }))
+			erased, err := db.log().Erasures(ctx, slices.Concat(pg.Column(page, func(c **candidate) []string { return (*c).requests() })...))
 			if err != nil {
 				return err
 			}
 			for _, c := range page {
-				c.Erased = c.Erased || !c.At.IsZero() && c.At.Before(erased[c.RequestID])
+				c.Erased = c.Erased || !c.At.IsZero() && slices.ContainsFunc(c.requests(), func(id string) bool { return c.At.Before(erased[id]) })
 			}
 		}
 	}
 	return nil
+}
+
+// requests returns the producer's id of the event's request, and those that consumers read from it.
+func (c *candidate) requests() []string {
+	ids := []string{c.RequestID}
+	for _, at := range c.at {
+		if at.Key != nil && !slices.Contains(ids, at.Key.RequestID) {
+			ids = append(ids, at.Key.RequestID)
+		}
+	}
+	return ids
 }

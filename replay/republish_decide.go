@@ -65,15 +65,18 @@ func (p *republication) hazards() map[*candidate][]hazard {
 		later = make([]laterWork, len(p.readers))
 		// barred says, for a record key, why one of its later events is not sent.
 		barred = map[published.KeyHash]hazard{}
+		// erased has the record keys with a later event of which the ledger can say nothing.
+		erased = map[published.KeyHash]bool{}
 	)
 	for i := range later {
 		later[i] = laterWork{}
 	}
 	for _, c := range slices.Backward(p.candidates) {
 		for i, reader := range p.readers {
-			found[c] = append(found[c], p.hazardsAt(reader.engine.Settings().Name, c.at[i], later[i])...)
+			found[c] = append(found[c], p.hazardsAt(reader.engine.Settings().Name, c.at[i], later[i], erased[c.Key])...)
 			later[i].add(c.at[i])
 		}
+		erased[c.Key] = erased[c.Key] || c.Erased && c.Topic == p.Topic
 		if !p.newestWins || c.Topic != p.Topic {
 			continue
 		}
@@ -92,7 +95,7 @@ func (p *republication) hazards() map[*candidate][]hazard {
 }
 
 // hazardsAt is what an event would do at one consumer. One that is on its way runs before its copy comes.
-func (p *republication) hazardsAt(consumer string, at tracked, later laterWork) (found []hazard) {
+func (p *republication) hazardsAt(consumer string, at tracked, later laterWork, beforeErased bool) (found []hazard) {
 	if !at.Runs || at.fate == onItsWay {
 		return nil
 	}
@@ -103,6 +106,8 @@ func (p *republication) hazardsAt(consumer string, at tracked, later laterWork) 
 	}
 	if key := later.after(at); key != nil {
 		found = append(found, p.outOfOrder("consumer %s would run %s after the later %s", consumer, at.Key, key))
+	} else if beforeErased && at.Line != "" {
+		found = append(found, p.outOfOrder("consumer %s may have run a later event of its record key, which was erased", consumer))
 	}
 	return found
 }

@@ -91,6 +91,8 @@ type verification struct {
 	Proof
 	name   string
 	ledger *ledger.Ledger
+	// written has the topics that have had records in the period.
+	written map[string]bool
 	// stopped is the error with which Each ended the verification.
 	stopped error
 }
@@ -104,6 +106,7 @@ type verification struct {
 func Verify(ctx context.Context, in *inbox.Inbox, source inbox.Source, check Check) (Proof, error) {
 	c := consumerOf(in, source)
 	v := &verification{consumer: c, Check: check, Proof: Proof{Counts: map[DiscrepancyKind]int{}}, name: c.engine.Settings().Name, ledger: c.engine.Ledger()}
+	v.written = map[string]bool{}
 	type part struct {
 		what  string
 		check func(context.Context) error

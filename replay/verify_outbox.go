@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/onceward/onceward/inbox"
@@ -67,8 +68,29 @@ func (v *verification) arrivals(ctx context.Context) error {
 	after, err := log.Coverage(ctx)
 	if lacks := cmp.Or(after.Lacks(v.Since), before.Lacks(v.Since)); lacks != "" && err == nil {
 		v.omit("events that the published log lacks", lacks)
+	} else if err == nil {
+		err = v.noteUnlogged(ctx, t)
 	}
 	return err
+}
+
+// noteUnlogged names the topics that another producer writes, as all do if this is the wrong database.
+func (v *verification) noteUnlogged(ctx context.Context, t *tracker) error {
+	for _, topic := range v.engine.Settings().Topics {
+		// Records that are gone have no time, and so count only if every period does.
+		hadRecords := slices.ContainsFunc(t.extents, func(x inbox.Extent) bool { return x.Topic == topic && x.Head > 0 })
+		if !v.written[topic] && (!hadRecords || !v.Since.IsZero()) {
+			continue
+		}
+		has, err := t.log.HasTopic(ctx, topic)
+		if err != nil {
+			return err
+		}
+		if what := "what was published to topic " + topic; !has {
+			v.omit(what, what+", since the log has none of its events; if its producer has another database, give --producer-database-url")
+		}
+	}
+	return nil
 }
 
 // catchUp waits for a consumer that is reading, and not a second time for one that stands still.

@@ -51,6 +51,7 @@ func (v *verification) records(ctx context.Context) error {
 	holes := map[string]int64{}
 	for _, s := range spans {
 		holes[s.Topic] += s.to - s.from
+		v.written[s.Topic] = v.written[s.Topic] || s.to > s.from
 	}
 	for {
 		records, err := r.read(ctx, batchRecords)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/internal/store"
@@ -75,16 +76,22 @@ func (c *Consumer) Arrivals(ctx context.Context, records []event.Record) ([]Arri
 		places   []int
 		// previewed has the keys whose entries only this preview has made.
 		previewed = map[event.Key]bool{}
+		// shadowed has the records that may have been kept from running by nothing but such an entry.
+		shadowed []int
+		begun    = map[string]bool{}
 	)
 	for i, j := range jobs {
 		a, result, met := &arrivals[i], results[i], kind.met[j]
 		a.Key, a.Line = j.delivery.Key, j.delivery.Line
 		acts := result.State != entry.Recorded || result.Outcome == entry.Succeeded
+		if begun[j.key.RequestID] && result.Disposition == entry.StaleRevision || previewed[j.key] && result.Disposition == entry.IdentityConflict {
+			shadowed = append(shadowed, i)
+		}
 		switch result.Disposition {
 		case entry.Ignored:
 			continue
 		case entry.New, entry.NewRevision, entry.StaleRevision:
-			previewed[j.key], a.Runs = true, acts
+			previewed[j.key], begun[j.key.RequestID], a.Runs = true, true, acts
 		case entry.DuplicateSkipped, entry.InProgress:
 			if !previewed[j.key] {
 				a.Ran = acts
@@ -100,11 +107,29 @@ func (c *Consumer) Arrivals(ctx context.Context, records []event.Record) ([]Arri
 	}
 	reviewed, err := c.store.Reviewed(ctx, suspects)
 	for n, found := range reviewed {
-		if found {
+		if found.Surely {
 			arrivals[places[n]].Presence = Present
+		} else if found.Perhaps {
+			arrivals[places[n]].Presence = Unprovable
 		}
 	}
+	if err != nil || len(shadowed) == 0 {
+		return arrivals, err
+	}
+	// One of these may be sent without the record before it, so they are looked at again without that.
+	alone, err := c.Arrivals(ctx, pg.Column(shadowed, func(i *int) event.Record { return records[*i] }))
+	for n, a := range alone {
+		arrivals[shadowed[n]] = a
+	}
 	return arrivals, err
+}
+
+// OtherWork is what [Consumer.WorkSince] finds.
+type OtherWork = store.Work
+
+// WorkSince is [store.Store.WorkSince].
+func (c *Consumer) WorkSince(ctx context.Context, since time.Time, requests, lines []string) ([]OtherWork, error) {
+	return c.store.WorkSince(ctx, since, requests, lines)
 }
 
 // Beginning is what the ledger knows of where a consumer began.
@@ -127,9 +152,20 @@ func (c *Consumer) Beginning(ctx context.Context) (b Beginning, err error) {
 }
 
 // Floor says how a partition's floor came about: whether the start chose it, or else whether it is
-// only where a log began that replaced the one which the consumer had read.
-func (b Beginning) Floor(topic string, partition int32) (chosen, replaced bool) {
-	stored, known := b.Positions[store.Partition{Topic: topic, Number: partition}]
-	replaced = stored.Rewinds > 0 && !stored.FloorChosen
-	return stored.FloorChosen || !known && b.Chosen, replaced
+// only the start of a log that came after the consumer began. That is an added partition, or a log that replaced another.
+func (b Beginning) Floor(topic string, partition int32) (chosen, later bool) {
+	stored := b.Positions[store.Partition{Topic: topic, Number: partition}]
+	first, begun := b.Positions[store.Partition{Topic: topic}]
+	added := first.Partitions > 0 && partition >= first.Partitions
+	return stored.FloorChosen || !begun && b.Chosen, (stored.Rewinds > 0 || added) && !stored.FloorChosen
+}
+
+// MayHaveRead is false if the consumer never began the topic that had this id.
+func (b Beginning) MayHaveRead(topic, id string) bool {
+	for p, stored := range b.Positions {
+		if p.Topic == topic && (stored.TopicID == id || stored.TopicID == "" || stored.Rewinds > 0) {
+			return true
+		}
+	}
+	return false
 }

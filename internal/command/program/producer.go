@@ -3,8 +3,10 @@ package program
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +22,13 @@ const producerURLVariable = "ONCEWARD_PRODUCER_DATABASE_URL"
 type producerFlags struct{ url, schema string }
 
 func (f *producerFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.url, "producer-database-url", "", "PostgreSQL `URL` of the outbox, if it is in another database ("+producerURLVariable+")")
+	cmd.Flags().Func("producer-database-url", "PostgreSQL `URL` of the outbox, if it is in another database ("+producerURLVariable+")", func(url string) error {
+		// The command's own database would otherwise stand in for the producer's, unseen.
+		if f.url = url; url == "" {
+			return errors.New("it is empty; give the URL, or set " + producerURLVariable)
+		}
+		return nil
+	})
 	cmd.Flags().StringVar(&f.schema, "producer-schema", "", "schema `name` of the outbox (default: onceward in another database, else the same as --schema)")
 }
 
@@ -44,13 +52,16 @@ func (p *Program) producer(ctx context.Context, f producerFlags) (db replay.Data
 	return db, nil
 }
 
-// inMend returns the flags with which another command finds the same outbox. It names a variable in place of the URL, which may hold a password.
-func (f producerFlags) inMend() (flags string) {
+var republishInMend = regexp.MustCompile(`outbox republish .*? --note '…'`)
+
+// inMend has a mend's republish find the same outbox. It names a variable in place of the URL, which may hold a password.
+func (f producerFlags) inMend(mend string) string {
+	var flags string
 	if f.url != "" {
 		flags += ` --producer-database-url "$` + producerURLVariable + `"`
 	}
 	if f.schema != "" {
 		flags += " --producer-schema " + text.ShellWord(f.schema)
 	}
-	return flags
+	return republishInMend.ReplaceAllStringFunc(mend, func(command string) string { return command + flags })
 }

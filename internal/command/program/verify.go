@@ -143,10 +143,7 @@ func (p *Program) verifyEach(ctx context.Context, app *onceward.App, check repla
 		meter := p.newMeter(ctx, "verifying", false)
 		check.Each = func(d replay.Discrepancy) error {
 			meter.Clear()
-			if d.Kind == replay.NeverArrived {
-				d.Mend += producer.inMend()
-			}
-			v.cause, d.Mend = cmp.Or(v.cause, d.Detail), p.OwnCommand(d.Mend)
+			v.cause, d.Mend = cmp.Or(v.cause, d.Detail), p.OwnCommand(producer.inMend(d.Mend))
 			return rows.add(viewDiscrepancy(name, d, several))
 		}
 		check.Progress = func(checked int64) { meter.Set(checked, -1) }
