@@ -82,6 +82,7 @@ func TestSettlingUnknownOutcomes(t *testing.T) {
 	Equal(t, o.code, 3)
 	Contains(t, o.stdout, `"request_id":"A","revision":1,"operation":"queue_review","step":"send","lookup":"PRESENT","resolved":true`)
 	Contains(t, o.stderr, "3 outcomes are still unknown", "ledger show --consumer NAME KEY")
+	Contains(t, o.stdout, `"mend":null`, "onceward review retry 2 --confirm-no-effect", "onceward review succeeded 4")
 
 	s.run("", "review", "retry", "2").fails(t, 2, "may have taken effect", "--confirm-no-effect")
 	s.run("", "review", "retry", "--consumer", "desk").fails(t, 0, "Decided 0 reviews")
