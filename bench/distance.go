@@ -12,7 +12,7 @@ const distance = 2 * time.Millisecond
 
 var (
 	farRelay     = relayBacklog.atDistance(relayBacklog.run)
-	farForwarder = forwarderBacklog.atDistance(draining(bestFarWatermill.forwarder.build, workload{}))
+	farForwarder = forwarderBacklog.atDistance(draining(bestFarForwarder.build, workload{}))
 	farDebezium  = debezium.atDistance(debezium.run)
 
 	farPipelined  = inboxPipelined.atDistance(inboxPipelined.run)

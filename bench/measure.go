@@ -90,6 +90,9 @@ func (found records) interleave(group *scope, sides []*side) {
 		}
 	}
 	for round := range group.rounds {
+		if group.sweep && round > 0 {
+			slices.Reverse(sides) // the servers keep getting faster, which would favour the last settings
+		}
 		for _, s := range sides {
 			if s.once && round > 0 {
 				continue

@@ -13,9 +13,9 @@ import (
 const peakMB = "MB at the peak"
 
 var (
-	memorySmall  = &side{name: "memory-1x", events: 25_000, cold: true, run: peakMemory(workload{})}
-	memoryTen    = &side{name: "memory-10x", events: 250_000, cold: true, run: peakMemory(workload{})}
-	memoryOfBulk = &side{name: "memory-large", events: 1600, cold: true, run: peakMemory(workload{large: true})}
+	memorySmall  = &side{name: "memory-1x", events: 25_000, cold: true, once: true, run: peakMemory(workload{})}
+	memoryTen    = &side{name: "memory-10x", events: 250_000, cold: true, once: true, run: peakMemory(workload{})}
+	memoryOfBulk = &side{name: "memory-large", events: 1600, cold: true, once: true, run: peakMemory(workload{large: true})}
 )
 
 // peakMemory has a real process relay a backlog, and then consume it.

@@ -16,7 +16,7 @@ type batchedTuning struct{ workers, batch int }
 
 var (
 	bestBatched    = batchedTuning{8, 2000}
-	bestFarBatched = batchedTuning{8, 2000}
+	bestFarBatched = batchedTuning{4, 2000}
 
 	handBatched = &side{name: "hand-batched", events: 2 * inboxPipelined.events, run: bestBatched.deliver}
 )

@@ -19,8 +19,8 @@ type dbosTuning struct {
 }
 
 var (
-	bestDBOSNarrow = dbosTuning{narrow, 2 * narrow, 20, 0}
-	bestDBOSWide   = dbosTuning{wide, wide, 20, 0}
+	bestDBOSNarrow = dbosTuning{narrow, 2 * narrow, 8, 0}
+	bestDBOSWide   = dbosTuning{wide, 2 * wide, 8, 0}
 
 	dbosNarrow = &side{name: "dbos", events: outsideNarrow.events, cold: true, run: bestDBOSNarrow.perform}
 	dbosWide   = &side{name: "dbos-wide", events: 3000, cold: true, run: bestDBOSWide.perform}

@@ -29,7 +29,7 @@ type debeziumTuning struct {
 }
 
 var (
-	bestDebezium = debeziumTuning{8192, 20 * time.Millisecond, "lz4"}
+	bestDebezium = debeziumTuning{8192, 20 * ms, "lz4"}
 	debezium     = &side{name: "debezium", events: 150_000, cold: true, run: bestDebezium.drain}
 )
 

@@ -35,8 +35,11 @@ type forwarderTuning struct {
 }
 
 var (
-	forwarderBacklog = &side{name: "forwarder", events: 3000, slow: true, run: draining(bestWatermill.forwarder.build, workload{})}
-	forwarderLarge   = &side{name: "forwarder-large", events: 500, run: draining(bestWatermill.forwarder.build, workload{large: true})}
+	bestForwarder    = forwarderTuning{deletingQueue, 100, ms}
+	bestFarForwarder = forwarderTuning{deletingQueue, 2000, ms}
+
+	forwarderBacklog = &side{name: "forwarder", events: 3000, slow: true, run: draining(bestForwarder.build, workload{})}
+	forwarderLarge   = &side{name: "forwarder-large", events: 500, run: draining(bestForwarder.build, workload{large: true})}
 )
 
 func (f forwarderTuning) String() string {

@@ -14,7 +14,7 @@ const pgbenchScript = `
 \set number :client_id * :each + :done
 \set done :done + 1
 BEGIN;
-INSERT INTO processed VALUES ('billing', md5(:number)::uuid) ON CONFLICT DO NOTHING;
+INSERT INTO processed VALUES ('billing', md5(CAST(:number AS text))::uuid) ON CONFLICT DO NOTHING;
 INSERT INTO invoices VALUES (:number, '00000000-0000-4000-8000-000000000000', 4200);
 COMMIT;
 `

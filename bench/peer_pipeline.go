@@ -22,8 +22,8 @@ type watermillTuning struct {
 }
 
 var (
-	bestWatermill    = watermillTuning{forwarderTuning{deletingQueue, 2000, 2 * time.Millisecond}, 500 * time.Millisecond, 256}
-	bestFarWatermill = watermillTuning{forwarderTuning{deletingQueue, 2000, 2 * time.Millisecond}, 500 * time.Millisecond, 256}
+	bestWatermill    = watermillTuning{forwarderTuning{deletingQueue, 500, ms}, 500 * ms, 256}
+	bestFarWatermill = watermillTuning{forwarderTuning{deletingQueue, 2000, ms}, 500 * ms, 256}
 )
 
 func (w watermillTuning) String() string {

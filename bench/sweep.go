@@ -27,12 +27,13 @@ func sweep[T interface {
 	return rows
 }
 
+// ms keeps the lists of settings short.
 const ms = time.Millisecond
 
 // sweeps is what --sweep measures in place of groups.
 var sweeps = [][]row{
-	sweepForwarder(forwarderBacklog, bestWatermill.forwarder),
-	sweepForwarder(farForwarder, bestFarWatermill.forwarder),
+	sweepForwarder(forwarderBacklog, bestForwarder),
+	sweepForwarder(farForwarder, bestFarForwarder),
 	sweepWatermill(endToEndPeer, flooding, bestWatermill),
 	sweepWatermill(latencyPeer, pacing, bestWatermill),
 	sweepWatermill(farLatencyPeer, pacing, bestFarWatermill),
@@ -57,8 +58,8 @@ var sweeps = [][]row{
 
 func sweepForwarder(like *side, inUse forwarderTuning) []row {
 	return sweep(like, func(f forwarderTuning) func(*trial) figures { return draining(f.build, workload{}) }, inUse,
-		forwarderTuning{deletingQueue, 100, inUse.poll}, forwarderTuning{deletingQueue, 500, inUse.poll}, forwarderTuning{deletingQueue, 2000, inUse.poll},
-		forwarderTuning{deletingQueue, 10_000, inUse.poll}, forwarderTuning{markingQueue, 2000, inUse.poll}, forwarderTuning{offsetLog, 2000, inUse.poll})
+		forwarderTuning{deletingQueue, 30, inUse.poll}, forwarderTuning{deletingQueue, 100, inUse.poll}, forwarderTuning{deletingQueue, 500, inUse.poll}, forwarderTuning{deletingQueue, 2000, inUse.poll},
+		forwarderTuning{deletingQueue, 10_000, inUse.poll}, forwarderTuning{markingQueue, inUse.batch, inUse.poll}, forwarderTuning{offsetLog, inUse.batch, inUse.poll})
 }
 
 // sweepWatermill changes one setting at a time.

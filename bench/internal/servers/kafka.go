@@ -63,7 +63,7 @@ func StartKafka(ctx context.Context, dir, pom string) (*Kafka, error) {
 
 // WarmUp has the broker compile its code for small requests, which a peer that sends one for each event needs most.
 func (k *Kafka) WarmUp(ctx context.Context) error {
-	const topic, requests = "warm_up", 8000
+	const topic, requests = "warm_up", 16_000
 	if _, err := k.Admin.CreateTopic(ctx, 1, 1, nil, topic); err != nil {
 		return err
 	}
