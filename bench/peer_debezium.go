@@ -29,7 +29,7 @@ type debeziumTuning struct {
 }
 
 var (
-	bestDebezium = debeziumTuning{8192, 20 * ms, "lz4"}
+	bestDebezium = debeziumTuning{32768, 20 * ms, "lz4"}
 	debezium     = &side{name: "debezium", events: 150_000, cold: true, run: bestDebezium.drain}
 )
 
@@ -56,12 +56,15 @@ func (d debeziumTuning) drain(t *trial) figures {
 		worker, err := servers.StartConnect(s.ctx, s.dir, s.inRepository("bench/connect-pom.xml"), s.kafka())
 		s.must(err)
 		s.cleanup(worker.Stop)
-		warmUp := 3 * t.events
+		// Its rate doubles over its first several connectors.
+		const warmUps = 5
 		s.describe("Debezium", fmt.Sprintf("%s with its outbox router, on a standalone Kafka Connect with string converters, a 2 GB heap and the parallel collector; %s; "+
-			"warmed up by %d events; timed from its first record, so its start is not counted", worker.DebeziumVersion, strings.Join(debeziumSettings, ", "), warmUp))
-		s.must(within(s.ctx, s.rig, func(own *scope) {
-			d.drainOn(&trial{scope: own, name: "debezium-warm-up", events: warmUp}, worker)
-		}))
+			"warmed up by %d trials; timed from its first record, so its start is not counted", worker.DebeziumVersion, strings.Join(debeziumSettings, ", "), warmUps))
+		for range warmUps {
+			s.must(within(s.ctx, s.rig, func(own *scope) {
+				d.drainOn(&trial{scope: own, name: "debezium-warm-up", events: t.events}, worker)
+			}))
+		}
 		return worker
 	}))
 }

@@ -39,7 +39,7 @@ var sweeps = [][]row{
 	sweepWatermill(farLatencyPeer, pacing, bestFarWatermill),
 	sweep(debezium, func(d debeziumTuning) func(*trial) figures { return d.drain }, bestDebezium,
 		debeziumTuning{2048, 20 * ms, "lz4"}, debeziumTuning{8192, 20 * ms, "lz4"}, debeziumTuning{32768, 20 * ms, "lz4"},
-		debeziumTuning{8192, 5 * ms, "lz4"}, debeziumTuning{8192, 100 * ms, "lz4"}, debeziumTuning{8192, 20 * ms, "none"}),
+		debeziumTuning{32768, 5 * ms, "lz4"}, debeziumTuning{32768, 100 * ms, "lz4"}, debeziumTuning{32768, 20 * ms, "none"}),
 	sweepPerMessage(perMessage, workload{}, bestPerMessage, 4, 8, 16, 32, 64),
 	sweepPerMessage(perMessageLarge, workload{large: true}, bestPerMessageLarge, 4, 8, 16, 32),
 	sweepPerMessage(farPerMessage, workload{}, bestFarPerMessage, 8, 32, 64, 128),
