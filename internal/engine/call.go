@@ -49,6 +49,8 @@ type stepCall struct {
 	permit *gate.Permit
 	// expires is on this process's own clock, and safely before the end of the lease.
 	expires time.Time
+	// ended is closed once the permit has been given back.
+	ended chan struct{}
 }
 
 func (x *Leased) loadArgs(ctx context.Context, tx *store.Tx, e *entry.Entry, c *stepCall) error {

@@ -19,9 +19,11 @@ var actions = []entry.Action{entry.FirstCall, entry.LaterCall, entry.LookUp, ent
 
 // claim takes the entries that are due and that have room at their destination. It returns the
 // calls whose leases are now committed, and how many entries it moved. It leaves alone the entries of the spared calls.
-func (x *Leased) claim(ctx context.Context, spared []*stepCall) (begun []*stepCall, moved int, err error) {
-	room, _ := x.room()
-	due, err := x.store.Due(ctx, room, claimLimit, 0)
+// Once running has ended, it leases no more.
+func (w *workerLoop) claim(running, ctx context.Context, spared []*stepCall) (begun []*stepCall, moved int, err error) {
+	start, soon := time.Now(), w.forecast.takeEnding()
+	room, _ := w.roomAfter(soon)
+	due, err := w.store.Due(ctx, room, claimLimit, 0)
 	for _, c := range spared {
 		due = slices.DeleteFunc(due, func(w store.Waiting) bool { return w.Key == c.args.Key })
 	}
@@ -30,10 +32,21 @@ func (x *Leased) claim(ctx context.Context, spared []*stepCall) (begun []*stepCa
 	}
 	// Every lease in this transaction starts after this moment.
 	began := time.Now()
-	err = x.transact(ctx, x.store.Resume, pg.Column(due, func(w *store.Waiting) event.Key { return w.Key }), func(tx *store.Tx, e *entry.Entry) (err error) {
+	open := func(ctx context.Context, keys []event.Key) (*store.Tx, error) {
+		tx, err := w.store.Resume(ctx, keys)
+		if err == nil {
+			w.forecast.loading = blend(w.forecast.loading, time.Since(start))
+			soon.await(running)
+		}
+		return tx, err
+	}
+	err = w.transact(ctx, open, pg.Column(due, func(w *store.Waiting) event.Key { return w.Key }), func(tx *store.Tx, e *entry.Entry) (err error) {
+		if running.Err() != nil {
+			return nil
+		}
 		fence := e.Fence
-		if c := x.lease(tx, e, began); c != nil {
-			begun, err = append(begun, c), x.loadArgs(ctx, tx, e, c)
+		if c := w.lease(tx, e, began); c != nil {
+			begun, err = append(begun, c), w.loadArgs(ctx, tx, e, c)
 		}
 		if e.Fence != fence {
 			moved++
@@ -49,7 +62,11 @@ func (x *Leased) claim(ctx context.Context, spared []*stepCall) (begun []*stepCa
 	}
 	for _, c := range begun {
 		if c.Action != entry.LookUp {
-			x.store.Memory.Called(c.args.Key, c.Fence)
+			w.store.Memory.Called(c.args.Key, c.Fence)
+		}
+		// Where failures may pause the consumer, a call's result must be known before its permit is counted on.
+		if backlog := len(due) >= min(room.In(c.Action.Lane(c.Step)), claimLimit); backlog && w.store.PauseAfter == 0 {
+			w.forecast.expect(c)
 		}
 	}
 	return begun, moved, nil
@@ -71,17 +88,21 @@ func (x *Leased) lease(tx *store.Tx, e *entry.Entry, began time.Time) *stepCall 
 	}
 	// The call must end well before its lease does, so it gets only half of the lease's spare time.
 	expires := began.Add(m.Step.LeaseFor(m.Action) - (m.Step.Lease-m.Step.Retry.Timeout)/2)
-	return &stepCall{Call: tx.Lease(x.plan, e, m), permit: permit, expires: expires}
+	return &stepCall{Call: tx.Lease(x.plan, e, m), permit: permit, expires: expires, ended: make(chan struct{})}
 }
 
 // room returns how many entries each lane can take now. awake has room in each lane that will take any before long.
-func (x *Leased) room() (now, awake store.Room) {
+func (x *Leased) room() (now, awake store.Room) { return x.roomAfter(nil) }
+
+// roomAfter is [Leased.room] as it will be once these calls have ended.
+func (x *Leased) roomAfter(soon ending) (now, awake store.Room) {
 	for _, room := range []*store.Room{&now, &awake} {
 		*room = store.Room{Lanes: map[string]int{entry.FinishLane: 0}, Others: claimLimit}
 	}
 	for i := range x.plan.Steps {
+		g := x.code[x.plan.Steps[i].Name].Gate
 		for _, a := range actions {
-			n, rests := x.code[x.plan.Steps[i].Name].Gate.Room(a)
+			n, rests := g.RoomAfter(a, soon.at(g))
 			for _, lane := range x.plan.Lanes(a, &x.plan.Steps[i]) {
 				now.Lanes[lane] = n
 				if rests {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/internal/base/loop"
+	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -24,6 +25,7 @@ type workerLoop struct {
 	unrecorded int
 	attempts   int
 	breakers   []breaker
+	forecast   forecast
 
 	mu     sync.Mutex
 	ended  []*stepCall
@@ -31,7 +33,9 @@ type workerLoop struct {
 }
 
 func (x *Leased) newWorkerLoop() *workerLoop {
-	return &workerLoop{Leased: x, breakers: make([]breaker, len(x.plan.Steps)), ending: make(chan struct{}, 1)}
+	return &workerLoop{
+		Leased: x, breakers: make([]breaker, len(x.plan.Steps)), forecast: forecast{usual: map[*entry.Step]time.Duration{}}, ending: make(chan struct{}, 1),
+	}
 }
 
 // work stops in stages. When ctx ends it begins no more calls, lets those under way finish, and
@@ -49,7 +53,7 @@ func (w *workerLoop) work(ctx context.Context, drain bool) (attempts int, err er
 	outage := loop.Outage{Log: w.log, What: "driving outside effects"}
 	wait, why := time.Duration(0), mayBeDue
 	for recordCtx.Err() == nil && (ctx.Err() == nil || w.unrecorded > 0) {
-		moved, err := w.pass(recordCtx, callCtx, ctx.Err() == nil && (drain || why != nothingIsDue))
+		moved, err := w.pass(ctx, recordCtx, callCtx, ctx.Err() == nil && (drain || why != nothingIsDue))
 		why = mayBeDue
 		if err == nil {
 			err = w.watchBreakers(recordCtx)
@@ -88,10 +92,11 @@ func (w *workerLoop) work(ctx context.Context, drain bool) (attempts int, err er
 }
 
 // pass records the calls that have ended and, if asked to, begins what is due. It returns how many entries it moved.
-func (w *workerLoop) pass(recordCtx, callCtx context.Context, begin bool) (moved int, err error) {
+func (w *workerLoop) pass(ctx, recordCtx, callCtx context.Context, begin bool) (moved int, err error) {
 	w.mu.Lock()
 	ended := w.ended
 	w.mu.Unlock()
+	w.forecast.learn(ended)
 	var (
 		recording errgroup.Group
 		kept      []*stepCall
@@ -108,7 +113,7 @@ func (w *workerLoop) pass(recordCtx, callCtx context.Context, begin bool) (moved
 		spared = kept
 	}
 	if begin {
-		moved, err = w.begin(recordCtx, callCtx, spared)
+		moved, err = w.begin(ctx, recordCtx, callCtx, spared)
 	}
 	if failed := recording.Wait(); failed != nil {
 		return 0, failed
@@ -134,8 +139,8 @@ func (w *workerLoop) record(ctx context.Context, ended []*stepCall) (kept []*ste
 	return kept, nil
 }
 
-func (w *workerLoop) begin(recordCtx, callCtx context.Context, spared []*stepCall) (moved int, err error) {
-	begun, moved, err := w.claim(recordCtx, spared)
+func (w *workerLoop) begin(ctx, recordCtx, callCtx context.Context, spared []*stepCall) (moved int, err error) {
+	begun, moved, err := w.claim(ctx, recordCtx, spared)
 	for _, c := range begun {
 		w.unrecorded++
 		if c.Action.IsAttempt() {
@@ -152,6 +157,7 @@ func (w *workerLoop) launch(ctx context.Context, c *stepCall) {
 	w.makeCall(ctx, c)
 	c.Probe = c.permit.IsProbe()
 	c.permit.Done(c.OutsideKey, c.Err)
+	close(c.ended)
 	unwatch()
 	w.mu.Lock()
 	w.ended = append(w.ended, c)
@@ -163,6 +169,8 @@ func (w *workerLoop) pause(ctx, recordCtx context.Context, wait time.Duration) (
 	if ctx.Err() != nil {
 		// It is stopping, and waits only for its calls.
 		ctx = recordCtx
+	} else {
+		wait = w.forecast.untilClaim(wait)
 	}
 	return w.rest(ctx, recordCtx, wait, func() store.Room {
 		now, _ := w.room()

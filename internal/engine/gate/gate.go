@@ -78,18 +78,21 @@ func (g *Gate) circuit(action entry.Action) *circuit {
 
 // Room returns how many calls of this kind could start now. Resting means that none may because
 // the breaker is open or the retry budget is spent, as opposed to others being under way.
-func (g *Gate) Room(action entry.Action) (n int, resting bool) {
+func (g *Gate) Room(action entry.Action) (n int, resting bool) { return g.RoomAfter(action, 0) }
+
+// RoomAfter is [Gate.Room] as it will be once some of the calls under way have ended well.
+func (g *Gate) RoomAfter(action entry.Action, ending int) (n int, resting bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.room(action)
+	return g.room(action, ending)
 }
 
-func (g *Gate) room(action entry.Action) (n int, resting bool) {
+func (g *Gate) room(action entry.Action, ending int) (n int, resting bool) {
 	now := time.Now()
 	g.earn(now.Sub(g.refilled).Seconds() * retryFloor)
 	g.refilled = now
 
-	n, c := g.limits.Concurrency-g.inFlight, g.circuit(action)
+	n, c := g.limits.Concurrency-max(g.inFlight-ending, 0), g.circuit(action)
 	switch c.State() {
 	case gobreaker.StateOpen:
 		return 0, true
@@ -144,7 +147,7 @@ type Permit struct {
 func (g *Gate) Acquire(action entry.Action) *Permit {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if n, _ := g.room(action); n < 1 {
+	if n, _ := g.room(action, 0); n < 1 {
 		return nil
 	}
 	done, err := g.circuit(action).Allow()
@@ -157,6 +160,9 @@ func (g *Gate) Acquire(action entry.Action) *Permit {
 	}
 	return &Permit{g, action, done, g.circuit(action).State() == gobreaker.StateHalfOpen}
 }
+
+// Gate returns the one that gave the permit.
+func (p *Permit) Gate() *Gate { return p.g }
 
 // IsProbe reports whether this is the one call that tests a dependency after a cooldown.
 func (p *Permit) IsProbe() bool { return p.probe }
