@@ -15,14 +15,18 @@ import (
 const (
 	// The lock lasts for this statement only. It passes over requests that others are working on.
 	// Heads are found one by one, since the planner might answer a plain join by reading them all.
-	selectDue = `
-		SELECT waiting.request_id, waiting.revision, waiting.operation, coalesce(due.line, due.request_id)
+	dueInLanes = `
 		FROM unnest($2::text[], $3::timestamptz[], $4::int[]) AS l (lane, oldest, room), LATERAL (
-			SELECT e.request_id, e.line, e.turn, e.due_at FROM onceward.entries e
+			SELECT e.request_id, e.revision, e.operation, e.line, e.turn, e.due_at FROM onceward.entries e
 			WHERE e.consumer = $1 AND e.lane = l.lane AND e.due_at >= l.oldest AND e.due_at <= now() AND (
 				SELECT true FROM onceward.heads WHERE consumer = $1 AND request_id = e.request_id FOR UPDATE SKIP LOCKED)
 			ORDER BY e.due_at LIMIT l.room
-		) due, LATERAL (
+		) due`
+	selectDue = `
+		SELECT due.request_id, due.revision, due.operation, coalesce(due.line, due.request_id)` + dueInLanes + `
+		ORDER BY due.due_at, due.request_id, due.turn LIMIT $5`
+	selectDueAndFollowers = `
+		SELECT waiting.request_id, waiting.revision, waiting.operation, coalesce(due.line, due.request_id)` + dueInLanes + `, LATERAL (
 			(` + fromHere + `due.line IS NULL AND request_id = due.request_id ORDER BY turn LIMIT $6)
 			UNION ALL
 			(` + fromHere + `line = due.line ORDER BY turn LIMIT $6)
@@ -93,7 +97,11 @@ func (s *Store) Due(ctx context.Context, room Room, limit, followers int) ([]Wai
 	if len(lanes) == 0 {
 		return nil, nil
 	}
-	due, err := collect[Waiting](ctx, s, selectDue, lanes, from, most, limit, followers+1)
+	query, args := selectDue, []any{lanes, from, most, limit}
+	if followers > 0 {
+		query, args = selectDueAndFollowers, append(args, followers+1)
+	}
+	due, err := collect[Waiting](ctx, s, query, args...)
 	s.bookmarks.found(len(due))
 	return due, err
 }

@@ -34,11 +34,12 @@ const (
 		set_config('ledger.plan_cache_mode', current_setting('plan_cache_mode'), true), set_config('plan_cache_mode', 'force_generic_plan', true)`
 	allowSort = `SELECT set_config('enable_sort', current_setting('ledger.enable_sort'), true), set_config('plan_cache_mode', current_setting('ledger.plan_cache_mode'), true)`
 
-	selectProgress = `
-		SELECT k.*, coalesce(e.progress, '{}'), late.*` + forEachKey + `(SELECT progress` + entryOfK + `) e, LATERAL (
-			SELECT array_agg(step) FILTER (WHERE commit_state = 'COMMITTED'), array_agg(step) FILTER (WHERE commit_state = 'ACCEPTED')
-			FROM onceward.history WHERE` + hasKeyK + `AND kind = 'late' AND id > coalesce(
-				(SELECT max(id) FROM onceward.history WHERE` + hasKeyK + `AND kind = 'redo'), 0)) late`
+	selectProgress = `SELECT k.*, e.progress, late.*` + forEachKey + `(SELECT progress` + entryOfK + `) e, ` + lateOfK
+	// A late result says something only of a step that the entry's progress has.
+	lateOfK = `LATERAL (
+		SELECT array_agg(step) FILTER (WHERE commit_state = 'COMMITTED'), array_agg(step) FILTER (WHERE commit_state = 'ACCEPTED')
+		FROM onceward.history WHERE e.progress IS NOT NULL AND` + hasKeyK + `AND kind = 'late' AND id > coalesce(
+			(SELECT max(id) FROM onceward.history WHERE` + hasKeyK + `AND kind = 'redo'), 0)) late`
 )
 
 // loadFor loads what classifying the deliveries needs.
@@ -55,7 +56,9 @@ func (t *Tx) loadFor(ctx context.Context, deliveries []*entry.Delivery) error {
 			lines = append(lines, d.Line)
 		}
 	}
-	t.queueAround(&around, without(stored, func(k event.Key) bool { return t.loaded[k] }), lines)
+	fresh := without(stored, func(k event.Key) bool { return t.loaded[k] })
+	t.queueAround(&around, fresh, lines)
+	t.queueNotices(&around, fresh)
 	return t.send(ctx, &around)
 }
 
@@ -83,7 +86,6 @@ func (t *Tx) queueAround(batch *pgx.Batch, keys []event.Key, lines []string) {
 	if len(keys) > 0 {
 		s.queue(batch, selectRequestFronts, pg.Column(keys, func(k *event.Key) string { return k.RequestID })).Query(t.scanEntries)
 		t.queueNeighbours(batch, keys)
-		t.queueNotices(batch, keys)
 	}
 	if len(lines) > 0 {
 		s.queue(batch, selectLineFronts, lines).Query(t.scanEntries)
@@ -97,24 +99,32 @@ func (t *Tx) scanEntries(rows pgx.Rows) error {
 
 func (t *Tx) scanEntriesIf(rows pgx.Rows, wanted func(event.Key) bool) error {
 	for rows.Next() {
-		var (
-			e                   entry.Entry
-			fingerprint, digest []byte
-		)
-		err := rows.Scan(&e.Key.RequestID, &e.Key.Revision, &e.Key.Operation, (*string)(&e.State), (*string)(&e.Outcome),
-			&e.Destination, &e.Reason, &e.EventID, &e.Attempts, &fingerprint, &digest, &e.DeliveryID, &e.Turn, &e.Scheduled, &e.Due,
-			&e.BudgetFrom, &e.Fence, &e.Lane, (*string)(&e.Commit), (*string)(&e.Removed), &e.Type, &e.Line, &e.Finish, &e.Mend,
-			(*zeronull.Timestamptz)(&e.BlockedSince))
+		e, err := scanEntry(rows)
 		if err != nil {
 			return err
 		}
 		if !t.loaded[e.Key] && wanted(e.Key) {
-			copy(e.Fingerprint[:], fingerprint)
-			copy(e.Digest[:], digest)
-			t.add(&e)
+			t.add(e)
 		}
 	}
 	return rows.Err()
+}
+
+// scanEntry reads a row that begins with entryColumns, and its other columns into more.
+func scanEntry(row pgx.Row, more ...any) (*entry.Entry, error) {
+	var (
+		e                   entry.Entry
+		fingerprint, digest []byte
+	)
+	err := row.Scan(append([]any{
+		&e.Key.RequestID, &e.Key.Revision, &e.Key.Operation, (*string)(&e.State), (*string)(&e.Outcome),
+		&e.Destination, &e.Reason, &e.EventID, &e.Attempts, &fingerprint, &digest, &e.DeliveryID, &e.Turn, &e.Scheduled, &e.Due,
+		&e.BudgetFrom, &e.Fence, &e.Lane, (*string)(&e.Commit), (*string)(&e.Removed), &e.Type, &e.Line, &e.Finish, &e.Mend,
+		(*zeronull.Timestamptz)(&e.BlockedSince),
+	}, more...)...)
+	copy(e.Fingerprint[:], fingerprint)
+	copy(e.Digest[:], digest)
+	return &e, err
 }
 
 func (t *Tx) add(e *entry.Entry) {
@@ -124,31 +134,38 @@ func (t *Tx) add(e *entry.Entry) {
 
 // LoadProgress fills in the Progress of those of the entries that are loaded, and lack it. One with none gets an empty one.
 func (t *Tx) LoadProgress(ctx context.Context, keys []event.Key) error {
-	var batch pgx.Batch
-	t.queueProgress(&batch, keys)
-	return t.send(ctx, &batch)
-}
-
-func (t *Tx) queueProgress(batch *pgx.Batch, keys []event.Key) {
 	keys = without(keys, func(k event.Key) bool { return t.Entry(k) == nil || t.Entry(k).Progress != nil })
 	if len(keys) == 0 {
-		return
+		return nil
 	}
+	var batch pgx.Batch
 	batch.Queue(t.store.Schema.SQL(selectProgress), t.store.keyArgs(keys)...).Query(func(rows pgx.Rows) error {
 		var (
-			key                 event.Key
-			stored              []byte
-			succeeded, accepted []string
+			key event.Key
+			p   storedProgress
 		)
-		_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &stored, &succeeded, &accepted}, func() error {
-			e := t.Entry(key)
-			e.Progress = &entry.Progress{}
-			err := json.Unmarshal(stored, e.Progress)
-			e.NoteLate(succeeded, accepted)
-			return err
+		_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &p.steps, &p.succeeded, &p.accepted}, func() error {
+			return p.giveTo(t.Entry(key))
 		})
 		return err
 	})
+	return t.send(ctx, &batch)
+}
+
+// storedProgress is an entry's progress, if it has any, and the steps that a late result saw succeed or accepted.
+type storedProgress struct {
+	steps               []byte
+	succeeded, accepted []string
+}
+
+func (p *storedProgress) giveTo(e *entry.Entry) error {
+	e.Progress = &entry.Progress{}
+	if p.steps == nil {
+		return nil
+	}
+	err := json.Unmarshal(p.steps, e.Progress)
+	e.NoteLate(p.succeeded, p.accepted)
+	return err
 }
 
 // A skipped entry can be given another turn. A mend can reopen any, and the repeat is then taken to have come just before.

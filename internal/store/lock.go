@@ -204,11 +204,11 @@ func (s *Store) HoldFree(ctx context.Context, keys []event.Key) (t *Tx, busy []e
 	return t, busy, err
 }
 
-// hold locks the keys' entries and loads them, in two round trips. The batch goes out with the first.
+// hold locks the keys' entries and loads them, in at most two round trips. The batch goes out with the first.
 // Each of more adds to the second, and is given the keys of the entries that are held.
 func (t *Tx) hold(ctx context.Context, batch *pgx.Batch, mode lockMode, keys []event.Key, more ...func(*pgx.Batch, []event.Key)) error {
 	t.queueLocks(batch, mode, keys)
-	t.queueExact(batch, keys)
+	alone := t.queueHeld(batch, keys)
 	if err := t.send(ctx, batch); err != nil {
 		return err
 	}
@@ -223,10 +223,8 @@ func (t *Tx) hold(ctx context.Context, batch *pgx.Batch, mode lockMode, keys []e
 			lines = append(lines, line)
 		}
 	}
-	t.queueAround(&second, locked, lines)
-	if t.store.Outside {
-		t.queueProgress(&second, held)
-	}
+	t.queueAround(&second, without(locked, func(k event.Key) bool { return alone[k] }), lines)
+	t.queueNotices(&second, locked)
 	for _, queue := range more {
 		if len(held) > 0 {
 			queue(&second, held)

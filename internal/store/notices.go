@@ -33,7 +33,7 @@ const (
 
 // queueNotices loads the keys' cancels and signals. A consumer that has never had one pays nothing.
 func (t *Tx) queueNotices(batch *pgx.Batch, keys []event.Key) {
-	if !slices.Contains(t.features, entry.FeatureCancel) && !slices.Contains(t.features, entry.FeatureAwait) {
+	if len(keys) == 0 || !slices.Contains(t.features, entry.FeatureCancel) && !slices.Contains(t.features, entry.FeatureAwait) {
 		return
 	}
 	// A key that came twice in one batch would have each of its notices twice.

@@ -32,7 +32,8 @@ const (
 	// At a stricter level, locking a head that has just changed would fail.
 	beginLook = `BEGIN ISOLATION LEVEL READ COMMITTED`
 	// A scan that is sorted afterwards cannot stop at its first rows. Locks that are given up at once need not reach the disk.
-	tuneLook = pg.PinPlan + `, set_config('enable_sort', 'off', true), set_config('synchronous_commit', 'off', true)`
+	tuneLook = pg.PinPlan + `, set_config('enable_sort', 'off', true), set_config('synchronous_commit', 'off', true),
+		set_config('plan_cache_mode', 'force_generic_plan', true)`
 
 	// Neither timeout ends a session whose client stopped in the middle of sending or reading.
 	endStalled = `
