@@ -13,7 +13,12 @@ import (
 	"github.com/onceward/onceward/internal/store"
 )
 
-const claimLimit = 500
+const (
+	// A claim takes at most this many entries, so that their calls run while the next claim loads.
+	claimLimit = 128
+	// With no room for a call, a search can find only entries that need none, such as one whose lease has run out.
+	fullSearchEvery = 50 * time.Millisecond
+)
 
 var actions = []entry.Action{entry.FirstCall, entry.LaterCall, entry.LookUp, entry.Undo}
 
@@ -23,6 +28,10 @@ var actions = []entry.Action{entry.FirstCall, entry.LaterCall, entry.LookUp, ent
 func (w *workerLoop) claim(running, ctx context.Context, spared []*stepCall) (begun []*stepCall, moved int, err error) {
 	start, soon := time.Now(), w.forecast.takeEnding()
 	room, _ := w.roomAfter(soon)
+	if room.IsFull() && start.Sub(w.searched) < fullSearchEvery {
+		return nil, 0, nil
+	}
+	w.searched = start
 	due, err := w.store.Due(ctx, room, claimLimit, 0)
 	for _, c := range spared {
 		due = slices.DeleteFunc(due, func(w store.Waiting) bool { return w.Key == c.args.Key })

@@ -26,6 +26,8 @@ type workerLoop struct {
 	attempts   int
 	breakers   []breaker
 	forecast   forecast
+	// searched is when a claim last looked for entries.
+	searched time.Time
 
 	mu     sync.Mutex
 	ended  []*stepCall

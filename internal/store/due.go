@@ -68,6 +68,11 @@ func (r Room) In(lane string) int {
 	return r.Others
 }
 
+// IsFull reports that no lane that is listed has room.
+func (r Room) IsFull() bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Values(r.Lanes)), func(n int) bool { return n > 0 })
+}
+
 func (r Room) inAny(lanes map[string]time.Time) bool {
 	for lane := range lanes {
 		if r.In(lane) > 0 {

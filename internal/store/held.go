@@ -15,7 +15,6 @@ const selectHeld = `
 // progress. Once the batch is sent, alone has the keys whose entry is its request's only one.
 func (t *Tx) queueHeld(batch *pgx.Batch, keys []event.Key) (alone map[event.Key]bool) {
 	alone = make(map[event.Key]bool, len(keys))
-	batch.Queue(forbidSort)
 	batch.Queue(t.store.Schema.SQL(selectHeld), t.store.keyArgs(keys)...).Query(func(rows pgx.Rows) error {
 		var (
 			p    storedProgress
@@ -39,6 +38,5 @@ func (t *Tx) queueHeld(batch *pgx.Batch, keys []event.Key) (alone map[event.Key]
 		}
 		return rows.Err()
 	})
-	batch.Queue(allowSort)
 	return alone
 }

@@ -19,10 +19,10 @@ const (
 		INSERT INTO onceward.heads (consumer, request_id) SELECT $1, unnest($2::text[])
 		ON CONFLICT ON CONSTRAINT one_head_per_request DO UPDATE SET consumer = excluded.consumer WHERE false
 		RETURNING request_id`
-	selectHeads = `SELECT request_id, settles_at FROM onceward.heads WHERE consumer = $1 AND request_id = ANY`
 	inLockOrder = ` ORDER BY request_id FOR UPDATE`
-	lockHeads   = selectHeads + `($2::text[])` + inLockOrder
-	lockLines   = selectHeads + `(ARRAY(SELECT e.line` + forEachKey + `(SELECT line` + entryOfK + `) e WHERE e.line IS NOT NULL))` + inLockOrder
+	// These are the names of some heads, sorted.
+	givenRequests = `$2::text[]`
+	linesOfKeys   = `ARRAY(SELECT DISTINCT e.line` + forEachKey + `(SELECT line` + entryOfK + `) e WHERE e.line IS NOT NULL ORDER BY 1)`
 
 	selectPresent   = `SELECT k.*` + forEachKey + `(SELECT` + entryOfK + `) e`
 	selectNow       = `SELECT clock_timestamp(), ` + ownTransaction + `, ` + anyTemporaryLine + `, ` + featuresUsed
@@ -37,10 +37,17 @@ const (
 // entries before that is known costs less than another round trip.
 const fewDeliveries = 16
 
-// lockMode says what to do about a head that another transaction holds. It ends the statement.
+// lockMode says what to do about a head that another transaction holds.
 type lockMode string
 
 const waitForLocked, skipLocked lockMode = "", " SKIP LOCKED"
+
+// lockHeads returns the statement that locks the named heads, in that order. It finds them one by one,
+// since without statistics the planner may read all of the consumer's to save itself a sort.
+func lockHeads(names string, mode lockMode) string {
+	return `SELECT h.* FROM unnest(` + names + `) name, LATERAL (
+		SELECT request_id, settles_at FROM onceward.heads WHERE consumer = $1 AND request_id = name FOR UPDATE` + string(mode) + `) h`
+}
 
 // Tx holds the heads of some requests, and their snapshot. Nothing is written until [Tx.Commit].
 type Tx struct {
@@ -207,8 +214,10 @@ func (s *Store) HoldFree(ctx context.Context, keys []event.Key) (t *Tx, busy []e
 // hold locks the keys' entries and loads them, in at most two round trips. The batch goes out with the first.
 // Each of more adds to the second, and is given the keys of the entries that are held.
 func (t *Tx) hold(ctx context.Context, batch *pgx.Batch, mode lockMode, keys []event.Key, more ...func(*pgx.Batch, []event.Key)) error {
+	batch.Queue(forbidSort)
 	t.queueLocks(batch, mode, keys)
 	alone := t.queueHeld(batch, keys)
+	batch.Queue(allowSort)
 	if err := t.send(ctx, batch); err != nil {
 		return err
 	}
@@ -243,7 +252,7 @@ func (t *Tx) hold(ctx context.Context, batch *pgx.Batch, mode lockMode, keys []e
 // too, whatever the consumer's order is today, since an entry keeps the line that it was stored with.
 func (t *Tx) queueLocks(batch *pgx.Batch, mode lockMode, keys []event.Key) {
 	hold := eachRow(func(name string, settles pgtype.Timestamptz) { t.Queues[name] = &entry.Queue{SettlesAt: settles.Time} })
-	batch.Queue(t.store.Schema.SQL(lockLines+string(mode)), t.store.keyArgs(keys)...).Query(hold)
-	t.store.queue(batch, lockHeads+string(mode), requestsOf(keys)).Query(hold)
+	batch.Queue(t.store.Schema.SQL(lockHeads(linesOfKeys, mode)), t.store.keyArgs(keys)...).Query(hold)
+	t.store.queue(batch, lockHeads(givenRequests, mode), requestsOf(keys)).Query(hold)
 	t.queueClock(batch)
 }

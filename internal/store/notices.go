@@ -64,7 +64,7 @@ func (s *Store) Notify(ctx context.Context, db pgx.Tx, key event.Key, vouched bo
 	t, keys := s.newTx(db), []event.Key{key}
 	var batch pgx.Batch
 	batch.Queue(pg.PinPlan)
-	batch.Queue(s.Schema.SQL(lockLines), s.keyArgs(keys)...)
+	batch.Queue(s.Schema.SQL(lockHeads(linesOfKeys, waitForLocked)), s.keyArgs(keys)...)
 	s.queue(&batch, claimHeads, requestsOf(keys))
 	t.queueAllDoubts(&batch)
 	err := t.hold(ctx, &batch, waitForLocked, keys)
