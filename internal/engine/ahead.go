@@ -64,10 +64,10 @@ func (f *forecast) learn(calls []*stepCall) {
 	}
 }
 
-// expect takes a call that begins now, and whose permit other entries wait for.
+// expect takes a call that has been launched, and whose permit other entries wait for.
 func (f *forecast) expect(c *stepCall) {
 	if usual := f.usual[c.Step]; usual > 0 && usual < aheadWorth*f.lead() {
-		f.expected = append(f.expected, expectedCall{c, time.Now().Add(usual)})
+		f.expected = append(f.expected, expectedCall{c, c.launched.Add(usual)})
 	}
 }
 

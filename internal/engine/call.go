@@ -48,7 +48,8 @@ type stepCall struct {
 	stored event.Record
 	permit *gate.Permit
 	// expires is on this process's own clock, and safely before the end of the lease.
-	expires time.Time
+	expires  time.Time
+	launched time.Time
 	// ended is closed once the permit has been given back.
 	ended chan struct{}
 }

@@ -6,79 +6,137 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
-	"github.com/onceward/onceward/internal/engine/gate"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 )
 
 const (
-	// A claim takes at most this many entries, so that their calls run while the next claim loads.
-	claimLimit = 128
+	claimLimit = 500
+	// A claim has a transaction for each this many entries, up to the consumer's workers, since one can keep only one core busy.
+	claimShare = 100
 	// With no room for a call, a search can find only entries that need none, such as one whose lease has run out.
 	fullSearchEvery = 50 * time.Millisecond
 )
 
 var actions = []entry.Action{entry.FirstCall, entry.LaterCall, entry.LookUp, entry.Undo}
 
-// claim takes the entries that are due and that have room at their destination. It returns the
-// calls whose leases are now committed, and how many entries it moved. It leaves alone the entries of the spared calls.
-// Once running has ended, it leases no more.
-func (w *workerLoop) claim(running, ctx context.Context, spared []*stepCall) (begun []*stepCall, moved int, err error) {
-	start, soon := time.Now(), w.forecast.takeEnding()
-	room, _ := w.roomAfter(soon)
+// claim is one try at taking the entries that are due, and that have room at their destination.
+type claim struct {
+	*Leased
+	// Once running has ended, no more entries are leased.
+	running context.Context
+	// awaited are calls whose permits it counts on.
+	awaited ending
+	// launch is given each call whose lease is committed. It does not block.
+	launch func(*stepCall)
+}
+
+// claimed is what one of a claim's transactions did.
+type claimed struct {
+	begun  []*stepCall
+	moved  int
+	loaded time.Time
+}
+
+// begin makes a claim, and launches its calls. It returns how many entries it moved, and leaves alone those of the spared calls.
+func (w *workerLoop) begin(ctx, recordCtx, callCtx context.Context, spared []*stepCall) (moved int, err error) {
+	start := time.Now()
+	c := claim{w.Leased, ctx, w.forecast.takeEnding(), func(c *stepCall) { go w.launch(callCtx, c) }}
+	room, _ := w.roomAfter(c.awaited)
 	if room.IsFull() && start.Sub(w.searched) < fullSearchEvery {
-		return nil, 0, nil
+		return 0, nil
 	}
 	w.searched = start
-	due, err := w.store.Due(ctx, room, claimLimit, 0)
+	due, err := w.store.Due(recordCtx, room, claimLimit, 0)
 	for _, c := range spared {
 		due = slices.DeleteFunc(due, func(w store.Waiting) bool { return w.Key == c.args.Key })
 	}
-	if err != nil || len(due) == 0 {
-		return nil, 0, err
+	if err != nil {
+		return 0, err
 	}
+	shares, err := c.takeAll(recordCtx, due)
+	for _, share := range shares {
+		moved += share.moved
+		if !share.loaded.IsZero() {
+			w.forecast.loading = blend(w.forecast.loading, share.loaded.Sub(start))
+		}
+		for _, call := range share.begun {
+			w.unrecorded++
+			if call.Action.IsAttempt() {
+				w.attempts++
+			}
+			// Where failures may pause the consumer, a call's result must be known before its permit is counted on.
+			if backlog := len(due) >= min(room.In(call.Action.Lane(call.Step)), claimLimit); backlog && w.store.PauseAfter == 0 {
+				w.forecast.expect(call)
+			}
+		}
+	}
+	return moved, err
+}
+
+// takeAll takes the entries in transactions side by side. Those that succeed count although another fails.
+func (c claim) takeAll(ctx context.Context, due []store.Waiting) ([]claimed, error) {
+	var (
+		shares = deal(due, min(max(len(due)/claimShare, 1), c.settings.Workers), func(w store.Waiting) string { return w.Queue })
+		done   = make([]claimed, len(shares))
+		all    errgroup.Group
+	)
+	for i, share := range shares {
+		all.Go(func() (err error) {
+			done[i], err = c.take(ctx, pg.Column(share, func(w *store.Waiting) event.Key { return w.Key }))
+			return err
+		})
+	}
+	return done, all.Wait()
+}
+
+// take is one transaction.
+func (c claim) take(ctx context.Context, keys []event.Key) (done claimed, err error) {
 	// Every lease in this transaction starts after this moment.
 	began := time.Now()
 	open := func(ctx context.Context, keys []event.Key) (*store.Tx, error) {
-		tx, err := w.store.Resume(ctx, keys)
+		tx, err := c.store.Resume(ctx, keys)
 		if err == nil {
-			w.forecast.loading = blend(w.forecast.loading, time.Since(start))
-			soon.await(running)
+			done.loaded = time.Now()
+			c.awaited.await(c.running)
 		}
 		return tx, err
 	}
-	err = w.transact(ctx, open, pg.Column(due, func(w *store.Waiting) event.Key { return w.Key }), func(tx *store.Tx, e *entry.Entry) (err error) {
-		if running.Err() != nil {
+	err = c.transact(ctx, open, keys, func(tx *store.Tx, e *entry.Entry) (err error) {
+		if c.running.Err() != nil {
 			return nil
 		}
 		fence := e.Fence
-		if c := w.lease(tx, e, began); c != nil {
-			begun, err = append(begun, c), w.loadArgs(ctx, tx, e, c)
+		if call := c.lease(tx, e, began); call != nil {
+			done.begun, err = append(done.begun, call), c.loadArgs(ctx, tx, e, call)
 		}
 		if e.Fence != fence {
-			moved++
+			done.moved++
 		}
 		return err
 	})
 	if err != nil {
 		// The commit may have landed all the same. Then the leases run out, and nothing was sent.
-		for _, c := range begun {
-			c.permit.Cancel()
+		for _, call := range done.begun {
+			call.permit.Cancel()
 		}
-		return nil, 0, err
+		return claimed{}, err
 	}
-	for _, c := range begun {
-		if c.Action != entry.LookUp {
-			w.store.Memory.Called(c.args.Key, c.Fence)
-		}
-		// Where failures may pause the consumer, a call's result must be known before its permit is counted on.
-		if backlog := len(due) >= min(room.In(c.Action.Lane(c.Step)), claimLimit); backlog && w.store.PauseAfter == 0 {
-			w.forecast.expect(c)
+	for _, call := range slices.Backward(done.begun) {
+		if call.Action != entry.LookUp {
+			c.store.Memory.Called(call.args.Key, call.Fence, began)
+			break
 		}
 	}
-	return begun, moved, nil
+	for _, call := range done.begun {
+		call.launched = time.Now()
+		c.launch(call)
+	}
+	return done, nil
 }
 
 // lease returns the entry's next call, or nil if that cannot be made now.
@@ -121,51 +179,4 @@ func (x *Leased) roomAfter(soon ending) (now, awake store.Room) {
 		}
 	}
 	return now, awake
-}
-
-// breakersEvery spaces the looks at what waits behind a breaker that is not closed.
-const breakersEvery = time.Second
-
-// breaker is what a worker last reported of one step's dependency.
-type breaker struct {
-	tripped bool
-	looked  time.Time
-}
-
-// watchBreakers logs each change, and keeps the metric at 1 only while entries are held back. A
-// breaker closes only on a call, so one that nothing needs any more would otherwise stay open for ever.
-func (w *workerLoop) watchBreakers(ctx context.Context) error {
-	for i := range w.plan.Steps {
-		step, last := &w.plan.Steps[i], &w.breakers[i]
-		lanes, probing := w.lanesBehindBreakers(step)
-		tripped, holding := len(lanes) > 0, probing
-		switch {
-		case tripped && !last.tripped:
-			holding = true
-			w.log.WarnContext(ctx, "the destination keeps failing; entries wait, and spend no attempts", "step", step.Name)
-		case !tripped && last.tripped:
-			w.log.InfoContext(ctx, "the destination works again", "step", step.Name)
-		case time.Since(last.looked) < breakersEvery:
-			continue
-		}
-		*last = breaker{tripped, time.Now()}
-		if tripped && !holding {
-			var err error
-			if holding, err = w.store.AnyWaiting(ctx, lanes); err != nil {
-				return err
-			}
-		}
-		w.metrics.BreakerOpen.WithLabelValues(w.store.Consumer, step.Name).Set(map[bool]float64{true: 1}[holding])
-	}
-	return nil
-}
-
-// lanesBehindBreakers returns the step's lanes whose breaker is not closed, and whether a probe is under way.
-func (w *workerLoop) lanesBehindBreakers(step *entry.Step) (lanes []string, probing bool) {
-	for _, a := range actions {
-		if state := w.code[step.Name].Gate.State(a); state != gate.Closed {
-			lanes, probing = append(lanes, w.plan.Lanes(a, step)...), probing || state == gate.Probing
-		}
-	}
-	return lanes, probing
 }

@@ -146,6 +146,7 @@ func (x *Leased) transact(ctx context.Context, open opener, keys []event.Key, vi
 		if err := tx.LoadProgress(ctx, keys); err != nil {
 			return err
 		}
+		tx.History = slices.Grow(tx.History, len(keys))
 		var escalated []*entry.Entry
 		for _, key := range keys {
 			e := tx.Entry(key)

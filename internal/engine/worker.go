@@ -141,18 +141,6 @@ func (w *workerLoop) record(ctx context.Context, ended []*stepCall) (kept []*ste
 	return kept, nil
 }
 
-func (w *workerLoop) begin(ctx, recordCtx, callCtx context.Context, spared []*stepCall) (moved int, err error) {
-	begun, moved, err := w.claim(ctx, recordCtx, spared)
-	for _, c := range begun {
-		w.unrecorded++
-		if c.Action.IsAttempt() {
-			w.attempts++
-		}
-		go w.launch(callCtx, c)
-	}
-	return moved, err
-}
-
 func (w *workerLoop) launch(ctx context.Context, c *stepCall) {
 	// A step that ignores its context keeps its permit, and enough of those stop every call.
 	ctx, unwatch := w.watch(ctx, "recovery", time.Until(c.expires))

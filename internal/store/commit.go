@@ -100,11 +100,11 @@ func (t *Tx) queueChanges(ctx context.Context, batch *pgx.Batch) error {
 		made    []*entry.Entry
 		updated []entry.Entry
 	)
-	for _, e := range t.Changed {
+	for i, e := range t.Changed {
 		if e.IsNew() {
 			made = append(made, e)
 		} else {
-			updated = append(updated, *e)
+			updated = append(slices.Grow(updated, len(t.Changed)-i), *e)
 		}
 	}
 	t.queueTakeBack(batch)

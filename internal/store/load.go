@@ -116,12 +116,12 @@ func scanEntry(row pgx.Row, more ...any) (*entry.Entry, error) {
 		e                   entry.Entry
 		fingerprint, digest []byte
 	)
-	err := row.Scan(append([]any{
+	err := row.Scan(slices.Concat([]any{
 		&e.Key.RequestID, &e.Key.Revision, &e.Key.Operation, (*string)(&e.State), (*string)(&e.Outcome),
 		&e.Destination, &e.Reason, &e.EventID, &e.Attempts, &fingerprint, &digest, &e.DeliveryID, &e.Turn, &e.Scheduled, &e.Due,
 		&e.BudgetFrom, &e.Fence, &e.Lane, (*string)(&e.Commit), (*string)(&e.Removed), &e.Type, &e.Line, &e.Finish, &e.Mend,
 		(*zeronull.Timestamptz)(&e.BlockedSince),
-	}, more...)...)
+	}, more)...)
 	copy(e.Fingerprint[:], fingerprint)
 	copy(e.Digest[:], digest)
 	return &e, err

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,9 +31,14 @@ var (
 type Memory struct {
 	mu      sync.Mutex
 	reached map[Partition]reach
-	// Commits are lost from the end, so the latest call stands for all those before it.
-	called event.Key
-	fence  int
+	// calls has one for each of the latest transactions that leased a write, which ran side by side.
+	calls []leasedCall
+}
+
+type leasedCall struct {
+	key   event.Key
+	fence int
+	noted time.Time
 }
 
 // reach only ever grows, unless commits are lost.
@@ -48,14 +55,16 @@ func (r reach) before(other reach) bool {
 func (m *Memory) Clear() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.reached, m.fence = nil, 0
+	m.reached, m.calls = nil, nil
 }
 
-// Called notes a committed lease, under which a write is about to be sent.
-func (m *Memory) Called(key event.Key, fence int) {
+// Called notes a committed lease, under which a write is about to be sent. Its transaction checked
+// the calls that were noted before it began. Commits are lost from the end, so it now stands for those.
+func (m *Memory) Called(key event.Key, fence int, began time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.called, m.fence = key, fence
+	m.calls = slices.DeleteFunc(m.calls, func(c leasedCall) bool { return c.noted.Before(began) })
+	m.calls = append(m.calls, leasedCall{key, fence, time.Now()})
 }
 
 func (m *Memory) learn(p Partition, at reach) {
@@ -74,12 +83,13 @@ func (m *Memory) learn(p Partition, at reach) {
 func (t *Tx) queueRecall(batch *pgx.Batch) {
 	s, m := t.store, &t.store.Memory
 	m.mu.Lock()
-	known, key, fence := maps.Clone(m.reached), m.called, m.fence
+	known, calls := maps.Clone(m.reached), slices.Clone(m.calls)
 	m.mu.Unlock()
-	if fence > 0 {
+	for _, c := range calls {
+		key := c.key
 		s.queue(batch, selectFence, key.RequestID, key.Revision, key.Operation).QueryRow(func(row pgx.Row) error {
 			var stored int
-			if err := row.Scan(&stored); err != nil || stored >= fence {
+			if err := row.Scan(&stored); err != nil || stored >= c.fence {
 				return err
 			}
 			return fmt.Errorf("%w that was made for %s", errLostCall, key)
