@@ -55,7 +55,7 @@ func blend(mean, latest time.Duration) time.Duration {
 	return mean + (latest-mean)/8
 }
 
-func (f *forecast) lead() time.Duration { return min(f.loading+aheadSlack, maxLead) }
+func (f *forecast) lead() time.Duration { return min(f.loading*3/2+aheadSlack, maxLead) }
 
 // learn takes calls that have ended.
 func (f *forecast) learn(calls []*stepCall) {
@@ -106,17 +106,20 @@ func (soon ending) at(g *gate.Gate) (n int) {
 	return n
 }
 
-// await returns once the calls have ended, or are late.
+// await returns once the calls have ended, or are late. It keeps a permit that is free waiting only for a moment.
 func (soon ending) await(ctx context.Context) {
 	if len(soon) == 0 {
 		return
 	}
-	last := slices.MaxFunc(soon, func(a, b expectedCall) int { return a.endsAt.Compare(b.endsAt) })
-	ctx, cancel := context.WithDeadline(ctx, last.endsAt.Add(aheadSlack))
-	defer cancel()
+	deadline := slices.MaxFunc(soon, func(a, b expectedCall) int { return a.endsAt.Compare(b.endsAt) }).endsAt.Add(aheadSlack)
 	for _, c := range soon {
+		if n, _ := c.permit.Gate().Room(c.Action); n > 0 && time.Until(deadline) > aheadSlack {
+			deadline = time.Now().Add(aheadSlack)
+		}
 		select {
 		case <-c.ended:
+		case <-time.After(time.Until(deadline)):
+			return
 		case <-ctx.Done():
 			return
 		}

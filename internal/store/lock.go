@@ -23,8 +23,8 @@ const (
 	// These are the names of some heads, sorted.
 	givenRequests = `$2::text[]`
 	linesOfKeys   = `ARRAY(SELECT DISTINCT e.line` + forEachKey + `(SELECT line` + entryOfK + `) e WHERE e.line IS NOT NULL AND ` + hasLines + ` ORDER BY 1)`
-	// A line's name sorts before every request id. Most consumers have none, and then no entry is read for its line.
-	hasLines = `(SELECT request_id < E'\002' FROM onceward.heads WHERE consumer = $1 ORDER BY request_id LIMIT 1)`
+	// Only a line's name begins with a control character. Most consumers have none, and then no entry is read for its line.
+	hasLines = `(SELECT request_id < ' ' FROM onceward.heads WHERE consumer = $1 ORDER BY request_id LIMIT 1)`
 
 	selectPresent   = `SELECT k.*` + forEachKey + `(SELECT` + entryOfK + `) e`
 	selectNow       = `SELECT clock_timestamp(), ` + ownTransaction + `, ` + anyTemporaryLine + `, ` + featuresUsed
