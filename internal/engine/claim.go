@@ -108,7 +108,7 @@ func (c claim) take(ctx context.Context, keys []event.Key) (done claimed, err er
 	}
 	err = c.transact(ctx, open, keys, func(tx *store.Tx, e *entry.Entry) (err error) {
 		if c.running.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // a stop is not a failure
 		}
 		fence := e.Fence
 		if call := c.lease(tx, e, began); call != nil {
