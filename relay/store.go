@@ -51,8 +51,10 @@ const (
 		WHERE bytes_before < $1
 		ORDER BY id`
 
+	// For a few rows, PostgreSQL would plan the statement anew each time, which takes longer than running it.
+	pinAndKeepPlan = pg.PinPlan + `, set_config('plan_cache_mode', 'force_generic_plan', true)`
 	// A delete that a crash undoes costs only a repeat.
-	commitLazily    = `SELECT set_config('synchronous_commit', 'off', true)`
+	beginSettling   = pinAndKeepPlan + `, set_config('synchronous_commit', 'off', true)`
 	deletePublished = `DELETE FROM onceward.outbox WHERE id = ANY($1::bigint[])`
 	markRefused     = `UPDATE onceward.outbox SET refusal = $2, held = $3, refused_at = coalesce(refused_at, now()) WHERE id = $1`
 
@@ -162,8 +164,7 @@ func (r *Relay) settlement(ctx context.Context, rows []*row) *pgx.Batch {
 		batch     pgx.Batch
 		marked    = map[string]bool{}
 	)
-	batch.Queue(pg.PinPlan)
-	batch.Queue(commitLazily)
+	batch.Queue(beginSettling)
 	for _, row := range rows {
 		switch {
 		case row.published:

@@ -53,7 +53,7 @@ const (
 		)` + listFrom + `(SELECT * FROM unseen WHERE id <= $7 UNION ALL TABLE beyond)` + listWhere + `,
 			(SELECT max(id) FROM beyond HAVING count(*) = $4)` + listEnd
 	// With stale statistics the planner would read the whole backlog for each part, and sort it.
-	followIndex = `SELECT set_config('enable_sort', 'off', true)`
+	followIndex = pg.PinPlan + `, set_config('enable_sort', 'off', true)`
 )
 
 // window finds the rows to send. While an old snapshot keeps vacuum away, reading from the oldest
@@ -112,12 +112,11 @@ func (s *session) list(ctx context.Context) error {
 	}
 
 	var batch pgx.Batch
-	batch.Queue(pg.PinPlan)
-	query, args := listNew, []any{s.shards, stalled, s.horizon, s.listLimit, s.snapshot, min(s.batchSize, s.listLimit)}
+	pin, query, args := pinAndKeepPlan, listNew, []any{s.shards, stalled, s.horizon, s.listLimit, s.snapshot, min(s.batchSize, s.listLimit)}
 	if s.inParts() {
-		batch.Queue(followIndex)
-		query, args = listPart, append(args, s.through)
+		pin, query, args = followIndex, listPart, append(args, s.through)
 	}
+	batch.Queue(pin)
 	next := window{listed: time.Now(), ahead: &readPage{}}
 	var lastRead *int64
 	batch.Queue(s.schema.SQL(query), args...).QueryRow(func(row pgx.Row) error {
