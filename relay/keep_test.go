@@ -35,7 +35,7 @@ func TestAnEventLeavesTheOutboxOnlyForTheLog(t *testing.T) {
 	b := &broker{}
 	_, err := keepingRelay(t, db.Pool, b).Drain(t.Context())
 	Fails(t, err, "will be sent again", "full_disk")
-	// The batch after the one that failed was published, and must not be settled ahead of it.
+	// The batches after the one that failed were published, and must not be settled ahead of it.
 	Equal(t, logged(db), ids[:2])
 	Equal(t, db.Strings("SELECT event_id FROM onceward.outbox ORDER BY id"), ids[2:])
 
@@ -89,6 +89,21 @@ func TestOldEventsGoByTheSlotAndNeverEarly(t *testing.T) {
 	Must(t, reader.Commit(t.Context()))
 	drain(t, r)
 	Equal(t, logged(db), slices.Concat(ids[7:], []string{"b1"}))
+}
+
+func TestTheRelayWritesNoFilterOfTheIndexByRequest(t *testing.T) {
+	t.Parallel()
+	db := EmptyDatabase(t).Direct().WithClock().Migrate()
+	r := keepingRelay(t, db.Pool, &broker{})
+	// The second event goes to a slot that has been emptied.
+	for _, id := range []string{"a1", "a2"} {
+		commit(t, db, id)
+		drain(t, r)
+		Equal(t, db.Strings("SELECT event_id FROM onceward.published_0"), []string{id})
+		// This counts the filters that were missing.
+		Equal(t, db.Int("SELECT brin_summarize_range('onceward.published_0_request_id_idx', 0)"), 1)
+		db.Advance(7 * day)
+	}
 }
 
 func TestKeepPublishedMustBeASensibleTime(t *testing.T) {

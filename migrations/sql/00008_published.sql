@@ -70,6 +70,9 @@ CREATE INDEX published_copies ON onceward.published (copy_of) WHERE copy_of IS N
 -- cost it nothing: vacuum makes them, and the rows that it has yet to reach are read.
 CREATE INDEX published_of_request ON onceward.published
     USING brin (request_id text_bloom_ops (n_distinct_per_range = 2000, false_positive_rate = 0.0005)) WITH (pages_per_range = 64);
+-- A new or emptied index has a filter for its first pages already, which each of their rows would write again.
+SELECT brin_desummarize_range(indexrelid, 0) FROM pg_index JOIN pg_inherits ON inhrelid = indexrelid
+WHERE inhparent = 'onceward.published_of_request'::regclass;
 
 -- It has one row, from the time that a relay first keeps the log.
 CREATE TABLE onceward.published_state (
@@ -126,6 +129,8 @@ BEGIN
                 SELECT max(published_at) INTO newest FROM onceward.published WHERE slot = n;
                 IF newest < at - keep THEN
                     EXECUTE format('TRUNCATE onceward.published_%s', n);
+                    PERFORM brin_desummarize_range(indexrelid, 0) FROM pg_index JOIN pg_inherits ON inhrelid = indexrelid
+                    WHERE inhparent = to_regclass('onceward.published_of_request') AND indrelid = format('onceward.published_%s', n)::regclass;
                     UPDATE onceward.published_state SET complete_since = greatest(complete_since, newest + interval '1 microsecond');
                     newest := NULL;
                 END IF;
