@@ -30,8 +30,8 @@ type session struct {
 	// moreDue says that the last promotion was full.
 	moreDue    bool
 	compaction *compaction
-	// settling, unless nil, is the last pass's batch.
-	settling *settling
+	// settling has the batches of the last passes, oldest first.
+	settling []*settling
 	// settled says that a batch has been settled since the start or the last failure.
 	settled bool
 
