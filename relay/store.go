@@ -41,7 +41,7 @@ const (
 	pageOf          = `
 		SELECT id, ` + eventColumns + `
 		FROM (
-			SELECT *, sum(size) OVER (ORDER BY id) - size AS bytes_before
+			SELECT *, sum(size) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - size AS bytes_before
 			FROM (
 				SELECT *, octet_length(record_key) + coalesce(octet_length(headers), 0) + coalesce(octet_length(payload), 0) AS size
 				FROM onceward.outbox WHERE id = ANY(`

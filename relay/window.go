@@ -16,7 +16,8 @@ import (
 const defaultListLimit = 250_000
 
 const (
-	inShards = `get_byte(sha256(o.record_key), 0) % 64 = ANY($1::int[])`
+	// A relay that is alone has every shard, and need not hash.
+	inShards = `(cardinality($1::int[]) = 64 OR get_byte(sha256(o.record_key), 0) % 64 = ANY($1))`
 	sendable = `o.not_before IS NULL AND NOT EXISTS (
 		SELECT FROM onceward.outbox held
 		WHERE held.held AND held.record_key = o.record_key AND held.topic = o.topic AND held.id <= o.id)`
