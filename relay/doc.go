@@ -27,7 +27,7 @@
 //
 //   - Before the acknowledgement: the row stays, and is sent again.
 //   - After it, before the delete commits: the same. The repeat keeps its event id, and the inbox
-//     classifies it as a duplicate.
+//     classifies it as a duplicate. Up to four batches can be at this point together.
 //
 // # Several relays
 //
