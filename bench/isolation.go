@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	slowSideBySide = &side{name: "slow-handler", events: 64, slow: true, run: handlingSlowly(manyWorkers)}
+	slowSideBySide = &side{name: "slow-handler", events: 800, cold: true, run: handlingSlowly(manyWorkers)}
 	slowInTurn     = &side{name: "slow-in-turn", events: 30, cold: true, run: handlingSlowly(1)}
 
 	lockedPlain       = &side{name: "locked-row", cold: true, run: besideALock(countingPlainly, true)}
