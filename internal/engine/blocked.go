@@ -19,7 +19,8 @@ import (
 const (
 	// A call is first looked at once it has taken twice its usual time, or this long.
 	longestUnwatched = 100 * time.Millisecond
-	// The looks at one call are at most this far apart.
+	// The looks at one call are at least and at most this far apart.
+	soonestLook         = 2 * time.Millisecond
 	longestBetweenLooks = 500 * time.Millisecond
 )
 
@@ -31,12 +32,19 @@ func (x *inTransaction) interruptIfBlocked(ctx context.Context, r *round, tasks 
 	if !r.background {
 		return func() bool { return false }
 	}
+	// Small sets take longer for each entry, and say little about a large one.
 	usual, _ := x.pace.usual()
+	usual = min(usual, x.pace.latest())
 	patience := r.tx.LockPatience(tasks[0].job.entry)
+	pause := patience
+	if x.awaitsBlocked() {
+		// The lock's holder is known, so another wait for it can end at once.
+		pause = soonestLook
+	}
 	returned, verdict := make(chan struct{}), make(chan bool, 1)
-	looks := time.AfterFunc(patience+min(2*usual*time.Duration(len(tasks)), longestUnwatched), func() {
+	looks := time.AfterFunc(pause+min(2*usual*time.Duration(len(tasks)), longestUnwatched), func() {
 		blocked := false
-		for pause := patience; ; pause = min(2*pause, longestBetweenLooks) {
+		for ; ; pause = min(2*pause, longestBetweenLooks) {
 			blocked = r.tx.InterruptIfBlocked(ctx, patience/2) || blocked
 			select {
 			case <-returned:

@@ -45,8 +45,9 @@ type Queue struct {
 
 // highest returns the highest revision of key's operation that match accepts, or nil.
 func (q *Queue) highest(key event.Key, match func(*Entry) bool) (found *Entry) {
-	for _, e := range q.entries {
-		if e.Key.Operation == key.Operation && match(e) && (found == nil || e.Key.Revision > found.Key.Revision) {
+	// Revisions mostly rise, so from the end few get past the first test.
+	for _, e := range slices.Backward(q.entries) {
+		if (found == nil || e.Key.Revision > found.Key.Revision) && match(e) && e.Key.Operation == key.Operation {
 			found = e
 		}
 	}
@@ -65,7 +66,7 @@ func (q *Queue) earliest(match func(*Entry) bool) (found *Entry) {
 
 // hasLower reports whether any lower revision of key's operation is there, however it ended.
 func (q *Queue) hasLower(key event.Key) bool {
-	return q.highest(key, func(e *Entry) bool { return e.Key.Revision < key.Revision }) != nil
+	return slices.ContainsFunc(q.entries, func(e *Entry) bool { return e.Key.Revision < key.Revision && e.Key.Operation == key.Operation })
 }
 
 // higher returns the highest revision above key that had an effect or may yet have one, or nil.

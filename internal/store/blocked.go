@@ -23,22 +23,31 @@ const (
 	interruptIfBlocked = `
 		WITH RECURSIVE locks AS (SELECT * FROM pg_locks),
 		waiter AS (
-			SELECT w.pid FROM locks own JOIN locks w USING (pid)
-			WHERE own.transactionid = $1::text::xid8::xid AND own.granted AND own.mode = 'ExclusiveLock'
-				AND w.waitstart < pg_catalog.clock_timestamp() - $2::interval AND w.locktype <> 'extend'),
+			SELECT w.pid, w.waitstart FROM locks own JOIN locks w USING (pid)
+			WHERE own.transactionid = $1::text::xid8::xid AND own.granted AND own.mode = 'ExclusiveLock' AND NOT w.granted AND w.locktype <> 'extend'),
 		blockers (pid) AS (
-			SELECT unnest(pg_blocking_pids(pid)) FROM waiter UNION SELECT unnest(pg_blocking_pids(pid)) FROM blockers)
-		SELECT EXISTS (SELECT FROM waiter WHERE CASE WHEN EXISTS (
-			SELECT pid FROM blockers EXCEPT SELECT pid FROM locks WHERE locktype = 'advisory' AND classid = ` + mark + ` AND objsubid = 2
-		) THEN pg_cancel_backend(pid) END)`
+			SELECT unnest(pg_blocking_pids(pid)) FROM waiter UNION SELECT unnest(pg_blocking_pids(pid)) FROM blockers),
+		others AS (
+			SELECT ARRAY(SELECT DISTINCT virtualtransaction FROM locks WHERE coalesce(pid, 0) IN (
+				SELECT pid FROM blockers EXCEPT SELECT pid FROM locks WHERE locktype = 'advisory' AND classid = ` + mark + ` AND objsubid = 2)) AS holders)
+		SELECT (SELECT holders FROM waiter, others WHERE CASE
+			WHEN holders && $3::text[] OR holders <> '{}' AND waitstart < pg_catalog.clock_timestamp() - $2::interval THEN pg_cancel_backend(pid) END)`
 )
 
-// InterruptIfBlocked cancels the transaction's statement if that has waited so long for another
-// program's lock, and reports whether it did. It may be called while a handler has the transaction.
-func (t *Tx) InterruptIfBlocked(ctx context.Context, waited time.Duration) (interrupted bool) {
-	var batch pgx.Batch
-	batch.Queue(interruptIfBlocked, t.id, waited).QueryRow(scanInto(&interrupted))
-	return t.store.aside(ctx, &batch) && interrupted
+// InterruptIfBlocked cancels the transaction's statement if that waits for another program's lock, and
+// reports whether it did. It must have waited so long, unless the holder is the one that was last given way to.
+// It may be called while a handler has the transaction.
+func (t *Tx) InterruptIfBlocked(ctx context.Context, waited time.Duration) bool {
+	var (
+		batch   pgx.Batch
+		holders []string
+	)
+	batch.Queue(interruptIfBlocked, t.id, waited, t.store.lockHolders.Load()).QueryRow(scanInto(&holders))
+	if !t.store.aside(ctx, &batch) || holders == nil {
+		return false
+	}
+	t.store.lockHolders.Store(&holders)
+	return true
 }
 
 // HasTemporaryLines reports whether any of the consumer's entries stood in a temporary line when the heads were taken.

@@ -210,6 +210,7 @@ const selectIndexed = `SELECT EXISTS (SELECT FROM pg_index WHERE indexrelid = to
 // neighboursBy returns the query for all that the methods of [entry.Queue] can return, apart from the
 // front of the queue. Reading every revision would make a much-revised request ever slower, so each
 // part stops at its first rows. Revisions 0 and 1 are not in the index, and are always read.
+// The keys above all that is stored have the same neighbours, so the last stands for them.
 func neighboursBy(revision string) string {
 	const (
 		sameOperation = selectEntries + hasOperationK
@@ -218,8 +219,11 @@ func neighboursBy(revision string) string {
 	)
 	above, below, inOrder := ` AND `+revision+` > k.rev`, ` AND `+revision+` < k.rev`, ` ORDER BY `+revision
 	return `
-		WITH k AS (SELECT * FROM unnest($2::text[], $3::bigint[], $4::text[]) AS k (request, rev, op)),
-		operations AS (SELECT request, op, min(rev) AS rev FROM k GROUP BY request, op),
+		WITH operations AS (
+			SELECT request, op, min(rev) AS rev, max(rev) AS last, array_agg(rev) AS revs, CASE WHEN count(*) > 1 THEN (
+				SELECT revision FROM onceward.entries WHERE` + hasOperationK + `ORDER BY revision DESC LIMIT 1) END AS stored
+			FROM unnest($2::text[], $3::bigint[], $4::text[]) AS k (request, rev, op) GROUP BY request, op),
+		k AS (SELECT request, r AS rev, op FROM operations, unnest(revs) r WHERE r <= stored OR r = last),
 		top AS (SELECT e.* FROM operations k, LATERAL (` + succeeded + inOrder + ` DESC LIMIT 1) e)
 		SELECT * FROM top
 		UNION ALL SELECT e.* FROM operations k, LATERAL (` + sameOperation + ` AND revision <= 1 ORDER BY revision LIMIT 2) e

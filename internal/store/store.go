@@ -48,6 +48,8 @@ type Store struct {
 	Memory    Memory
 	bookmarks bookmarks
 	spare     spare
+	// lockHolders names the transactions of other programs that a handler last gave way to.
+	lockHolders atomic.Pointer[[]string]
 	// indexed is set once the index of revisions is seen to be built.
 	indexed atomic.Bool
 }
