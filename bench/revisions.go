@@ -7,7 +7,7 @@ import (
 
 var (
 	sqlMany = &side{name: "sql-many", events: 40_000, run: func(t *trial) figures { return delivering(t.sqlHandler(), workload{})(t) }}
-	sqlHot  = &side{name: "sql-revisions", events: inboxHot.events, run: func(t *trial) figures { return delivering(t.sqlHandler(), workload{hot: true})(t) }}
+	sqlHot  = &side{name: "sql-revisions", events: sqlMany.events, run: func(t *trial) figures { return delivering(t.sqlHandler(), workload{hot: true})(t) }}
 
 	sqlHotTrips = &side{name: "sql-revisions-trips", events: inboxHot.events, cold: true, once: true, run: func(t *trial) figures {
 		db := t.newDatabase()

@@ -40,7 +40,9 @@ type Queue struct {
 	ErasedAt time.Time
 
 	entries []*Entry
-	woken   bool
+	// top is the highest revision among the entries. Most keys are above it, and need no search.
+	top   int64
+	woken bool
 }
 
 // highest returns the highest revision of key's operation that match accepts, or nil.
@@ -71,12 +73,20 @@ func (q *Queue) hasLower(key event.Key) bool {
 
 // higher returns the highest revision above key that had an effect or may yet have one, or nil.
 func (q *Queue) higher(key event.Key) *Entry {
-	return q.highest(key, func(e *Entry) bool { return e.Key.Revision > key.Revision && e.counts() })
+	return q.above(key, (*Entry).counts)
+}
+
+// above returns the highest revision above key that match accepts, or nil.
+func (q *Queue) above(key event.Key, match func(*Entry) bool) *Entry {
+	if key.Revision >= q.top {
+		return nil
+	}
+	return q.highest(key, func(e *Entry) bool { return e.Key.Revision > key.Revision && match(e) })
 }
 
 // OvertakerOf returns the highest revision above e that succeeded, or nil.
 func (q *Queue) OvertakerOf(e *Entry) *Entry {
-	return q.highest(e.Key, func(other *Entry) bool { return other.Key.Revision > e.Key.Revision && other.succeededBefore(e) })
+	return q.above(e.Key, func(other *Entry) bool { return other.succeededBefore(e) })
 }
 
 // Previous returns the highest revision below e that succeeded, or nil.

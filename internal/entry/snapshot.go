@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"slices"
 	"time"
 
 	"github.com/onceward/onceward/event"
@@ -85,14 +86,14 @@ type Redecoding struct {
 // Add puts an entry in its queues.
 func (s *Snapshot) Add(e *Entry) {
 	for q := range s.queuesOf(e) {
-		q.entries = append(q.entries, e)
+		q.entries, q.top = append(q.entries, e), max(q.top, e.Key.Revision)
 	}
 }
 
 // Entry returns the key's entry, or nil if there is none or its request is not held.
 func (s *Snapshot) Entry(key event.Key) *Entry {
-	if request := s.Queues[key.RequestID]; request != nil {
-		for _, e := range request.entries {
+	if request := s.Queues[key.RequestID]; request != nil && key.Revision <= request.top {
+		for _, e := range slices.Backward(request.entries) {
 			if e.Key.Revision == key.Revision && e.Key.Operation == key.Operation {
 				return e
 			}
