@@ -1,6 +1,9 @@
 package main
 
-import "github.com/onceward/onceward/recovery"
+import (
+	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/recovery"
+)
 
 const (
 	bytesKept      = "bytes"
@@ -10,7 +13,12 @@ const (
 
 const selectSchemaBytes = `SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class WHERE relnamespace = 'onceward'::regnamespace AND relkind = 'r'`
 
-var diskUse = &side{name: "disk", events: 30_000, cold: true, run: func(t *trial) figures {
+var (
+	diskUse    = &side{name: "disk", events: 30_000, cold: true, run: func(t *trial) figures { return t.measureDisk() }}
+	diskUnkept = &side{name: "disk-unkept", events: 30_000, cold: true, run: func(t *trial) figures { return t.measureDisk(keepUnfinished) }}
+)
+
+func (t *trial) measureDisk(change ...func(*inbox.Consumer)) figures {
 	t.describe("Bytes on disk", "the growth of all Onceward's tables and indexes, for each event; VACUUM frees pruned space for later events, and only VACUUM FULL returns it all")
 	db := t.newDatabase()
 	empty := t.integer(db, selectSchemaBytes)
@@ -18,7 +26,7 @@ var diskUse = &side{name: "disk", events: 30_000, cold: true, run: func(t *trial
 		t.exec(db, vacuum)
 		return float64(t.integer(db, selectSchemaBytes)-empty) / float64(t.events)
 	}
-	in, records := t.newInbox(db, pipelinedHandler(readOrder)), workload{}.records(0, t.events)
+	in, records := t.newInbox(db, pipelinedHandler(readOrder), change...), workload{}.records(0, t.events)
 	t.deliver(in, 1, records) // when writers queue for a table, PostgreSQL extends it ahead of need
 	kept := perEventAfter("VACUUM ANALYZE")
 
@@ -33,4 +41,4 @@ var diskUse = &side{name: "disk", events: 30_000, cold: true, run: func(t *trial
 	t.deliver(in, workers, records) // what was pruned must still be known
 	t.checkInvoices(db, 0, t.events)
 	return got
-}}
+}

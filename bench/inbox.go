@@ -17,11 +17,12 @@ const (
 )
 
 var (
-	inboxPlain     = &side{name: "inbox-plain", events: 40_000, run: delivering(plainHandler(readOrder), workload{})}
-	inboxPipelined = &side{name: "inbox-pipelined", events: 80_000, run: delivering(pipelinedHandler(readOrder), workload{})}
-	inboxSet       = &side{name: "inbox-set", events: 80_000, run: delivering(setHandler(readOrder), workload{})}
-	inboxLarge     = &side{name: "inbox-large", events: 1600, run: delivering(pipelinedHandler(readOrder), workload{large: true})}
-	inboxHot       = &side{name: "inbox-hot", events: 3000, run: delivering(pipelinedHandler(readOrder), workload{hot: true})}
+	inboxPlain       = &side{name: "inbox-plain", events: 40_000, run: delivering(plainHandler(readOrder), workload{})}
+	inboxPipelined   = &side{name: "inbox-pipelined", events: 80_000, run: delivering(pipelinedHandler(readOrder), workload{})}
+	inboxSet         = &side{name: "inbox-set", events: 80_000, run: delivering(setHandler(readOrder), workload{})}
+	inboxLarge       = &side{name: "inbox-large", events: 1600, run: delivering(pipelinedHandler(readOrder), workload{large: true})}
+	inboxLargeUnkept = &side{name: "inbox-large-unkept", events: 1600, run: delivering(pipelinedHandler(readOrder), workload{large: true}, keepUnfinished)}
+	inboxHot         = &side{name: "inbox-hot", events: 3000, run: delivering(pipelinedHandler(readOrder), workload{hot: true})}
 
 	failingPlain     = &side{name: "failing-plain", events: 16_000, run: delivering(plainHandler(readBadly), workload{})}
 	failingPipelined = &side{name: "failing-pipelined", events: 16_000, run: delivering(pipelinedHandler(readBadly), workload{})}
@@ -37,11 +38,13 @@ var (
 	}}
 )
 
+func keepUnfinished(c *inbox.Consumer) { c.KeepPayloads = inbox.UnfinishedPayloads }
+
 // delivering times the first attempt at each event. Any second attempts follow, before the check.
-func delivering(handler inbox.Handler, w workload) func(*trial) figures {
+func delivering(handler inbox.Handler, w workload, change ...func(*inbox.Consumer)) func(*trial) figures {
 	return func(t *trial) figures {
 		db := t.newDatabase()
-		in, records := t.newInbox(db, handler), w.records(0, t.events)
+		in, records := t.newInbox(db, handler, change...), w.records(0, t.events)
 		callers := workers
 		if w.hot {
 			callers = 1 // one key is one partition
@@ -61,10 +64,13 @@ func delivering(handler inbox.Handler, w workload) func(*trial) figures {
 	}
 }
 
-func (s *scope) newInbox(db *database, handler inbox.Handler) *inbox.Inbox {
+func (s *scope) newInbox(db *database, handler inbox.Handler, change ...func(*inbox.Consumer)) *inbox.Inbox {
 	s.describe("Onceward's inbox", fmt.Sprintf("the defaults; %d workers call Deliver with up to %d records (one worker for the hot key); "+
 		"a failing handler's INSERT breaks a constraint, and its second attempt is not timed", workers, perDelivery))
 	consumer := inbox.Consumer{Name: consumerName, Retry: retry.Policy{Waits: []time.Duration{time.Millisecond}}}
+	for _, apply := range change {
+		apply(&consumer)
+	}
 	in, err := inbox.New(db.Pool, consumer, handler, inbox.Config{Logger: quiet})
 	s.must(err)
 	return in

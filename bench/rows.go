@@ -143,6 +143,8 @@ var groups = [][]row{{
 		ours: rateOf(relayLarge), beside: rateOf(forwarderLarge), label: theForwarder},
 	{name: "large-inbox", measure: "Inbox, 100 KB payloads", unit: eventRate,
 		ours: rateOf(inboxLarge), beside: rateOf(perMessageLarge), label: thePeerInbox},
+	{name: "large-unkept", measure: "Inbox, 100 KB payloads, keep_payloads: unfinished", unit: eventRate,
+		ours: rateOf(inboxLargeUnkept), beside: rateOf(perMessageLarge), label: thePeerInbox, reach: ratio(0.9), aim: ratio(1.2)},
 	{name: "large-memory", measure: "Peak memory, 100 KB payloads", unit: megabytes, ours: probe{memoryOfBulk, peakMB}},
 }, {
 	{name: "river", measure: "Outside effects of 20 ms, 16 at once", unit: eventRate,
@@ -164,6 +166,8 @@ var groups = [][]row{{
 		ours: rateOf(farOutsideWide), beside: rateOf(farRiverWide), label: "River"},
 }, {
 	{name: "disk", measure: "Disk for each event", unit: bytesEach, ours: probe{diskUse, bytesKept}, reach: atMost(1100), aim: atMost(800)},
+	{name: "disk-unkept", measure: "Disk for each event, keep_payloads: unfinished", unit: bytesEach,
+		ours: probe{diskUnkept, bytesKept}, reach: atMost(650), aim: atMost(400)},
 	{name: "disk-pruned", measure: "Disk for each event, after prune and VACUUM", unit: bytesEach, asShare: true,
 		ours: probe{diskUse, bytesPruned}, beside: probe{diskUse, bytesKept}, label: "before prune"},
 	{name: "disk-rewritten", measure: "Disk for each event, after prune and VACUUM FULL", unit: bytesEach, asShare: true,

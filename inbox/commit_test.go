@@ -64,7 +64,7 @@ func TestFewRowsAndManyAreStoredAlikeInEveryMode(t *testing.T) {
 		}
 		r.send(batch...)
 		return r.Strings(`
-			SELECT (to_jsonb(e) - '{consumer,delivery_id,turn,created_at,updated_at,due_at}'::text[])::text || (due_at IS NULL)
+			SELECT (to_jsonb(e) - '{consumer,delivery_id,turn,created_at,updated_at,due_at,implied}'::text[])::text || (due_at IS NULL)
 			FROM onceward.entries e WHERE consumer = $1 AND request_id NOT LIKE 'more-%'
 			UNION ALL SELECT (to_jsonb(d) - '{consumer,id,received_at}'::text[])::text
 			FROM onceward.deliveries d WHERE consumer = $1 AND coalesce(request_id, '') NOT LIKE 'more-%' ORDER BY 1`, name)

@@ -56,6 +56,8 @@ type Consumer struct {
 	// KeepFields lists the dotted paths of payload fields that outlive pruning, for comparisons and
 	// lists. Only a string, a number or a boolean of at most 512 bytes is kept. Erasure removes them.
 	KeepFields []string
+	// KeepPayloads says which entries keep their payloads. The default is [AllPayloads].
+	KeepPayloads Payloads
 	// LateRevisions says what to do with a revision that arrives after a higher one.
 	// The default is [SkipLate].
 	LateRevisions LatePolicy
@@ -117,6 +119,17 @@ type Ended = engine.Ended
 //
 //	func(ctx context.Context, tx pgx.Tx, work Work, destination string) (effects int, err error)
 type Lookup = engine.Lookup
+
+// Payloads says which of a consumer's entries keep their payloads.
+type Payloads = engine.Payloads
+
+const (
+	// AllPayloads keeps each until it is pruned.
+	AllPayloads = engine.AllPayloads // "all"
+	// UnfinishedPayloads prunes an entry as it finishes. One that finishes at its first delivery never
+	// has its payload stored. Such an entry cannot be redone, and a verification cannot look up its effect.
+	UnfinishedPayloads = engine.UnfinishedPayloads // "unfinished"
+)
 
 // LatePolicy is what a consumer does with a revision that arrives after a higher one.
 type LatePolicy = engine.LatePolicy

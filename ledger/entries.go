@@ -127,7 +127,14 @@ func (l *Ledger) Entry(ctx context.Context, consumer string, key event.Key) (Ent
 // Original returns the record that made an entry, without its position and time, or [ErrNotFound].
 // It is empty if the entry's Removed is set.
 func (l *Ledger) Original(ctx context.Context, consumer string, key event.Key) (event.Record, error) {
-	return oneByKey(ctx, l, scanRecord, `SELECT topic, record_key, payload, decoded, headers FROM onceward.entries`+byKey, consumer, key)
+	scan := func(row pgx.CollectableRow) (event.Record, error) {
+		var stored wire.Stored
+		if err := row.Scan(stored.Columns()...); err != nil {
+			return event.Record{}, err
+		}
+		return stored.Record(key)
+	}
+	return oneByKey(ctx, l, scan, `SELECT `+wire.EntryRecord+` FROM onceward.entries`+byKey, consumer, key)
 }
 
 func scanRecord(row pgx.CollectableRow) (r event.Record, err error) {

@@ -33,7 +33,11 @@ func (o Operator) store(consumer string) (*store.Store, error) {
 	if strings.TrimSpace(o.Name) == "" {
 		return nil, errors.New("an operator needs a name, for the record")
 	}
-	return &store.Store{Pool: o.Pool, Schema: pg.Schema(o.Schema), Consumer: consumer}, engine.Settings{Name: consumer}.Validate()
+	s := &store.Store{Pool: o.Pool, Schema: pg.Schema(o.Schema), Consumer: consumer}
+	if code := o.Consumers[consumer]; code != nil && code.Settings().KeepPayloads == engine.UnfinishedPayloads {
+		s.DropPayloads, s.Keep = true, code.Keep()
+	}
+	return s, engine.Settings{Name: consumer}.Validate()
 }
 
 func (o Operator) ledger() *ledger.Ledger {

@@ -99,6 +99,9 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 		features = append(features, entry.FeatureFields)
 	}
 	log := cmp.Or(cfg.Logger, slog.Default()).With("consumer", s.Name)
+	if s.KeepPayloads == UnfinishedPayloads {
+		features = append(features, entry.FeaturePayloads)
+	}
 	return &Consumer{
 		settings: s, reader: reader, form: form, metrics: metrics.In(cfg.Metrics), log: log,
 		store: &store.Store{
@@ -107,6 +110,7 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 			Warn: func(ctx context.Context, err error) {
 				log.WarnContext(ctx, "the spare connection failed, so for now a handler that waits for a lock or ends the process is not found", "error", err)
 			},
+			DropPayloads: s.KeepPayloads == UnfinishedPayloads, WholeRecords: s.Lookup != nil,
 		},
 	}, nil
 }

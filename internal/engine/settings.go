@@ -42,6 +42,7 @@ type Settings struct {
 	OrderBy                         Order
 	Material                        Material
 	KeepFields                      []string
+	KeepPayloads                    Payloads
 	LateRevisions                   LatePolicy
 	Supersede                       bool
 	Retry                           retry.Policy
@@ -63,6 +64,8 @@ type (
 	Order string
 	// LatePolicy is what becomes of a revision that arrives after a higher one.
 	LatePolicy string
+	// Payloads says which entries keep their records.
+	Payloads string
 	// Decoder turns a record's payload into JSON.
 	Decoder func(ctx context.Context, record event.Record) (json []byte, err error)
 	// Finish writes an entry's outcome to the user's tables.
@@ -79,6 +82,9 @@ const (
 	ByRecordKey Order      = "record_key"
 	SkipLate    LatePolicy = "skip"
 	ApplyLate   LatePolicy = "apply"
+
+	AllPayloads        Payloads = "all"
+	UnfinishedPayloads Payloads = "unfinished"
 )
 
 // Identity says where an event's key is.
@@ -166,6 +172,8 @@ func (s Settings) validateFields() error {
 	switch {
 	case s.LateRevisions != "" && s.LateRevisions != SkipLate && s.LateRevisions != ApplyLate:
 		return fmt.Errorf("late revisions must be skip or apply, not %q", s.LateRevisions)
+	case s.KeepPayloads != "" && s.KeepPayloads != AllPayloads && s.KeepPayloads != UnfinishedPayloads:
+		return fmt.Errorf("keep_payloads must be all or unfinished, not %q", s.KeepPayloads)
 	case s.Supersede && s.LateRevisions == ApplyLate:
 		return errors.New("a consumer that applies late revisions wants every revision, so it cannot supersede")
 	case s.PauseOn != Burst{} && (s.PauseOn.Escalations <= 0 || s.PauseOn.Within <= 0):

@@ -60,10 +60,11 @@ const (
 	FeatureAwait     Feature = "await"
 	FeatureRedo      Feature = "redo"
 	FeatureFields    Feature = "keep_fields"
+	FeaturePayloads  Feature = "keep_payloads"
 	FeatureRemoved   Feature = "removed"
 )
 
 // Known reports whether these rules have the feature. A later release may have stored another.
 func (f Feature) Known() bool {
-	return slices.Contains([]Feature{FeatureFinish, FeatureSupersede, FeatureCancel, FeatureAwait, FeatureRedo, FeatureFields, FeatureRemoved}, f)
+	return slices.Contains([]Feature{FeatureFinish, FeatureSupersede, FeatureCancel, FeatureAwait, FeatureRedo, FeatureFields, FeaturePayloads, FeatureRemoved}, f)
 }

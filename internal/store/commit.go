@@ -107,11 +107,12 @@ func (t *Tx) queueChanges(ctx context.Context, batch *pgx.Batch) error {
 			updated = append(slices.Grow(updated, len(t.Changed)-i), *e)
 		}
 	}
+	spent, unaudited := t.noteSpent()
 	t.queueTakeBack(batch)
-	if err := t.addEntries(ctx, batch, made); err != nil {
+	if err := t.addEntries(ctx, batch, made, unaudited); err != nil {
 		return err
 	}
-	if err := t.addDeliveries(ctx, batch); err != nil {
+	if err := t.addDeliveries(ctx, batch, unaudited); err != nil {
 		return err
 	}
 	t.queueNewFeatures(batch)
@@ -122,6 +123,9 @@ func (t *Tx) queueChanges(ctx context.Context, batch *pgx.Batch) error {
 	}
 	t.queueReverts(batch)
 	t.queueHistory(batch)
+	if err := t.queueDrops(ctx, batch, spent); err != nil {
+		return err
+	}
 	t.queueAdvances(batch)
 	t.queueSelfPause(batch)
 	t.queueTallies(batch)

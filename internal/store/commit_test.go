@@ -3,12 +3,15 @@ package store
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/canon"
 	"github.com/onceward/onceward/internal/entry"
 	. "github.com/onceward/onceward/internal/rig/testenv"
+	"github.com/onceward/onceward/retry"
 )
 
 func TestAnOutsideEffectsTransactionTakesThreeRoundTrips(t *testing.T) {
@@ -42,4 +45,41 @@ func TestAnOutsideEffectsTransactionTakesThreeRoundTrips(t *testing.T) {
 	trips()
 	Equal(t, trips(), 3)
 	Equal(t, db.Int("SELECT attempts FROM onceward.entries"), 3)
+}
+
+func TestAConsumerThatWritesNoAuditRowsIsSeenToRead(t *testing.T) {
+	t.Parallel()
+	db := Database(t, `INSERT INTO onceward.tallies VALUES (now(), 1, 1, 'c', 'NEW')`)
+	reads := func() bool {
+		read, err := (&Store{Pool: db.Pool, Consumer: "c"}).ReadLately(t.Context(), []Partition{{Topic: "t"}}, time.Minute)
+		Must(t, err)
+		return read
+	}
+	Equal(t, reads(), false)
+	db.Do(insertFeatures, "c", []string{string(entry.FeaturePayloads)})
+	Equal(t, reads(), true)
+}
+
+func TestAReceiptHoldsWithOrWithoutItsAuditRow(t *testing.T) {
+	t.Parallel()
+	db := Database(t)
+	form, err := canon.Compile(canon.Rules{})
+	Must(t, err)
+	for consumer, audited := range map[string]int{"keeps": 1, "drops": 0} {
+		s := &Store{Pool: db.Pool, Consumer: consumer, DropPayloads: audited == 0}
+		d := &entry.Delivery{Form: form, Arrival: entry.Arrival{
+			Key: &event.Key{RequestID: "A", Operation: "op"}, RequestID: "A", Record: event.Record{Position: &event.Position{}},
+		}}
+		tx, err := s.Claim(t.Context(), []*entry.Delivery{d}, false)
+		Must(t, err)
+		_, e := tx.Receive(d, nil)
+		tx.ConcludeAttempt(e, entry.Attempt{}, retry.Patient(), 0)
+		Must(t, tx.Commit(t.Context()))
+		Equal(t, db.Count("onceward.deliveries WHERE consumer = $1", consumer), audited)
+
+		receipt, _ := tx.Receipt()
+		Must(t, s.AdvanceAfter(t.Context(), []Receipt{receipt}, func(*Tx) {}))
+		db.Do("DELETE FROM onceward.deliveries; DELETE FROM onceward.entries")
+		Fails(t, s.AdvanceAfter(t.Context(), []Receipt{receipt}, func(*Tx) {}), errReceiptMissing.Error())
+	}
 }

@@ -21,8 +21,8 @@ const (
 
 	scrubbed     = `CASE WHEN reason = '' THEN '' ELSE '` + entry.ErasedText + `' END`
 	noRecord     = `record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, removed = 'erased', reason = ` + scrubbed
-	eraseEntries = `UPDATE onceward.entries SET ` + noRecord + `, progress = NULL, fields = NULL, line = NULL` + ofRequest
-	eraseRuns    = `UPDATE onceward.runs SET ` + noRecord + `, progress = NULL, fields = NULL` + ofRequest
+	eraseEntries = `UPDATE onceward.entries SET ` + noRecord + `, implied = NULL, progress = NULL, fields = NULL, line = NULL` + ofRequest
+	eraseRuns    = `UPDATE onceward.runs SET ` + noRecord + `, implied = NULL, progress = NULL, fields = NULL` + ofRequest
 	eraseHistory = `UPDATE onceward.history SET data = NULL, reason = ` + scrubbed + ofRequest
 	scrubReviews = `
 		UPDATE onceward.reviews SET ` + noRecord + `, diff = NULL, note = NULL, closed_at = coalesce(closed_at, now()),

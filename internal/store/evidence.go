@@ -39,14 +39,12 @@ const (
 
 	// A page ends early where its payloads pass 8 MiB.
 	selectSucceeded = `
-		SELECT request_id, revision, operation, destination, event_id, coalesce(event_type, ''), attempts, removed, imported,
-			topic, record_key, payload, decoded, headers, progress, mend
+		SELECT request_id, revision, operation, destination, coalesce(event_type, ''), attempts, coalesce(removed, ''), digest = '',
+			progress, mend, ` + wire.EntryRecord + `
 		FROM (
 			SELECT *, sum(coalesce(octet_length(payload), 0)) OVER (ORDER BY request_id, operation, revision) - coalesce(octet_length(payload), 0) AS before
 			FROM (
-				SELECT request_id, revision, operation, destination, event_id, attempts, coalesce(removed, '') AS removed,
-					digest = '' AS imported, event_type, topic, record_key, payload, decoded, headers, progress, mend
-				FROM onceward.entries
+				SELECT * FROM onceward.entries
 				WHERE consumer = $1 AND (request_id, operation, revision) > ($2, $3, $4) AND outcome = 'SUCCEEDED' AND updated_at >= $5
 				ORDER BY request_id, operation, revision LIMIT 500) page) sized
 		WHERE before < 8 << 20 ORDER BY request_id, operation, revision`
@@ -87,12 +85,11 @@ func (s *Store) Successes(ctx context.Context, since time.Time) iter.Seq2[[]*Suc
 func scanSuccess(row pgx.CollectableRow) (*Success, error) {
 	var (
 		imported bool
-		headers  []byte
+		stored   wire.Stored
 		s        Success
 	)
-	s.Record = &event.Record{}
-	err := row.Scan(&s.Key.RequestID, &s.Key.Revision, &s.Key.Operation, &s.Destination, &s.EventID, &s.Type, &s.Attempts, &s.Removed, &imported,
-		&s.Record.Topic, &s.Record.Key, &s.Record.Value, &s.Record.Decoded, &headers, &s.Progress, &s.Mend)
+	err := row.Scan(append([]any{&s.Key.RequestID, &s.Key.Revision, &s.Key.Operation, &s.Destination, &s.Type, &s.Attempts, &s.Removed, &imported,
+		&s.Progress, &s.Mend}, stored.Columns()...)...)
 	switch {
 	case err != nil:
 		return nil, err
@@ -102,12 +99,13 @@ func scanSuccess(row pgx.CollectableRow) (*Success, error) {
 		s.Blind = "its entry was " + string(s.Removed)
 	}
 	s.Progress = cmp.Or(s.Progress, &entry.Progress{})
-	s.Record.Headers, err = wire.UnpackHeaders(headers)
+	record, err := stored.Record(s.Key)
+	s.Record, s.EventID = &record, stored.EventID()
 	return &s, err
 }
 
 // The audit trail is read backwards, and only as far as the first row that settles the question.
-// An ignored record leaves just a count by the minute, so it speaks for every partition.
+// An ignored record leaves just a count by the minute, so it speaks for every partition. So may one whose payload is not kept.
 const selectReadLately = `
 	SELECT coalesce((
 		SELECT received_at >= now() - $4::interval FROM onceward.deliveries
@@ -115,7 +113,9 @@ const selectReadLately = `
 			OR (topic, record_partition) IN (SELECT * FROM unnest($2::text[], $3::int[])))
 		ORDER BY id DESC LIMIT 1), false)
 	OR EXISTS (
-		SELECT FROM onceward.tallies WHERE consumer = $1 AND measure = 'IGNORED'
+		SELECT FROM onceward.tallies WHERE consumer = $1
+			AND measure = ANY (CASE WHEN '` + string(entry.FeaturePayloads) + `' = ANY (` + featuresUsed + `)
+				THEN '{IGNORED, NEW, NEW_REVISION}' ELSE '{IGNORED}' END::text[])
 			AND minute >= date_bin('1 minute', now() - $4::interval, 'epoch'))`
 
 // ReadLately reports whether the consumer has taken a record from one of the partitions within

@@ -23,8 +23,8 @@ const (
 )
 
 // keepFields saves the kept fields of entries that were stored before the consumer kept them, since
-// the deliveries with these ids are about to be pruned.
-func (t *Tx) keepFields(ctx context.Context, deliveries []int64) error {
+// the deliveries with these ids are about to be pruned. If it has to look, it sends the batch and begins it anew.
+func (t *Tx) keepFields(ctx context.Context, batch *pgx.Batch, deliveries []int64) error {
 	s := t.store
 	if s.Keep == nil {
 		return nil
@@ -35,13 +35,17 @@ func (t *Tx) keepFields(ctx context.Context, deliveries []int64) error {
 		keys    []event.Key
 		fields  []string
 	)
-	rows, _ := t.db.Query(ctx, s.Schema.SQL(selectWithoutFields), s.Consumer, deliveries, slices.Collect(maps.Keys(s.Keep))) // ForEachRow returns the error.
-	_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &payload}, func() error {
-		keys, fields = append(keys, key), append(fields, string(s.Keep.Pick(payload)))
-		return nil
+	s.queue(batch, selectWithoutFields, deliveries, slices.Collect(maps.Keys(s.Keep))).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &payload}, func() error {
+			keys, fields = append(keys, key), append(fields, string(s.Keep.Pick(payload)))
+			return nil
+		})
+		return err
 	})
-	if err == nil && len(keys) > 0 {
-		_, err = t.db.Exec(ctx, s.Schema.SQL(addFields), s.keyArgs(keys, fields)...)
+	err := t.send(ctx, batch)
+	*batch = pgx.Batch{}
+	if len(keys) > 0 {
+		batch.Queue(s.Schema.SQL(addFields), s.keyArgs(keys, fields)...)
 	}
 	return err
 }

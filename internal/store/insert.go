@@ -21,8 +21,13 @@ type newEntry struct {
 	*entry.Entry
 	consumer         string
 	now              time.Time
-	headers          []byte
 	progress, finish string
+	// record is as much as is stored of the entry's.
+	record           event.Record
+	headers, implied []byte
+	removed          entry.Removal
+	// version is set if no audit row has it.
+	version string
 }
 
 var entriesTable = pg.NewTable("onceward.entries",
@@ -48,26 +53,43 @@ var entriesTable = pg.NewTable("onceward.entries",
 	pg.Bytes("fingerprint", func(e *newEntry) []byte { return e.Fingerprint[:] }),
 	pg.Bytes("digest", func(e *newEntry) []byte { return e.Digest[:] }),
 	pg.Text("topic", func(e *newEntry) string { return entry.Label(e.Record.Topic) }),
-	pg.Bytes("record_key", func(e *newEntry) []byte { return e.Record.Key }),
+	pg.Bytes("record_key", func(e *newEntry) []byte { return e.record.Key }),
 	pg.Bytes("headers", func(e *newEntry) []byte { return e.headers }),
-	pg.Bytes("payload", func(e *newEntry) []byte { return e.Record.Value }),
-	pg.Bytes("decoded", func(e *newEntry) []byte { return e.Record.Decoded }),
+	pg.Bytes("payload", func(e *newEntry) []byte { return e.record.Value }),
+	pg.Bytes("decoded", func(e *newEntry) []byte { return e.record.Decoded }),
+	pg.Bytes("implied", func(e *newEntry) []byte { return e.implied }),
+	pg.TextOrNull("removed", func(e *newEntry) string { return string(e.removed) }),
+	pg.TextOrNull("attempt_version", func(e *newEntry) string { return e.version }),
 	pg.TextOrNull("commit_state", func(e *newEntry) string { return string(e.Commit) }),
 	pg.JSONB("progress", func(e *newEntry) string { return e.progress }),
 	pg.JSONB("finish", func(e *newEntry) string { return e.finish }),
 	pg.JSONB("fields", func(e *newEntry) string { return string(e.Fields) }),
 )
 
-func (t *Tx) addEntries(ctx context.Context, batch *pgx.Batch, made []*entry.Entry) error {
+func (t *Tx) addEntries(ctx context.Context, batch *pgx.Batch, made []*entry.Entry, unaudited map[int64]bool) error {
 	// It is the database's clock that makes an entry due.
-	now, rows := t.Now.Add(time.Since(t.nowRead)), make([]newEntry, len(made))
+	now, rows := t.Now.Add(time.Since(t.nowRead)).Truncate(time.Microsecond), make([]newEntry, len(made))
 	for i, e := range made {
 		progress, err := encodeProgress(e.Progress)
 		finish, unfit := encodeJSON(e.Finish)
 		if err := cmp.Or(err, unfit); err != nil {
 			return err
 		}
-		rows[i] = newEntry{e, t.store.Consumer, now, wire.PackHeaders(e.Record.Headers), progress.String, finish.String}
+		row := &rows[i]
+		*row = newEntry{Entry: e, consumer: t.store.Consumer, now: now, progress: progress.String, finish: finish.String}
+		switch {
+		case t.spent(e):
+			row.removed = entry.Pruned
+		case e.Outcome == entry.Succeeded && !t.store.WholeRecords:
+			// The first release runs no such entry again, and so needs none of what is left out.
+			row.record, row.implied = wire.Shorten(*e.Record, wire.Facts{Key: e.Key, EventID: e.EventID, CreatedAt: now})
+		default:
+			row.record = *e.Record
+		}
+		row.headers = wire.PackHeaders(row.record.Headers)
+		if unaudited[e.DeliveryID] {
+			row.version = entry.Label(t.store.Version)
+		}
 	}
 	return entriesTable.Add(ctx, t.db, batch, t.store.Schema, rows)
 }
@@ -97,11 +119,13 @@ var deliveriesTable = pg.NewTable("onceward.deliveries",
 	pg.Bigint("record_offset", func(d *newDelivery) (int64, bool) { return d.position.Offset, d.Record.Position != nil }),
 )
 
-func (t *Tx) addDeliveries(ctx context.Context, batch *pgx.Batch) error {
-	version := entry.Label(t.store.Version)
-	rows := pg.Column(t.Deliveries, func(d *entry.AuditRow) newDelivery {
-		return newDelivery{*d, t.store.Consumer, version, orZero(d.Key), orZero(d.Record.Position)}
-	})
+func (t *Tx) addDeliveries(ctx context.Context, batch *pgx.Batch, unaudited map[int64]bool) error {
+	version, rows := entry.Label(t.store.Version), make([]newDelivery, 0, len(t.Deliveries))
+	for _, d := range t.Deliveries {
+		if !unaudited[d.ID] {
+			rows = append(rows, newDelivery{d, t.store.Consumer, version, orZero(d.Key), orZero(d.Record.Position)})
+		}
+	}
 	return deliveriesTable.Add(ctx, t.db, batch, t.store.Schema, rows)
 }
 

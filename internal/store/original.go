@@ -18,8 +18,8 @@ import (
 const maxPrefetchBytes = 16 << 10
 
 const selectOriginals = `
-	SELECT k.*, topic, record_key, payload, decoded, headers, d.*` + forEachKey + `(
-		SELECT topic, record_key, payload, decoded, headers, delivery_id FROM onceward.entries
+	SELECT k.*, d.*, ` + wire.EntryRecord + forEachKey + `(
+		SELECT * FROM onceward.entries
 		WHERE` + hasKeyK + `AND coalesce(octet_length(payload), 0) + coalesce(octet_length(decoded), 0) + coalesce(octet_length(headers), 0) <= $5::int
 		LIMIT 1) e LEFT JOIN LATERAL (
 		SELECT record_partition, record_offset, record_time FROM onceward.deliveries WHERE consumer = $1 AND id = e.delivery_id LIMIT 1) d ON true`
@@ -47,16 +47,15 @@ func (s *Store) queueOriginals(batch *pgx.Batch, keys []event.Key, maxBytes int,
 	batch.Queue(s.Schema.SQL(selectOriginals), s.keyArgs(keys, maxBytes)...).Query(func(rows pgx.Rows) error {
 		var (
 			key       event.Key
-			r         event.Record
-			headers   []byte
+			stored    wire.Stored
 			partition pgtype.Int4
 			offset    pgtype.Int8
 			at        pgtype.Timestamptz
 		)
-		columns := []any{&key.RequestID, &key.Revision, &key.Operation, &r.Topic, &r.Key, &r.Value, &r.Decoded, &headers, &partition, &offset, &at}
-		_, err := pgx.ForEachRow(rows, columns, func() (err error) {
+		columns := append([]any{&key.RequestID, &key.Revision, &key.Operation, &partition, &offset, &at}, stored.Columns()...)
+		_, err := pgx.ForEachRow(rows, columns, func() error {
+			r, err := stored.Record(key)
 			r.Position, r.Time = pg.Position(partition, offset), at.Time
-			r.Headers, err = wire.UnpackHeaders(headers)
 			use(key, r)
 			return err
 		})

@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	withoutRecord = `record_key = NULL, headers = NULL, implied = NULL, payload = NULL, decoded = NULL`
+
 	selectCutoff = `SELECT now() - $1::interval`
 
 	closedReviews = `onceward.reviews WHERE consumer = $1 AND closed_at < $2 AND removed IS NULL`
@@ -40,19 +42,6 @@ const (
 				AND state = 'RECORDED' AND updated_at < $2 LIMIT 1) e ON true
 		ORDER BY d.id`
 
-	pruneDeliveries = `
-		WITH gone AS (DELETE FROM onceward.deliveries WHERE consumer = $1 AND id = ANY ($2::bigint[]) RETURNING request_id, operation, revision),
-		k (request, op, rev) AS (SELECT DISTINCT * FROM gone),
-		emptied AS (
-			UPDATE onceward.entries target SET record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, progress = NULL, removed = 'pruned',
-				attempt_version = coalesce(attempt_version, (SELECT consumer_version FROM onceward.deliveries WHERE consumer = $1 AND id = target.delivery_id))
-			FROM k, LATERAL (SELECT` + address + entryOfK + `) found WHERE` + isFound + `AND removed IS NULL),
-		runs AS (
-			UPDATE onceward.runs target SET record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, progress = NULL, removed = 'pruned'
-			FROM k, LATERAL (SELECT` + address + `FROM onceward.runs WHERE` + hasKeyK + `AND removed IS NULL OFFSET 0) found WHERE` + isFound + `)
-		DELETE FROM onceward.history target
-		USING k, LATERAL (SELECT` + address + `FROM onceward.history WHERE` + hasKeyK + `OFFSET 0) found WHERE` + isFound
-
 	// The last day keeps its minutes, for the charts.
 	foldTallies = `
 		WITH old AS (
@@ -64,6 +53,26 @@ const (
 		SELECT $1, date_bin('1 hour', minute, 'epoch'), 0, measure, sum(n) FROM old GROUP BY 2, 4 ORDER BY 2, 4
 		ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = t.n + excluded.n`
 )
+
+var pruneDeliveries = `
+	WITH gone AS (DELETE FROM onceward.deliveries WHERE consumer = $1 AND id = ANY ($2::bigint[]) RETURNING request_id, operation, revision),
+	k (request, op, rev) AS (SELECT DISTINCT * FROM gone), ` + dropRecords("NULL::jsonb") + `
+	DELETE FROM onceward.history target
+	USING k, LATERAL (SELECT` + address + `FROM onceward.history WHERE` + hasKeyK + `OFFSET 0) found WHERE` + isFound
+
+// dropRecords returns the part of a WITH clause that prunes the entries k and their runs. It leaves each with this progress.
+func dropRecords(progress string) string {
+	pruned := ` target SET ` + withoutRecord + `, progress = ` + progress + `, removed = coalesce(removed, 'pruned')`
+	isDue := `(removed IS NULL OR progress IS DISTINCT FROM ` + progress + `)`
+	return `
+		emptied AS (
+			UPDATE onceward.entries` + pruned + `,
+				attempt_version = coalesce(attempt_version, (SELECT consumer_version FROM onceward.deliveries WHERE consumer = $1 AND id = target.delivery_id))
+			FROM k, LATERAL (SELECT` + address + entryOfK + `) found WHERE` + isFound + `AND ` + isDue + `),
+		runs AS (
+			UPDATE onceward.runs` + pruned + `
+			FROM k, LATERAL (SELECT` + address + `FROM onceward.runs WHERE` + hasKeyK + `OFFSET 0) found WHERE` + isFound + `AND ` + isDue + `)`
+}
 
 // Pruned counts the entries and reviews that lost their records, and the audit rows that were deleted.
 type Pruned struct{ Entries, Deliveries, Reviews int }
@@ -148,10 +157,12 @@ func (s *Store) prunePage(ctx context.Context, cutoff time.Time, after int64, pa
 			ids = append(ids, row.ID)
 		}
 	}
-	if err := t.keepFields(ctx, ids); err != nil {
+	var batch pgx.Batch
+	if err := t.keepFields(ctx, &batch, ids); err != nil {
 		return nil, err
 	}
-	if _, err := t.db.Exec(ctx, s.Schema.SQL(pruneDeliveries), s.Consumer, ids); err != nil {
+	s.queue(&batch, pruneDeliveries, ids)
+	if err := t.send(ctx, &batch); err != nil {
 		return nil, err
 	}
 	return page, t.Commit(ctx)

@@ -6,15 +6,19 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
 )
 
 // This file has how transactions that move no position can still be shown to have lasted.
 
 // A database that has lost commits draws the same ids again, so the record must be the same too.
+// An entry stands in for an audit row that was never written, as with keep_payloads.
 const countReceipts = `
-	SELECT count(*) FROM unnest($2::bigint[], $3::int[], $4::bigint[]) AS r (id, part, at), LATERAL (
-		SELECT FROM onceward.deliveries WHERE (consumer, id, record_partition, record_offset) = ($1, r.id, r.part, r.at) LIMIT 1) d`
+	SELECT count(*) FROM unnest($2::text[], $3::bigint[], $4::text[], $5::bigint[], $6::int[], $7::bigint[]) AS k (request, rev, op, id, part, at)
+	WHERE coalesce(
+		(SELECT (record_partition, record_offset) = (k.part, k.at) FROM onceward.deliveries WHERE (consumer, id) = ($1, k.id)),
+		(SELECT delivery_id = k.id` + entryOfK + `))`
 
 // No position has passed those records, so to deliver them again mends it.
 var errReceiptMissing = errors.New("the database no longer has deliveries that it had just committed")
@@ -23,6 +27,7 @@ var errReceiptMissing = errors.New("the database no longer has deliveries that i
 type Receipt struct {
 	id, offset int64
 	partition  int32
+	key        event.Key
 }
 
 // Receipt returns one for a transaction that has stored records from a topic.
@@ -31,7 +36,7 @@ func (t *Tx) Receipt() (receipt Receipt, stored bool) {
 		return receipt, false
 	}
 	d := t.Deliveries[0]
-	return Receipt{d.ID, d.Record.Position.Offset, d.Record.Position.Partition}, true
+	return Receipt{d.ID, d.Record.Position.Offset, d.Record.Position.Partition, orZero(d.Key)}, true
 }
 
 // Confirm fails unless the database holds the receipts. It fails with [ErrLost] unless it has reached the positions.
@@ -45,10 +50,11 @@ func (t *Tx) Confirm(ctx context.Context, reached map[Partition]int64, receipts 
 		t.store.queue(&batch, selectPositions).Query(func(rows pgx.Rows) error { return t.store.scanPositions(rows, positions) })
 	}
 	if len(receipts) > 0 {
-		t.store.queue(&batch, countReceipts,
+		batch.Queue(t.store.Schema.SQL(countReceipts), t.store.keyArgs(
+			pg.Column(receipts, func(r *Receipt) event.Key { return r.key }),
 			pg.Column(receipts, func(r *Receipt) int64 { return r.id }),
 			pg.Column(receipts, func(r *Receipt) int32 { return r.partition }),
-			pg.Column(receipts, func(r *Receipt) int64 { return r.offset })).QueryRow(scanInto(&found))
+			pg.Column(receipts, func(r *Receipt) int64 { return r.offset }))...).QueryRow(scanInto(&found))
 	}
 	if err := t.send(ctx, &batch); err != nil {
 		return err

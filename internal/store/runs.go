@@ -15,7 +15,7 @@ import (
 // This file has how an entry's runs are put aside, and taken back.
 
 const (
-	recordColumns = `digest, fingerprint, event_id, event_type, record_key, headers, payload, decoded, fields, removed`
+	recordColumns = `digest, fingerprint, event_id, event_type, record_key, headers, payload, decoded, fields, removed, implied`
 
 	// A run that stands is put aside again at each mend, and only its record can be new.
 	insertRuns = `
@@ -30,7 +30,7 @@ const (
 		SET (` + recordColumns + `) = (SELECT ` + recordColumns + ` FROM (SELECT excluded.*) latest) WHERE runs.digest IS NULL`
 
 	replaceRecord = `
-		UPDATE onceward.entries SET (` + recordColumns + `) = ($5, $6, $7, nullif($8, ''), $9, $10, $11, $12, $13::text::jsonb, NULL) WHERE` + hasKey
+		UPDATE onceward.entries SET (` + recordColumns + `) = ($5, $6, $7, nullif($8, ''), $9, $10, $11, $12, $13::text::jsonb, NULL, NULL) WHERE` + hasKey
 
 	// The record that a run had is in the first row from its own on that has one.
 	recordOfRun    = ` FROM onceward.runs WHERE` + hasKey + `AND run >= $5 AND digest IS NOT NULL ORDER BY run LIMIT 1`

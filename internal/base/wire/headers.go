@@ -1,4 +1,4 @@
-// Package wire packs record headers into one value for a bytea column.
+// Package wire packs record headers into one value for a bytea column, and reads an entry's record back.
 //
 // Each name and each value is a big-endian int32 length followed by that many bytes; a length
 // of -1 is a null value. The SQL function onceward.enqueue writes the same format.
@@ -21,11 +21,7 @@ func PackHeaders(headers event.Headers) []byte {
 	if len(headers) == 0 {
 		return nil
 	}
-	return AppendHeaders(make([]byte, 0, event.Record{Headers: headers}.Size()+8*len(headers)), headers)
-}
-
-// AppendHeaders adds the packed headers to out.
-func AppendHeaders(out []byte, headers event.Headers) []byte {
+	out := make([]byte, 0, event.Record{Headers: headers}.Size()+8*len(headers))
 	for _, h := range headers {
 		out = append(binary.BigEndian.AppendUint32(out, uint32(len(h.Name))), h.Name...)
 		if h.Value == nil {

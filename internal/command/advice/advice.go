@@ -165,6 +165,8 @@ func known(r ledger.Report) []string {
 		facts = append(facts, fmt.Sprintf("its outcome is %s and cannot change; Finish has yet to write it to your tables", r.Ending))
 	}
 	switch {
+	case r.Removed != "" && len(r.Steps) > 0:
+		facts = append(facts, "its payload was "+string(r.Removed))
 	case r.Removed != "":
 		facts = append(facts, "its payload and its steps were "+string(r.Removed))
 	case len(r.Steps) > 0 || r.Attempts == 0:

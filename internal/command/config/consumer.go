@@ -24,6 +24,7 @@ type Consumer struct {
 	Revision       *int64   `yaml:"revision"`
 	Material       Material `yaml:"material"`
 	KeepFields     []string `yaml:"keep_fields"`
+	KeepPayloads   string   `yaml:"keep_payloads"`
 	LateRevisions  string   `yaml:"late_revisions"`
 	Supersede      bool     `yaml:"supersede"`
 	Retry          Retry    `yaml:"retry"`
@@ -90,7 +91,7 @@ func (c Consumer) Settings() inbox.Consumer {
 		},
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
-		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields,
+		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields, KeepPayloads: inbox.Payloads(c.KeepPayloads),
 	}
 }
 

@@ -177,7 +177,7 @@ func (p *Program) decide(ctx context.Context, d *decider, args []string) (err er
 // seat connects the decider. Only a retry may need a consumer's handler.
 func (p *Program) seat(ctx context.Context, d *decider) (err error) {
 	if d.Choice != recovery.Retry {
-		d.operator, d.books, err = p.Operator(ctx, d.operator.Name)
+		d.operator, d.books, _, err = p.operatorWithCode(ctx, d.operator.Name)
 		return err
 	}
 	app, err := p.app(ctx, duties{desk: true, offline: true})
