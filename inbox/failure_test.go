@@ -367,10 +367,10 @@ func TestAHandlerGetsThePlannerAsItsSessionHadIt(t *testing.T) {
 	r := newRig(t)
 	var settings string
 	r.hook = func(ctx context.Context, tx pgx.Tx, _ inbox.Work) error {
-		return tx.QueryRow(ctx, "SELECT current_setting('enable_seqscan') || current_setting('jit')").Scan(&settings)
+		return tx.QueryRow(ctx, "SELECT current_setting('enable_seqscan') || current_setting('jit') || current_setting('plan_cache_mode')").Scan(&settings)
 	}
 	r.deliver("A|1")
-	Equal(t, lines(settings), r.Strings("SELECT current_setting('enable_seqscan') || current_setting('jit')"))
+	Equal(t, lines(settings), r.Strings("SELECT current_setting('enable_seqscan') || current_setting('jit') || current_setting('plan_cache_mode')"))
 }
 
 func TestALockOnTheLedgerIsNotTheHandlersFailure(t *testing.T) {

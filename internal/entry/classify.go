@@ -42,7 +42,8 @@ type Delivery struct {
 	// Repeats is set if the store found this to be the very record that made a finished entry.
 	Repeats *Ending
 
-	// material is made on demand, since a byte-identical repeat never needs it.
+	// hash and material are made on demand, since a byte-identical repeat needs neither.
+	hash     canon.Digest
 	material *canon.Material
 }
 
@@ -216,7 +217,12 @@ func (d *Delivery) sameHashes(e *Entry) bool {
 	return e.imported() || d.Digest == e.Digest || d.fingerprint() == e.Fingerprint
 }
 
-func (d *Delivery) fingerprint() canon.Digest { return d.Form.Fingerprint(d.materialOf()) }
+func (d *Delivery) fingerprint() canon.Digest {
+	if d.hash == (canon.Digest{}) {
+		d.hash = d.Form.FingerprintOf(d.Record.Payload())
+	}
+	return d.hash
+}
 
 func (d *Delivery) materialOf() canon.Material {
 	if d.material == nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -67,6 +69,8 @@ var entriesTable = pg.NewTable("onceward.entries",
 )
 
 func (t *Tx) addEntries(ctx context.Context, batch *pgx.Batch, made []*entry.Entry, unaudited map[int64]bool) error {
+	// An index takes rows fastest in its own order.
+	slices.SortFunc(made, func(a, b *entry.Entry) int { return strings.Compare(a.Key.RequestID, b.Key.RequestID) })
 	// It is the database's clock that makes an entry due.
 	now, rows := t.Now.Add(time.Since(t.nowRead)).Truncate(time.Microsecond), make([]newEntry, len(made))
 	for i, e := range made {

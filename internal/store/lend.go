@@ -59,7 +59,7 @@ func (t *Tx) queueGuard(batch *pgx.Batch) {
 func beforeHandlers(batch *pgx.Batch) *pgx.Batch {
 	var whole pgx.Batch
 	whole.Queue(release)
-	whole.Queue(pg.PinPlan)
+	whole.Queue(pinPlan)
 	whole.QueuedQueries = append(whole.QueuedQueries, batch.QueuedQueries...)
 	whole.Queue(unpinPlan)
 	whole.Queue(savepoint)
@@ -90,7 +90,7 @@ func (t *Tx) Undo(ctx context.Context) bool {
 func (t *Tx) queueTakeBack(batch *pgx.Batch) {
 	if t.guarded {
 		batch.Queue(closeGuard)
-		batch.Queue(pg.PinPlan)
+		batch.Queue(pinPlan)
 		t.guarded = false
 	}
 }

@@ -28,11 +28,9 @@ const (
 	selectLineFronts    = forEachQueue + `line = q.name ORDER BY turn LIMIT q.keys + 1) e`
 
 	// Without statistics the planner may read a whole queue and sort it, for the sake of its first rows.
-	// It would also plan these queries anew for each few keys, which takes ten times as long as running them.
-	// Handlers get the settings back as the session had it.
-	forbidSort = `SELECT set_config('ledger.enable_sort', current_setting('enable_sort'), true), set_config('enable_sort', 'off', true),
-		set_config('ledger.plan_cache_mode', current_setting('plan_cache_mode'), true), set_config('plan_cache_mode', 'force_generic_plan', true)`
-	allowSort = `SELECT set_config('enable_sort', current_setting('ledger.enable_sort'), true), set_config('plan_cache_mode', current_setting('ledger.plan_cache_mode'), true)`
+	// Handlers get the setting back as the session had it.
+	forbidSort = `SELECT set_config('ledger.enable_sort', current_setting('enable_sort'), true), set_config('enable_sort', 'off', true)`
+	allowSort  = `SELECT set_config('enable_sort', current_setting('ledger.enable_sort'), true)`
 
 	selectProgress = `SELECT k.*, e.progress, late.*` + forEachKey + `(SELECT progress` + entryOfK + `) e, ` + lateOfK
 	// A late result says something only of a step that the entry's progress has.

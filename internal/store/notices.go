@@ -63,7 +63,7 @@ func (s *Store) Notify(ctx context.Context, db pgx.Tx, key event.Key, vouched bo
 	}
 	t, keys := s.newTx(db), []event.Key{key}
 	var batch pgx.Batch
-	batch.Queue(pg.PinPlan)
+	batch.Queue(pinPlan)
 	batch.Queue(s.Schema.SQL(lockHeads(linesOfKeys, waitForLocked)), s.keyArgs(keys)...)
 	s.queue(&batch, claimHeads, requestsOf(keys))
 	t.queueAllDoubts(&batch)
@@ -95,7 +95,7 @@ func (s *Store) join(ctx context.Context, db pgx.Tx, vouched bool) error {
 		isolation, lentBy string
 		known             = vouched
 	)
-	batch.Queue(selectCallersTx).QueryRow(func(row pgx.Row) error { return row.Scan(&isolation, &lentBy, nil, nil, nil) })
+	batch.Queue(selectCallersTx).QueryRow(func(row pgx.Row) error { return row.Scan(&isolation, &lentBy, nil, nil, nil, nil) })
 	if !vouched {
 		batch.Queue(pg.PinPlan)
 		s.queue(&batch, selectKnown).QueryRow(scanInto(&known))

@@ -8,7 +8,6 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
-	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 )
 
@@ -44,7 +43,7 @@ type summary struct {
 func (p *Preview) Claim(ctx context.Context, deliveries []*entry.Delivery) (*Tx, error) {
 	var begin pgx.Batch
 	begin.BeginTx(pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly})
-	begin.Queue(pg.PinPlan)
+	begin.Queue(pinPlan)
 	return p.Store.openWith(ctx, &begin, func(t *Tx) error {
 		var batch pgx.Batch
 		t.queueHeads(&batch, selectHeadless, deliveries)

@@ -124,7 +124,7 @@ func (s *Store) doubtUnfinished(ctx context.Context, db pgx.Tx, r Restore, by, n
 	s.queue(&batch, lockUnfinishedHeads)
 	s.queue(&batch, closeEntryReviews)
 	s.queue(&batch, recordDoubts, by, note, pgtype.Timestamptz{Time: r.LostAt, Valid: !r.LostAt.IsZero()}, r.Resubmits, r.Resends).QueryRow(scanInto(&restoredAt))
-	batch.Queue(pg.PinPlan)
+	batch.Queue(pinPlan)
 	for last := (&entry.Entry{}); ; batch = (pgx.Batch{}) {
 		var keys []event.Key
 		s.queue(&batch, selectUnfinishedAfter, last.Key.RequestID, last.Turn, pg.PageSize).Query(collectInto(&keys, pgx.RowToStructByPos[event.Key]))

@@ -23,11 +23,16 @@ const (
 	setLimits = `
 		SELECT pg_advisory_xact_lock_shared(` + mark + `, $1::int), set_config('lock_timeout', $2::bigint::text, true),
 			set_config('statement_timeout', $1::int::text || 's', true), set_config('idle_in_transaction_session_timeout', $1::int::text || 's', true),
-			` + pg.SetDurable + `, ` + savePlan + `, ` + pg.SetPinned
+			` + pg.SetDurable + `, ` + savePlan + `, ` + setPinned
 
+	// The server would plan a statement anew for each few keys, which takes longer than running it.
+	setPinned = pg.SetPinned + `, set_config('plan_cache_mode', 'force_generic_plan', true)`
+	pinPlan   = `SELECT ` + setPinned
 	// unpinPlan gives handlers the planner as savePlan found it.
-	savePlan  = `set_config('ledger.enable_seqscan', current_setting('enable_seqscan'), true), set_config('ledger.jit', current_setting('jit'), true)`
-	unpinPlan = `SELECT set_config('enable_seqscan', current_setting('ledger.enable_seqscan'), true), set_config('jit', current_setting('ledger.jit'), true)`
+	savePlan = `set_config('ledger.enable_seqscan', current_setting('enable_seqscan'), true), set_config('ledger.jit', current_setting('jit'), true),
+		set_config('ledger.plan_cache_mode', current_setting('plan_cache_mode'), true)`
+	unpinPlan = `SELECT set_config('enable_seqscan', current_setting('ledger.enable_seqscan'), true), set_config('jit', current_setting('ledger.jit'), true),
+		set_config('plan_cache_mode', current_setting('ledger.plan_cache_mode'), true)`
 
 	// At a stricter level, locking a head that has just changed would fail.
 	beginLook = `BEGIN ISOLATION LEVEL READ COMMITTED`

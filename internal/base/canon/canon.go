@@ -8,6 +8,7 @@ package canon
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
@@ -81,11 +82,27 @@ func (f *Form) Fingerprint(m Material) Digest { return m.digest(f.rules[:]) }
 
 // Of returns the payload's material input.
 func (f *Form) Of(payload []byte) Material {
+	w := writers.Get().(*writer)
+	defer w.release()
+	m := w.material(f, payload)
+	if m.kind == kindJSON {
+		m.body = slices.Clone(m.body)
+	}
+	return m
+}
+
+// FingerprintOf is the [Form.Fingerprint] of the payload's material, which it does not keep.
+func (f *Form) FingerprintOf(payload []byte) Digest {
+	w := writers.Get().(*writer)
+	defer w.release()
+	return f.Fingerprint(w.material(f, payload))
+}
+
+// material returns what is valid until the writer is released.
+func (w *writer) material(f *Form, payload []byte) Material {
 	if payload == nil {
 		return Raw(payload)
 	}
-	w := writers.Get().(*writer)
-	defer w.release()
 	start := included
 	if f.root.holdsIncluded {
 		start = 0
@@ -119,16 +136,15 @@ type span struct{ start, end int }
 var writers = sync.Pool{New: func() any { return new(writer) }}
 
 func (w *writer) release() {
-	// A large payload's buffers would stay alive in the pool.
-	if cap(w.out) <= 64<<10 {
-		w.out = nil
+	// A very large payload's buffers would stay alive in the pool.
+	if cap(w.out) <= 1<<20 {
 		writers.Put(w)
 	}
 }
 
 func (w *writer) document(payload []byte, root *field, rules treatment) ([]byte, error) {
 	w.in.Reset(bytes.NewBuffer(TrimBOM(payload)))
-	w.out, w.members, w.sawIncluded = make([]byte, 0, len(payload)), w.members[:0], false
+	w.out, w.members, w.sawIncluded = slices.Grow(w.out[:0], len(payload)), w.members[:0], false
 	rules |= root.rules
 	if w.in.PeekKind() != '{' {
 		// Paths name an object's fields. In a list of objects, request_id and its like are content.
@@ -274,12 +290,18 @@ func (w *writer) member(parent *field, rules treatment) (bool, error) {
 
 // isSimple reports a JSON string that is ASCII and has no escape, and so has one spelling already.
 func isSimple(quoted []byte) bool {
-	for _, b := range quoted {
-		if b >= utf8.RuneSelf || b == '\\' {
-			return false
-		}
+	const wordSize, highBits = 8, 0x8080808080808080
+	if bytes.IndexByte(quoted, '\\') >= 0 {
+		return false
 	}
-	return true
+	var seen uint64
+	for ; len(quoted) >= wordSize; quoted = quoted[wordSize:] {
+		seen |= binary.LittleEndian.Uint64(quoted)
+	}
+	for _, b := range quoted {
+		seen |= uint64(b)
+	}
+	return seen&highBits == 0
 }
 
 func (w *writer) text(raw []byte, rules treatment) (err error) {

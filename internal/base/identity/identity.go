@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/onceward/onceward/event"
@@ -132,11 +131,27 @@ func (r *Reader) Read(record event.Record) (Claims, error) {
 	return claims, cmp.Or(id.err, revision.err, operation.err, kind.err)
 }
 
+var quote = []byte(`"`)
+
 // mayName spares most payloads a parse. Without an escape, a name can be spelt in only one way.
 func mayName(payload []byte, locators []*locator) bool {
-	return bytes.IndexByte(payload, '\\') >= 0 || slices.ContainsFunc(locators, func(at *locator) bool {
-		return at.path != nil && bytes.Contains(payload, []byte(at.path[0]))
-	})
+	if bytes.IndexByte(payload, '\\') >= 0 {
+		return true
+	}
+	// Then the quotes also come in pairs, if it is JSON.
+	for {
+		_, rest, _ := bytes.Cut(payload, quote)
+		text, rest, found := bytes.Cut(rest, quote)
+		if !found {
+			return false
+		}
+		for _, at := range locators {
+			if at.path != nil && at.path[0] == string(text) {
+				return true
+			}
+		}
+		payload = rest
+	}
 }
 
 var eventIDField = standard("event_id", "")

@@ -84,11 +84,9 @@ func Shorten(r event.Record, f Facts) (short event.Record, implied []byte) {
 
 // parseTime accepts only the spelling that would be put back.
 func parseTime(text []byte) (at time.Time, exact bool) {
-	var again [len(timeLayout)]byte
-	if err := at.UnmarshalText(text); err != nil {
-		return at, false
-	}
-	return at, string(at.UTC().AppendFormat(again[:0], timeLayout)) == string(text)
+	const fraction = len("2006-01-02T15:04:05")
+	exact = len(text) == len(timeLayout) && text[fraction] == '.' && text[len(text)-1] == 'Z' && at.UnmarshalText(text) == nil
+	return at, exact
 }
 
 // Restore is the inverse of [Shorten].

@@ -25,7 +25,8 @@ func TestOurOwnHeadersAreStoredAsTheseBytes(t *testing.T) {
 
 func TestAnyRecordSurvivesShortening(t *testing.T) {
 	values := rapid.SampledFrom([][]byte{nil, {}, []byte("A"), []byte("02"), []byte("other"), []byte("0000-01-01T00:00:00.000000Z"),
-		[]byte("9999-12-31T23:59:59.999999Z"), []byte("2001-09-09T01:46:40Z"), []byte("2001-09-09T01:46:40.000000+01:00")})
+		[]byte("9999-12-31T23:59:59.999999Z"), []byte("2001-09-09T01:46:40Z"), []byte("2001-09-09T01:46:40.000000+01:00"),
+		[]byte("2001-09-09T1:46:40.0000000Z"), []byte("2001-09-09T01:46:40,000000Z"), []byte("2001-09-09t01:46:40.000000Z"), []byte("2001-02-30T01:46:40.000000Z")})
 	Property(t, func(t *rapid.T) {
 		r := sent.Record()
 		for range rapid.IntRange(0, 5).Draw(t, "changes") {
