@@ -75,7 +75,7 @@ func Shorten(r event.Record, f Facts) (short event.Record, implied []byte) {
 	if bits == 0 {
 		return r, nil
 	}
-	r.Headers, implied = append(kept, rest...), binary.BigEndian.AppendUint16(make([]byte, 0, 8), bits)
+	r.Headers, implied = slices.Concat(kept, rest), binary.BigEndian.AppendUint16(make([]byte, 0, 8), bits)
 	if bits&(1<<timeAt) != 0 {
 		implied = binary.AppendVarint(implied, f.CreatedAt.UnixMicro()-at.UnixMicro())
 	}
@@ -115,6 +115,6 @@ func Restore(r event.Record, f Facts, implied []byte) (event.Record, error) {
 			headers, kept = append(headers, kept[0]), kept[1:]
 		}
 	}
-	r.Headers = append(headers, kept...)
+	r.Headers = slices.Concat(headers, kept)
 	return r, nil
 }
