@@ -12,7 +12,7 @@ import (
 var headline = []string{
 	"latency-p50", "latency-p99", "quiet", "round-trips", "slow-handler", "river", "river-wide", "driver-end-to-end",
 	"inbox-pipelined", "inbox-batched", "consume-drain", "revisions", "revisions-trips", "failing-pipelined", "idle-50",
-	"large-inbox", "disk", "relay-debezium",
+	"large-unkept", "disk", "disk-unkept", "relay-debezium",
 }
 
 // arrange puts each row in its table. They are measured in another order, so that they can share trials.
