@@ -15,7 +15,7 @@ const (
 	isInLine = ` FROM onceward.entries WHERE consumer = $1 AND line IS NOT NULL AND` + isUnfinished
 	// See entry.TemporaryLines. The order keeps the planner off the index of all unfinished entries.
 	anyTemporaryLine = `(SELECT line` + isInLine + `AND line >= E'\x02' ORDER BY line LIMIT 1) IS NOT NULL`
-	selectOccupied   = `SELECT name FROM unnest($2::text[]) name, LATERAL (SELECT` + isInLine + `AND line = name LIMIT 1) e`
+	selectOccupied   = `SELECT name FROM unnest($2::text[]) name, LATERAL (SELECT` + isInLine + `AND line = name ORDER BY turn LIMIT 1) e`
 	ownTransaction   = `coalesce(pg_current_xact_id_if_assigned()::text, '')`
 
 	// The transaction is found by its id, since a pooler hides its process. A wait for the ledger's
