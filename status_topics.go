@@ -177,9 +177,7 @@ func (in *inspection) extentsElsewhere(ctx context.Context, former []string) ([]
 		return nil, err
 	}
 	partitions, err := in.app.transport.Partitions(ctx, c.Name, topics)
-	slices.SortFunc(partitions, func(a, b inbox.Partition) int {
-		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Number, b.Number))
-	})
+	offsets.SortPartitions(partitions)
 	return pg.Column(partitions, func(p *inbox.Partition) inbox.Extent {
 		if slices.ContainsFunc(losses, func(l offsets.Loss) bool { return l.Replaced && l.Topic == p.Topic }) {
 			return inbox.Extent{Partition: *p}

@@ -3,6 +3,7 @@ package webhook
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"mime"
 	"net/http"
 	"regexp"
@@ -35,8 +36,8 @@ func (v value) isWhole() bool {
 
 // isEmpty reports a value that servers use to say "nothing": null, false, 0, "", [] and {}.
 func (v value) isEmpty() bool {
-	compact := jsontext.Value(canon.TrimBOM(v)).Clone()
-	return compact.Compact() == nil && slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, string(compact))
+	var compact bytes.Buffer
+	return json.Compact(&compact, canon.TrimBOM(v)) == nil && slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, compact.String())
 }
 
 func (v value) isEmptyList() bool { return v.kind() == '[' && v.isEmpty() }

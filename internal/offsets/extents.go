@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"sort"
 
 	"github.com/onceward/onceward/internal/store"
 )
@@ -47,7 +47,7 @@ func (t *Tracker) Extents(ctx context.Context) (extents []Extent, err error) {
 			extents = append(extents, Extent{p, position.Floor, position.Next})
 		}
 	}
-	slices.SortFunc(extents, func(a, b Extent) int { return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Number, b.Number)) })
+	sort.Slice(extents, func(i, j int) bool { return extents[i].before(extents[j].Partition) })
 	return extents, nil
 }
 

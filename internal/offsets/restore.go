@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -113,7 +112,7 @@ func (t *Tracker) planRepair(ctx context.Context, topic string, r Restore, repai
 	if err = cmp.Or(err, Offline(partitions)); err != nil || len(partitions) == 0 {
 		return nil, err
 	}
-	slices.SortFunc(partitions, func(a, b Partition) int { return cmp.Compare(a.Number, b.Number) })
+	SortPartitions(partitions)
 	if err := t.checkDoubts(partitions, stored, store.Position.Rereading); err != nil && r.NothingLost {
 		return nil, fmt.Errorf("something was lost: %w", err)
 	}

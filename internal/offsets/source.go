@@ -1,8 +1,10 @@
 package offsets
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/onceward/onceward/event"
@@ -64,6 +66,15 @@ func Offline(partitions []Partition) error {
 // TopicsOf returns the partitions' topics, sorted.
 func TopicsOf(partitions []Partition) []string {
 	return slices.Compact(slices.Sorted(slices.Values(pg.Column(partitions, func(p *Partition) string { return p.Topic }))))
+}
+
+// SortPartitions sorts by topic and number.
+func SortPartitions(partitions []Partition) {
+	sort.Slice(partitions, func(i, j int) bool { return partitions[i].before(partitions[j]) })
+}
+
+func (p Partition) before(other Partition) bool {
+	return cmp.Or(cmp.Compare(p.Topic, other.Topic), cmp.Compare(p.Number, other.Number)) < 0
 }
 
 func inTopic(partitions []Partition, topic string) []Partition {

@@ -1,11 +1,11 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -275,7 +275,7 @@ func (t *Tx) queueReviews(batch *pgx.Batch) error {
 		return nil
 	}
 	// A set handler's work is done out of the order of its arrival, and the reviews' ids should keep that order.
-	slices.SortStableFunc(rows, func(a, b entry.Finding) int { return cmp.Compare(a.ID, b.ID) })
+	sort.SliceStable(rows, func(i, j int) bool { return rows[i].ID < rows[j].ID })
 	diffs := make([]pgtype.Text, len(rows))
 	for i, f := range rows {
 		diff, err := json.Marshal(f.Diff)

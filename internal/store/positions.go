@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 
 	"github.com/jackc/pgx/v5"
 
@@ -80,7 +81,7 @@ func (t *Tx) Advance(p Partition, group string, from, to int64) {
 }
 
 func (t *Tx) queueAdvances(batch *pgx.Batch) {
-	slices.SortFunc(t.advances, func(a, b advance) int { return inOrder(a.partition, b.partition) })
+	sort.Slice(t.advances, func(i, j int) bool { return inOrder(t.advances[i].partition, t.advances[j].partition) < 0 })
 	for i := range t.advances {
 		a := &t.advances[i]
 		t.store.queue(batch, advancePosition, a.partition.Topic, a.partition.Number, a.from, a.to, a.group).
