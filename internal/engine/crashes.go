@@ -28,6 +28,8 @@ const (
 	// An entry goes to review once this many of its own marks were left. One would prove little,
 	// since the process may have been killed, or ended by another call.
 	maxDeaths = 2
+	// The entry is in the first batch that is due, unless a delivery holds it just then.
+	watchedDueBatches = 3
 	// A call waits at most this long to have the process to itself, or for one that has.
 	longestTurn = 5 * time.Second
 	allCalls    = math.MaxInt32

@@ -37,14 +37,16 @@ func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	if len(due) == 0 && !x.caughtUp.Load() {
+	if len(due) == 0 && x.toWatch.Load() > 0 {
 		// An entry that ended the last process is due, though a delivery may hold it for the moment.
 		held, err := x.store.AnyDue(ctx, x.room())
-		x.caughtUp.Store(err == nil && !held)
+		if err == nil && !held {
+			x.toWatch.Store(0)
+		}
 		return 0, err
 	}
 	var (
-		watched = !x.caughtUp.Load()
+		watched = x.toWatch.Load() > 0
 		workers errgroup.Group
 		ran     atomic.Int64
 	)
@@ -65,6 +67,7 @@ func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
 		})
 	}
 	err = workers.Wait()
+	x.toWatch.Add(-ran.Load())
 	return int(ran.Load()), err
 }
 

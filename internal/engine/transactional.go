@@ -24,8 +24,8 @@ type inTransaction struct {
 	handling, finishing observer
 	woken               chan struct{}
 	serial              bool
-	// caughtUp says that at some time since the start nothing was due. Until then, due entries are watched for a crash.
-	caughtUp atomic.Bool
+	// toWatch is how many more due entries are watched for a crash. None is, once nothing has been due.
+	toWatch atomic.Int64
 }
 
 // observer is what the calls of one kind are counted and traced under.
@@ -40,6 +40,7 @@ func (c *Consumer) newInTransaction(handler Handler) *inTransaction {
 	}
 	x := &inTransaction{Consumer: c, handler: handler, woken: make(chan struct{}, 1), serial: pipeline.IsSerial(handler)}
 	_, c.hasSets = handler.(SetHandler)
+	x.toWatch.Store(int64(watchedDueBatches * c.settings.BatchSize))
 	if handler != nil {
 		x.handling = observe("handle")
 	}

@@ -25,9 +25,9 @@ func (p *Packet) Cut() { p.stub.Close() }
 // Holds reports whether the text is in the packet.
 func (p *Packet) Holds(text string) bool { return bytes.Contains(p.chunk.Data, []byte(text)) }
 
-// IsCommit reports a PostgreSQL COMMIT, as pgx sends it.
+// IsCommit reports a PostgreSQL COMMIT, as pgx sends it alone, or the ledger at the end of its writes.
 func (p *Packet) IsCommit() bool {
-	return bytes.EqualFold(p.chunk.Data, []byte("Q\x00\x00\x00\x0bcommit\x00"))
+	return bytes.EqualFold(p.chunk.Data, []byte("Q\x00\x00\x00\x0bcommit\x00")) || p.Runs("commit")
 }
 
 // API is a kind of Kafka request.
