@@ -3,6 +3,7 @@
 //
 //   - compare, console, consumer, demo, dev, emit, ledger import, migrate, retry and trace. They call no
 //     Go handler, so the onceward binary serves. A service can also migrate with migrations.Up.
+//   - The configuration's webhook handler, which runs none of your code either. A Go effect can still use package webhook.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
 //   - The OTLP exporter. Spans go to the provider that your program gives otel.SetTracerProvider before [Run].
 //
@@ -19,6 +20,7 @@ import (
 	"go.opentelemetry.io/otel"
 
 	"github.com/onceward/onceward/internal/base/tracing"
+	"github.com/onceward/onceward/internal/command/config"
 	"github.com/onceward/onceward/internal/command/program"
 )
 
@@ -36,7 +38,7 @@ func Run(ctx context.Context, args []string, options Options) int {
 		absent = append(absent, p.absent("", name))
 	}
 	return p.Run(ctx, args, program.Edition{
-		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter,
+		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadWithoutWebhooks,
 		Commands:       absent,
 		LedgerCommands: []*cobra.Command{p.absent("ledger ", "import")},
 		Drivers:        map[string]program.Driver{"franz": program.Franz},

@@ -130,6 +130,11 @@ func TestTheWatermillDriverIsRefusedWhereKafkaIsNeeded(t *testing.T) {
 	Contains(t, s.run(0, "relay --drain --driver franz --config "+file), "Published 1 event")
 }
 
+func TestAConfiguredWebhookIsRefused(t *testing.T) {
+	file := WriteFile(t, "consumers: [{name: charges, topics: [orders], handler: {type: webhook, url: 'http://pay.example'}}]")
+	Contains(t, mount(ops.Run).exits(t, 2, ops.Options{}, "status --config "+file), "consumer charges", "no webhook handler", "mount cli.Run")
+}
+
 func TestSpansGoToTheProgramsOwnProviderOrAreRefused(t *testing.T) {
 	s := newService(t)
 	t.Setenv("OTEL_TRACES_EXPORTER", "otlp")

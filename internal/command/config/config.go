@@ -14,7 +14,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/relay"
 )
 
@@ -48,12 +50,21 @@ func (r Relay) Settings() relay.Config {
 }
 
 // Load reads and checks the file at path.
-func Load(path string) (File, error) {
+func Load(path string) (File, error) { return load(path, Handler.webhook) }
+
+// LoadWithoutWebhooks is [Load] for a program that must stay small, and so links no HTTP client.
+func LoadWithoutWebhooks(path string) (File, error) {
+	return load(path, func(Handler, inbox.Consumer) (recovery.Effect, error) {
+		return recovery.Effect{}, errors.New("this program has no webhook handler; move the consumer to a file for the onceward binary, or mount cli.Run")
+	})
+}
+
+func load(path string, webhook webhookBuilder) (File, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return File{}, fmt.Errorf("reading the configuration: %w", err)
 	}
-	file, err := Parse(data)
+	file, err := parse(data, webhook)
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -61,13 +72,15 @@ func Load(path string) (File, error) {
 }
 
 // Parse reads and checks a configuration.
-func Parse(data []byte) (file File, err error) {
+func Parse(data []byte) (File, error) { return parse(data, Handler.webhook) }
+
+func parse(data []byte, webhook webhookBuilder) (file File, err error) {
 	decoded := text.AsUTF8(bytes.NewReader(data))
 	if data, err = io.ReadAll(decoded); err != nil {
 		return File{}, fmt.Errorf("line %d: %w; save the file as UTF-8", decoded.Line(), err)
 	}
 	// Some DOS tools end a file with ^Z.
-	if file, err = parseYAML(bytes.TrimSuffix(data, []byte("\x1a"))); err != nil {
+	if file, err = parseYAML(bytes.TrimSuffix(data, []byte("\x1a")), webhook); err != nil {
 		return File{}, fmt.Errorf("%w%s", err, invisibleFault(data))
 	}
 	return file, nil
@@ -85,12 +98,15 @@ func invisibleFault(data []byte) string {
 	return ""
 }
 
-func parseYAML(data []byte) (file File, err error) {
+func parseYAML(data []byte, webhook webhookBuilder) (file File, err error) {
 	documents := yaml.NewDecoder(bytes.NewReader(data))
 	for seen := false; ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {
 		case errors.Is(err, io.EOF):
+			for i := range file.Consumers {
+				file.Consumers[i].webhook = webhook
+			}
 			return file, file.validate()
 		case err != nil && strings.Contains(err.Error(), "unknown anchor"):
 			// The message would quote it, and it may be a password.

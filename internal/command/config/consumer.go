@@ -11,6 +11,7 @@ import (
 
 // Consumer is one consumer, with one of the ready handlers.
 type Consumer struct {
+	webhook        webhookBuilder
 	Line           int
 	Name           string   `yaml:"name"`
 	Group          string   `yaml:"group"`

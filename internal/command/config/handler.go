@@ -132,7 +132,7 @@ func (c Consumer) build(schema string) (handler inbox.Handler, effect recovery.E
 			err = errors.New("it forwards to a topic that it reads")
 		}
 	case "webhook":
-		effect, err = h.webhook(c.Settings())
+		effect, err = c.webhook(h, c.Settings())
 		if err == nil {
 			effect.Finish, err = h.Finish.build(c.Topics, schema)
 		}
@@ -167,6 +167,8 @@ func (h Handler) sql() (s *statement, err error) {
 	}
 	return s, err
 }
+
+type webhookBuilder func(Handler, inbox.Consumer) (recovery.Effect, error)
 
 func (h Handler) webhook(consumer inbox.Consumer) (recovery.Effect, error) {
 	statuses := map[int]webhook.Meaning{}

@@ -117,7 +117,7 @@ func printList[T any, R row](p *Program, items iter.Seq2[T, error], limit uint, 
 }
 
 // printSummary follows a list. A CSV file has no room for it, so it then goes to standard error.
-func printSummary(p *Program, summary any, sentences string) error {
+func printSummary[R any](p *Program, summary R, sentences string) error {
 	if p.Flags.csv {
 		_, err := fmt.Fprintln(p.Stderr, sentences)
 		return err

@@ -25,7 +25,7 @@ func Encoder(out io.Writer) *json.Encoder {
 }
 
 // PrintResult shows one result, as JSON or as the sentence.
-func PrintResult(p *Program, result any, sentence string) error {
+func PrintResult[R any](p *Program, result R, sentence string) error {
 	return printPage(p, result, func(g page) { _, _ = fmt.Fprintln(g.out, sentence) })
 }
 
@@ -83,7 +83,7 @@ func (g page) summary(s *advice.Summary) {
 }
 
 // printPage shows one thing in full, as JSON or as draw lays it out.
-func printPage(p *Program, result any, draw func(page)) error {
+func printPage[R any](p *Program, result R, draw func(page)) error {
 	if p.Flags.JSON {
 		return Encoder(p.Stdout).Encode(result)
 	}
@@ -109,8 +109,6 @@ func timeOrNull(t time.Time) *time.Time {
 }
 
 // cell shows an optional value.
-//
-//go:noinline
 func cell[T any](v *T) string {
 	if v == nil {
 		return ""

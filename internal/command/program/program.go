@@ -20,6 +20,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/internal/command/config"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/transport/kafka"
@@ -208,6 +209,8 @@ type Edition struct {
 	Example string
 	// Commands join the operating commands, and LedgerCommands those under ledger.
 	Commands, LedgerCommands []*cobra.Command
+	// LoadConfig reads the file, with the ready handlers that the edition serves.
+	LoadConfig func(path string) (config.File, error)
 	// Drivers holds the values of --driver that the edition serves.
 	Drivers map[string]Driver
 	// Trace runs before a command relays or consumes.

@@ -22,7 +22,7 @@ const defaultConfigFile = "onceward.yaml"
 // Settings returns the file with the environment, and then the flags, laid over it.
 func (p *Program) Settings() (config.File, error) {
 	named := cmp.Or(p.Flags.config, os.Getenv("ONCEWARD_CONFIG"))
-	s, err := config.Load(cmp.Or(named, defaultConfigFile))
+	s, err := p.edition.LoadConfig(cmp.Or(named, defaultConfigFile))
 	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
 		return s, UsageError{err}
 	}
