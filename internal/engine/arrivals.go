@@ -136,7 +136,7 @@ func (c *Consumer) WorkSince(ctx context.Context, since time.Time, requests, lin
 type Beginning struct {
 	// Chosen says that its start may pass over records.
 	Chosen bool
-	// FirstDelivery is no earlier than its start. It is zero if the audit trail is empty.
+	// FirstDelivery is no earlier than its start. It is zero if none is known.
 	FirstDelivery time.Time
 	Positions     map[store.Partition]store.Position
 }

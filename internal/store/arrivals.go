@@ -23,7 +23,14 @@ const (
 			EXISTS (SELECT FROM alike WHERE (event_id, topic) = (k.event, k.origin) AND removed IS NOT NULL AND (kind = 'invalid' OR k.finding IS NOT NULL))
 		FROM unnest($2::bytea[], $3::text[], $4::text[], $5::bytea[]) WITH ORDINALITY AS k (finding, event, origin, content, n)
 		ORDER BY n`
-	selectFirstDelivery = `SELECT received_at FROM onceward.deliveries WHERE consumer = $1 ORDER BY id LIMIT 1`
+	// A delivery is counted even if its audit row was pruned or never written. Old counts are by the hour.
+	selectFirstDelivery = `
+		SELECT min(at) FROM (
+			(SELECT received_at FROM onceward.deliveries WHERE consumer = $1 ORDER BY id LIMIT 1)
+			UNION ALL (
+				SELECT minute + CASE backend WHEN 0 THEN interval '1 hour' ELSE interval '1 minute' END FROM onceward.tallies
+				WHERE consumer = $1 AND measure = 'NEW' ORDER BY minute LIMIT 1)) known (at)
+		HAVING count(*) > 0`
 
 	// As for a redo, a line costs one reading of the consumer's entries.
 	selectWorkSince = `
@@ -77,7 +84,7 @@ func (s *Store) WorkSince(ctx context.Context, since time.Time, requests, lines 
 	return work, s.Schema.Explain(err)
 }
 
-// FirstDelivery returns the time of the oldest row in the audit trail, or zero.
+// FirstDelivery returns the earliest time by which a delivery is known to have come, or zero.
 func (s *Store) FirstDelivery(ctx context.Context) (time.Time, error) {
 	first, err := collect[struct{ At time.Time }](ctx, s, selectFirstDelivery)
 	if len(first) == 0 {

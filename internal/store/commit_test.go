@@ -60,6 +60,23 @@ func TestAConsumerThatWritesNoAuditRowsIsSeenToRead(t *testing.T) {
 	Equal(t, reads(), true)
 }
 
+func TestTheFirstDeliveryIsKnownWithoutItsAuditRow(t *testing.T) {
+	t.Parallel()
+	db := Database(t)
+	first := func() string {
+		at, err := (&Store{Pool: db.Pool, Consumer: "c"}).FirstDelivery(t.Context())
+		Must(t, err)
+		return at.UTC().Format(time.DateTime)
+	}
+	const count = `INSERT INTO onceward.tallies (consumer, minute, backend, measure, n) VALUES ('c', $1::text::timestamptz, $2, $3, 1)`
+	db.Do(count, "2020-01-01 00:00Z", 1, measureRecorded)
+	Equal(t, first(), "0001-01-01 00:00:00")
+	db.Do(count, "2020-01-03 10:20Z", 1, "NEW")
+	Equal(t, first(), "2020-01-03 10:21:00")
+	db.Do(count, "2020-01-02 10:00Z", 0, "NEW")
+	Equal(t, first(), "2020-01-02 11:00:00")
+}
+
 func TestAReceiptHoldsWithOrWithoutItsAuditRow(t *testing.T) {
 	t.Parallel()
 	db := Database(t)

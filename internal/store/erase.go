@@ -49,6 +49,17 @@ const (
 		WHERE r.consumer = ANY ($2::text[]) AND r.kind = 'invalid' AND r.request_id IS NULL
 			AND (r.topic, r.record_partition, coalesce(r.record_offset, -1)) = (d.topic, d.record_partition, d.record_offset)
 			AND CASE WHEN r.record_offset = d.record_offset THEN d.record_time = ` + writtenAt + ` END`
+	// Without an audit row an entry has no position, so its record is known by its digest, as canon.Raw makes it.
+	// Other requests may have the same payload, so an event id or the request's own id must bear that out.
+	fileByContent = `
+		UPDATE onceward.reviews r SET request_id = $1
+		FROM (
+			SELECT topic, event_id, digest FROM onceward.entries e` + ofRequest + `
+				AND (SELECT true FROM onceward.deliveries WHERE (consumer, id) = (e.consumer, e.delivery_id)) IS NULL OFFSET 0) e
+		WHERE r.consumer = ANY ($2::text[]) AND r.kind = 'invalid' AND r.request_id IS NULL AND r.removed IS NULL
+			AND (r.topic, r.event_id) = (e.topic, e.event_id)
+			AND CASE WHEN e.event_id <> '' OR r.record_key = convert_to($1, 'UTF8') OR position(convert_to(to_json($1::text)::text, 'UTF8') IN r.payload) > 0
+				THEN e.digest = sha256(coalesce('B' || r.payload, 'N')) END`
 
 	filings  = ` unnest($2::bigint[], $3::text[]) AS f (id, request)`
 	fileByID = `
@@ -109,6 +120,7 @@ func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by str
 	queue(&scrub, eraseRuns, consumers)
 	queue(&scrub, eraseHistory, consumers)
 	queue(&scrub, fileByPosition, consumers)
+	queue(&scrub, fileByContent, consumers)
 	queue(&scrub, eraseReviews, consumers, entry.Label(by)).Exec(countInto(&done.Reviews))
 	queue(&scrub, eraseQueueItems, consumers)
 	if e.Consumer == "" {
