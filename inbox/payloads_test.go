@@ -26,6 +26,10 @@ func TestHeadersThatRepeatTheKeyAreStoredOnlyWhereTheFirstReleaseNeedsThem(t *te
 	}
 	key, sent := send("done", `{}`)
 	send("parked", `{"do": "fail"}`)
+	r.consumer.Decode = func(_ context.Context, record event.Record) ([]byte, error) { return record.Value, nil }
+	r.inbox = r.open(r.Pool, r.consumer)
+	r.send(event.Event{ID: "e", RequestID: "decoded", Revision: 1, Operation: "op", Source: "shop", Time: time.Now(), Payload: []byte(`{}`)}.Record())
+	r.consumer.Decode = nil
 	r.consumer.Lookup = func(context.Context, pgx.Tx, inbox.Work, string) (int, error) { return 1, nil }
 	r.inbox = r.open(r.Pool, r.consumer)
 	send("looked-up", `{}`)

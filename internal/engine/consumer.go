@@ -110,7 +110,7 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 			Warn: func(ctx context.Context, err error) {
 				log.WarnContext(ctx, "the spare connection failed, so for now a handler that waits for a lock or ends the process is not found", "error", err)
 			},
-			DropPayloads: s.KeepPayloads == UnfinishedPayloads, WholeRecords: s.Lookup != nil,
+			DropPayloads: s.KeepPayloads == UnfinishedPayloads, WholeRecords: s.Lookup != nil || s.Decode != nil,
 		},
 	}, nil
 }

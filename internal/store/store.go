@@ -39,7 +39,7 @@ type Store struct {
 	// DropPayloads prunes each entry's record as the entry finishes.
 	DropPayloads bool
 	// WholeRecords stores even the headers that an entry's columns imply. The first release
-	// does not put those back, and would give the consumer's lookup a record without them.
+	// does not put those back, and would give the consumer's lookup or decoder a record without them.
 	WholeRecords bool
 	// Patience is the longest that a caller may spend between two statements, or in one.
 	Patience time.Duration
