@@ -10,8 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/pipeline"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/retry"
@@ -181,4 +183,30 @@ func TestADrainWaitsForAnEntryThatHasGivenWay(t *testing.T) {
 	Must(t, draining.Wait())
 	Equal(t, r.entry("A", 1).Outcome, ledger.Rejected)
 	Equal(t, r.Int("SELECT (finish ->> 'attempts')::int FROM onceward.entries"), 1)
+}
+
+func TestWorkThatQueuedNothingIsNotTakenForTheOneThatWaits(t *testing.T) {
+	t.Parallel()
+	r, _ := lockedRig(t, asItIs)
+	pipelined := inbox.PipelineFunc(func(batch *pgx.Batch, w inbox.Work) (string, error) {
+		if needsAccount(w) {
+			batch.Queue(useAccount)
+		} else if w.Key.RequestID == "busy" {
+			batch.Queue("SELECT 1")
+		}
+		return "", nil
+	})
+	for _, requests := range [][]string{{"idle", "locked"}, {"busy", "idle", "locked", "idle"}} {
+		var set []inbox.Work
+		for _, request := range requests {
+			set = append(set, inbox.Work{Key: event.Key{RequestID: request}})
+		}
+		tx := r.Tx()
+		_, err := tx.Exec(t.Context(), "SET LOCAL lock_timeout = 20")
+		Must(t, err)
+		_, err = pipelined.HandleSet(t.Context(), tx, set)
+		failure, _ := errors.AsType[pipeline.Failure](err)
+		Equal(t, failure.Key.RequestID, "locked")
+		Must(t, tx.Rollback(t.Context()))
+	}
 }

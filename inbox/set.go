@@ -47,20 +47,27 @@ type PipelineFunc func(batch *pgx.Batch, work Work) (destination string, err err
 func (f PipelineFunc) HandleSet(ctx context.Context, tx pgx.Tx, set []Work) (destinations []string, err error) {
 	var batch pgx.Batch
 	destinations = make([]string, len(set))
-	done := 0
+	// at is the first piece of work whose queries have yet to succeed.
+	at := 0
 	for i, work := range set {
 		queued := batch.Len()
 		if destinations[i], err = f(&batch, work); err != nil {
 			return nil, failureAt(set, i, err)
 		}
-		if batch.Len() > queued {
-			afterQuery(batch.QueuedQueries[batch.Len()-1], func() { done = i + 1 })
+		if batch.Len() == queued {
+			continue
+		}
+		if queued == 0 {
+			at = i
+		} else {
+			afterQuery(batch.QueuedQueries[queued-1], func() { at = i })
 		}
 	}
 	if batch.Len() == 0 {
 		return destinations, nil
 	}
-	return destinations, failureAt(set, done, tx.SendBatch(ctx, &batch).Close())
+	err = tx.SendBatch(ctx, &batch).Close()
+	return destinations, failureAt(set, at, err)
 }
 
 // afterQuery has succeeded called once the query and its own callback have succeeded.
@@ -80,7 +87,7 @@ func afterQuery(query *pgx.QueuedQuery, succeeded func()) {
 }
 
 func failureAt(set []Work, i int, err error) error {
-	if err == nil || len(set) == 1 || i == len(set) {
+	if err == nil || len(set) == 1 {
 		return err
 	}
 	return pipeline.Failure{Key: set[i].Key, Err: err}
