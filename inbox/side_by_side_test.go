@@ -118,3 +118,31 @@ func TestNothingRunsSideBySideOnAPositionThatWasLost(t *testing.T) {
 	Fails(t, running.Wait(), "the group is ahead of the ledger")
 	Equal(t, r.Count("effects"), 2)
 }
+
+func TestNobodyPaysAnAttemptForARowThatTheRecordBesideItHolds(t *testing.T) {
+	t.Parallel()
+	r, log, running := slowRig(t, false, func(context.Context, inbox.Work) {})
+	r.Do(createAccount)
+	var waiters sync.WaitGroup
+	waiters.Add(2)
+	held, first := make(chan struct{}), map[string]func(){"B": sync.OnceFunc(waiters.Done), "C": sync.OnceFunc(waiters.Done)}
+	r.hook = func(ctx context.Context, tx pgx.Tx, w inbox.Work) error {
+		if w.Key.RequestID == "A" {
+			_, err := tx.Exec(ctx, useAccount)
+			close(held)
+			waiters.Wait()
+			return err
+		}
+		<-held
+		if done := first[w.Key.RequestID]; done != nil {
+			defer done()
+		}
+		// This stands for a queue at the row that is longer than the lock timeout.
+		_, err := tx.Exec(ctx, "SELECT FROM account FOR UPDATE NOWAIT")
+		return err
+	}
+	log.sendAll(t, 2, "a:A|1", "b:B|1", "c:C|1", "b:D|1")
+	Must(t, running.Stop())
+	Equal(t, r.Strings("SELECT key FROM effects WHERE line = 'b' ORDER BY n"), lines("B|1", "D|1"))
+	Equal(t, []int{r.Count("effects"), r.Count("onceward.entries WHERE attempts <> 1"), r.Count("onceward.deliveries"), r.position()}, []int{6, 0, 6, 6})
+}

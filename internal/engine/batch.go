@@ -85,6 +85,8 @@ type batch struct {
 	execute func(context.Context, *round, []*job) (int, error)
 	// background says that no caller waits for the results, so that an entry may give way to others.
 	background bool
+	// beside says that other records of its partition run meanwhile, and may hold the rows that it needs.
+	beside bool
 	// endsEarly, unless nil, reports whether the jobs that are left are better done in another way.
 	endsEarly func(left int) bool
 }
@@ -179,6 +181,8 @@ func (b batch) settle(ctx context.Context, jobs []*job) (int, error) {
 		case errors.Is(err, errGaveWay):
 			// The next one to be blocked would undo all this work again.
 			jobs = jobs[:slices.Index(jobs, r.blocked)+1]
+		case r.called() && b.isCrowdedOut(err):
+			return 0, errCrowdedOut
 		case pg.IsLockTimeout(err) && !r.committing(), !r.called() && pg.IsRace(err):
 			// A handler's own wait, in its call or deferred to the COMMIT, is its failure. This one is the ledger's.
 			b.endStalled(ctx)

@@ -108,7 +108,7 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		return h, ctx.Err()
 	case h.interrupted:
 		return h, nil
-	case pg.IsRace(h.err):
+	case pg.IsRace(h.err), r.isCrowdedOut(h.err):
 		return h, h.err
 	case h.err == nil:
 		h.destinations, r.unsaved = destinations, true

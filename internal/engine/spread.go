@@ -2,11 +2,13 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -22,6 +24,14 @@ const (
 	// The position moves after about this long.
 	spreadTime = 2 * txBudget
 )
+
+// errCrowdedOut ends a share, whose rest is done once the others have ended.
+var errCrowdedOut = errors.New("a handler lost a lock while others ran beside it")
+
+// isCrowdedOut reports a failure that may come only of running side by side, so that nobody is to pay an attempt for it.
+func (b batch) isCrowdedOut(err error) bool {
+	return b.beside && (pg.IsLockTimeout(err) || pg.IsRace(err))
+}
 
 // isSlow reports whether so many jobs would be done sooner side by side.
 func (c *Consumer) isSlow(jobs int) bool {
@@ -74,6 +84,7 @@ func (f *feed) spread(ctx context.Context, whole subscribed, jobs []*job, shares
 		own      = make(chan struct{}, 1)
 		mu       sync.Mutex
 		receipts []store.Receipt
+		left     []*job
 		failed   bool
 	)
 	for _, share := range shares {
@@ -86,9 +97,14 @@ func (f *feed) spread(ctx context.Context, whole subscribed, jobs []*job, shares
 		workers.Go(func() error {
 			defer func() { <-slot }()
 			kind := &partOf{subscribed: whole}
-			_, err := f.inBackground(kind).run(ctx, share)
+			b := f.inBackground(kind)
+			b.beside = true
+			done, err := b.run(ctx, share)
 			mu.Lock()
 			defer mu.Unlock()
+			if errors.Is(err, errCrowdedOut) {
+				left, err = append(left, share[len(done):]...), nil
+			}
 			receipts, failed = append(receipts, kind.receipts...), failed || err != nil
 			return err
 		})
@@ -102,7 +118,11 @@ func (f *feed) spread(ctx context.Context, whole subscribed, jobs []*job, shares
 	if err := workers.Wait(); err != nil {
 		return err
 	}
-	return whole.advance(jobs, func(moves func(*store.Tx)) error { return f.store.AdvanceAfter(ctx, receipts, moves) })
+	rest := &partOf{whole, receipts}
+	if _, err := f.inBackground(rest).run(ctx, left); err != nil {
+		return err
+	}
+	return whole.advance(jobs, func(moves func(*store.Tx)) error { return f.store.AdvanceAfter(ctx, rest.receipts, moves) })
 }
 
 // partOf is one share of a subscription's deliveries. Each of its transactions checks that the
