@@ -98,7 +98,8 @@ func TestFiftyConsumersShareAModestPoolAndGiveItBack(t *testing.T) {
 		return s.Count("pg_stat_activity WHERE datname = current_database() AND application_name = 'onceward'")
 	}
 	gate := s.Tx()
-	_, err := gate.Exec(t.Context(), "SELECT pg_advisory_xact_lock(7)")
+	// The second lock makes the gate look like a transaction of the ledger, to which no handler gives way.
+	_, err := gate.Exec(t.Context(), "SELECT pg_advisory_xact_lock(7), pg_advisory_xact_lock_shared(1869505381, 60)")
 	Must(t, err)
 	s.ProduceValues(s.topic, 0, requests("R", 1)...)
 	s.background("run")

@@ -16,21 +16,21 @@ import (
 	. "github.com/onceward/onceward/internal/rig/testenv"
 )
 
-// slowRig returns a running consumer that has seen, from the records at offsets 0 and 1, that its handler is slow.
+// slowRig returns a running consumer that has seen, from the records at offsets 0 to 2, that its handler is slow.
 func slowRig(t *testing.T, inSets bool, hook func(context.Context, inbox.Work)) (*rig, *oneLog, *Running) {
 	r := newRig(t, withTopic, func(c *inbox.Consumer) { c.Workers = 8 })
 	r.inSets = inSets
 	r.inbox = r.open(r.Pool, r.consumer)
 	r.hook = func(ctx context.Context, _ pgx.Tx, w inbox.Work) error {
 		if strings.HasPrefix(w.Key.RequestID, "first") {
-			time.Sleep(25 * time.Millisecond)
+			time.Sleep(50 * time.Millisecond)
 		} else {
 			hook(ctx, w)
 		}
 		return nil
 	}
 	log, running := r.follow()
-	log.sendAll(t, 0, "first-a|1", "first-b|1")
+	log.sendAll(t, 0, "first-a|1", "first-b|1", "first-c|1")
 	return r, log, running
 }
 
@@ -43,9 +43,9 @@ func TestASlowHandlerRunsOnePartitionsRequestsSideBySide(t *testing.T) {
 			met.Done()
 			met.Wait()
 		})
-		log.sendAll(t, 2, "a:A|1", "b:B|1", "c:C|1", "d:D|1", "E|1", "F|1", "G|1", "H|1")
+		log.sendAll(t, 3, "a:A|1", "b:B|1", "c:C|1", "d:D|1", "E|1", "F|1", "G|1", "H|1")
 		Must(t, running.Stop())
-		Equal(t, []int{r.Count("effects"), r.position()}, []int{10, 10})
+		Equal(t, []int{r.Count("effects"), r.position()}, []int{11, 11})
 	}
 }
 
@@ -62,7 +62,7 @@ func TestSideBySideKeepsTheOrderOfRequestsAndOfKafkaKeys(t *testing.T) {
 			specs = append(specs, fmt.Sprintf("k%d:R%d|%d", 10*family+random.IntN(4), request, revisions[request]))
 		}
 		r, log, running := slowRig(t, inSets, func(context.Context, inbox.Work) { time.Sleep(3 * time.Millisecond) })
-		log.sendAll(t, 2, specs...)
+		log.sendAll(t, 3, specs...)
 		Must(t, running.Stop())
 		ran := r.Strings("SELECT line || ':' || key FROM effects WHERE key LIKE 'R%' ORDER BY n")
 		Equal(t, slices.Equal(ran, specs), false)
@@ -83,18 +83,18 @@ func heldBack(t *testing.T) (r *rig, log *oneLog, running *Running, release func
 			<-released
 		}
 	})
-	log.records <- atOffsets(2, "A|1", "B|1", "C|1")
-	r.awaitEffects(4)
+	log.records <- atOffsets(3, "A|1", "B|1", "C|1")
+	r.awaitEffects(5)
 	return r, log, running, func() { close(released) }
 }
 
 func TestThePositionWaitsForTheSlowestRecord(t *testing.T) {
 	t.Parallel()
 	r, log, running, release := heldBack(t)
-	Equal(t, []int{r.position(), len(log.answers)}, []int{2, 0})
+	Equal(t, []int{r.position(), len(log.answers)}, []int{3, 0})
 	release()
 	Must(t, Receive(t, log.answers))
-	Equal(t, r.position(), 5)
+	Equal(t, r.position(), 6)
 	Must(t, running.Stop())
 }
 
@@ -114,9 +114,9 @@ func TestNothingRunsSideBySideOnAPositionThatWasLost(t *testing.T) {
 	t.Parallel()
 	r, log, running := slowRig(t, false, func(context.Context, inbox.Work) {})
 	r.Do("UPDATE onceward.positions SET next_offset = 1")
-	log.records <- atOffsets(2, "A|1", "B|1", "C|1")
+	log.records <- atOffsets(3, "A|1", "B|1", "C|1")
 	Fails(t, running.Wait(), "the group is ahead of the ledger")
-	Equal(t, r.Count("effects"), 2)
+	Equal(t, r.Count("effects"), 3)
 }
 
 func TestNobodyPaysAnAttemptForARowThatTheRecordBesideItHolds(t *testing.T) {
@@ -141,8 +141,8 @@ func TestNobodyPaysAnAttemptForARowThatTheRecordBesideItHolds(t *testing.T) {
 		_, err := tx.Exec(ctx, "SELECT FROM account FOR UPDATE NOWAIT")
 		return err
 	}
-	log.sendAll(t, 2, "a:A|1", "b:B|1", "c:C|1", "b:D|1")
+	log.sendAll(t, 3, "a:A|1", "b:B|1", "c:C|1", "b:D|1")
 	Must(t, running.Stop())
 	Equal(t, r.Strings("SELECT key FROM effects WHERE line = 'b' ORDER BY n"), lines("B|1", "D|1"))
-	Equal(t, []int{r.Count("effects"), r.Count("onceward.entries WHERE attempts <> 1"), r.Count("onceward.deliveries"), r.position()}, []int{6, 0, 6, 6})
+	Equal(t, []int{r.Count("effects"), r.Count("onceward.entries WHERE attempts <> 1"), r.Count("onceward.deliveries"), r.position()}, []int{7, 0, 7, 7})
 }

@@ -115,6 +115,10 @@ type round struct {
 	// mark is set if the round has a watched job. suspects has the deaths of the jobs that earlier marks name.
 	mark     *store.Mark
 	suspects map[event.Key]int
+	// acquitted has the suspects whose calls' marks are to go.
+	acquitted []event.Key
+	// lone says that the round has one job, and that nothing is known to wait for it.
+	lone bool
 	// blocked is the job that gave way, and convicted the one that has ended the process too often.
 	blocked, convicted *job
 }
@@ -212,9 +216,11 @@ func (b batch) settleEach(ctx context.Context, jobs []*job) (int, error) {
 // transact does the first of the jobs, and as many more as time allows. It returns how many it committed.
 func (r *round) transact(ctx context.Context, jobs []*job) (done int, err error) {
 	loop.Beat(ctx)
+	r.lone = len(jobs) == 1 && !r.beside
+	r.markJobs(ctx, jobs)
+	defer func() { r.unmark(ctx, err == nil) }()
 	ctx, r.watchdog = newWatchdog(ctx)
 	defer func() { err = pg.Heal(r.store.Pool, r.watchdog.stop(err)) }()
-	defer func() { r.unmark(ctx, err == nil) }()
 	if r.tx, err = r.kind.begin(ctx, jobs); err != nil {
 		return 0, err
 	}

@@ -19,6 +19,8 @@ import (
 const (
 	// A call is first looked at once it has taken twice its usual time, or this long.
 	longestUnwatched = 100 * time.Millisecond
+	// To give way gains nothing while no other record is in hand, but more may come.
+	lonePatience = time.Second
 	// The looks at one call are at least and at most this far apart.
 	soonestLook         = 2 * time.Millisecond
 	longestBetweenLooks = 500 * time.Millisecond
@@ -36,18 +38,24 @@ func (x *inTransaction) interruptIfBlocked(ctx context.Context, r *round, tasks 
 	usual, _ := x.pace.usual()
 	usual = min(usual, x.pace.latest())
 	patience := r.tx.LockPatience(tasks[0].job.entry)
-	pause := patience
+	pause, waited := patience, patience/2
+	// One that has given way before has a line behind it.
+	lone := r.lone && tasks[0].job.entry.BlockedSince.IsZero()
+	if lone {
+		waited = max(waited, lonePatience)
+	}
 	if x.awaitsBlocked() {
 		// The lock's holder is known, so another wait for it can end at once.
 		pause = soonestLook
 	}
-	returned, verdict := make(chan struct{}), make(chan bool, 1)
+	calling, returned := context.WithCancel(context.WithoutCancel(ctx))
+	verdict := make(chan bool, 1)
 	looks := time.AfterFunc(pause+min(2*usual*time.Duration(len(tasks)), longestUnwatched), func() {
 		blocked := false
 		for ; ; pause = min(2*pause, longestBetweenLooks) {
-			blocked = r.tx.InterruptIfBlocked(ctx, patience/2) || blocked
+			blocked = r.tx.InterruptIfBlocked(calling, waited, !lone) || blocked
 			select {
-			case <-returned:
+			case <-calling.Done():
 				verdict <- blocked
 				return
 			case <-time.After(pause):
@@ -55,12 +63,9 @@ func (x *inTransaction) interruptIfBlocked(ctx context.Context, r *round, tasks 
 		}
 	})
 	return func() bool {
-		if looks.Stop() {
-			return false
-		}
+		returned()
 		// A look that is under way must not hit the next statement.
-		close(returned)
-		return <-verdict
+		return !looks.Stop() && <-verdict
 	}
 }
 

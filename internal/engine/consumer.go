@@ -108,7 +108,7 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 			Pool: pool, Schema: pg.Schema(cfg.Schema), Consumer: s.Name, Version: cfg.Version, HoldOnFailover: s.HoldOnFailover,
 			SkipLate: s.LateRevisions != ApplyLate, PauseAfter: s.PauseOn.Escalations, PauseWindow: s.PauseOn.Within, Features: features, Keep: keep,
 			Warn: func(ctx context.Context, err error) {
-				log.WarnContext(ctx, "the spare connection failed, so for now a handler that waits for a lock or ends the process is not found", "error", err)
+				log.WarnContext(ctx, "a handler that waits for a lock or ends the process may not be found", "error", err)
 			},
 			DropPayloads: s.KeepPayloads == UnfinishedPayloads, WholeRecords: s.Lookup != nil || s.Decode != nil,
 		},

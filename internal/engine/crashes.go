@@ -38,12 +38,12 @@ const (
 // calls is shared by all the consumers of the process, since any of them may be what ends it.
 var calls = semaphore.NewWeighted(allCalls)
 
-// markRound marks the round's jobs if any is watched, and learns which are suspects.
-func (x *inTransaction) markRound(ctx context.Context, r *round, jobs []*job) {
-	if r.mark != nil || !slices.ContainsFunc(jobs, func(j *job) bool { return j.watched }) {
+// markJobs marks the round's jobs if any is watched, and learns which are suspects.
+func (r *round) markJobs(ctx context.Context, jobs []*job) {
+	if !slices.ContainsFunc(jobs, func(j *job) bool { return j.watched }) {
 		return
 	}
-	r.mark, r.suspects = x.store.Mark(ctx, pg.Column(jobs, func(j **job) event.Key { return (*j).key }))
+	r.mark, r.suspects = r.store.Mark(ctx, pg.Column(jobs, func(j **job) event.Key { return (*j).key }))
 	r.noSets = r.noSets || len(r.suspects) > 0
 }
 
@@ -58,11 +58,11 @@ func (r *round) convict(j *job) {
 
 // unmark removes what the round has marked, however that ended.
 func (r *round) unmark(ctx context.Context, committed bool) {
-	if r.mark != nil {
-		r.mark.Remove(ctx)
-	}
 	if committed && r.convicted != nil {
-		r.store.Acquit(ctx, r.convicted.key)
+		r.acquitted = append(r.acquitted, r.convicted.key)
+	}
+	if r.mark != nil {
+		r.mark.Remove(ctx, r.acquitted)
 	}
 }
 
@@ -85,6 +85,8 @@ func (x *inTransaction) admitCall(ctx context.Context, r *round, j *job) (return
 	x.store.MarkCall(ctx, j.key)
 	return func() {
 		x.store.Acquit(ctx, j.key)
+		// That may have failed, so the round's end does it again.
+		r.acquitted = append(r.acquitted, j.key)
 		giveBack()
 	}
 }

@@ -120,7 +120,9 @@ func (f *feed) record(ctx context.Context, records []event.Record) (int, error) 
 	if err != nil {
 		return 0, err
 	}
-	f.backlog.pick(jobs, reached)
+	if !f.store.Outside {
+		f.backlog.pick(jobs, reached)
+	}
 	done := 0
 	for n := 0; done < len(jobs) && err == nil; done += n {
 		n, err = f.recordFirst(ctx, subscribed{deliveries{f.Consumer}, reached}, jobs[done:])

@@ -114,7 +114,7 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		h.destinations, r.unsaved = destinations, true
 	}
 	if h.err == nil && !first.job.finishing {
-		x.pace.note(h.took / time.Duration(len(tasks)))
+		x.pace.note(h.took, len(tasks))
 	}
 	return h, nil
 }

@@ -36,7 +36,7 @@ func (b batch) isCrowdedOut(err error) bool {
 // isSlow reports whether so many jobs would be done sooner side by side.
 func (c *Consumer) isSlow(jobs int) bool {
 	each, _ := c.pace.usual()
-	return c.settings.Workers > 1 && each >= slowHandler && time.Duration(jobs)*each >= minShare
+	return c.settings.Workers > 1 && c.pace.isSlow() && time.Duration(jobs)*each > shareTime
 }
 
 // sharesOf divides the first of the jobs, and returns how many that is.

@@ -88,7 +88,6 @@ type task struct {
 }
 
 func (x *inTransaction) execute(ctx context.Context, r *round, jobs []*job) (done int, err error) {
-	x.markRound(ctx, r, jobs)
 	waves := [][]*job{jobs[:1]}
 	if x.usesSets(r) {
 		jobs = x.fitting(r, jobs)

@@ -36,14 +36,14 @@ const (
 
 // InterruptIfBlocked cancels the transaction's statement if that waits for another program's lock, and
 // reports whether it did. It must have waited so long, unless the holder is the one that was last given way to.
-// It may be called while a handler has the transaction.
-func (t *Tx) InterruptIfBlocked(ctx context.Context, waited time.Duration) bool {
+// It may be called while a handler has the transaction. See [Store.aside] for ctx and urgent.
+func (t *Tx) InterruptIfBlocked(ctx context.Context, waited time.Duration, urgent bool) bool {
 	var (
 		batch   pgx.Batch
 		holders []string
 	)
 	batch.Queue(interruptIfBlocked, t.id, waited, t.store.lockHolders.Load()).QueryRow(scanInto(&holders))
-	if !t.store.aside(ctx, &batch) || holders == nil {
+	if !t.store.aside(ctx, &batch, urgent) || holders == nil {
 		return false
 	}
 	t.store.lockHolders.Store(&holders)

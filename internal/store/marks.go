@@ -11,8 +11,8 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 )
 
-// This file has the marks that a process leaves if it ends while its handlers run. They are written
-// on the spare connection, since they must outlive the transaction that they are about.
+// This file has the marks that a process leaves if it ends while its handlers run. They are committed
+// apart, since they must outlive the transaction that they are about.
 
 const (
 	insertMark  = `INSERT INTO onceward.marks (consumer, id, keys, of_call) VALUES ($1, $2, $3, $4)`
@@ -20,7 +20,7 @@ const (
 		SELECT key, count(*) FILTER (WHERE of_call) FROM onceward.marks, unnest(keys) key
 		WHERE consumer = $1 AND key IN (SELECT unnest($2::bigint[])) GROUP BY key`
 	deleteMark      = `DELETE FROM onceward.marks WHERE consumer = $1 AND (id = $2 OR made_at < now() - interval '7 days')`
-	deleteCallMarks = `DELETE FROM onceward.marks WHERE consumer = $1 AND of_call AND keys = ARRAY[$2::bigint]`
+	deleteCallMarks = `DELETE FROM onceward.marks WHERE consumer = $1 AND of_call AND keys <@ $2::bigint[]`
 )
 
 // Mark says that handlers are about to run for some keys.
@@ -36,14 +36,14 @@ func hashOf(key *event.Key) int64 {
 	return int64(h.Sum64())
 }
 
-// Mark marks the keys, whose heads the caller holds. It also returns those of them that are in marks
+// Mark marks the keys, before their transaction begins. It also returns those of them that are in marks
 // which were left, each with the number of its own calls that never returned.
 func (s *Store) Mark(ctx context.Context, keys []event.Key) (mark *Mark, suspects map[event.Key]int) {
 	var batch pgx.Batch
 	mark, hashes, deaths := &Mark{s, rand.Int64()}, pg.Column(keys, hashOf), map[int64]int{}
 	s.queue(&batch, selectMarks, hashes).Query(eachRow(func(hash int64, n int) { deaths[hash] = n }))
 	s.queue(&batch, insertMark, mark.id, hashes, false)
-	s.aside(ctx, &batch)
+	s.sendMarks(ctx, &batch)
 	suspects = map[event.Key]int{}
 	for i, key := range keys {
 		if n, found := deaths[hashes[i]]; found {
@@ -53,8 +53,25 @@ func (s *Store) Mark(ctx context.Context, keys []event.Key) (mark *Mark, suspect
 	return mark, suspects
 }
 
-// Remove says that the process has outlived the handlers.
-func (m *Mark) Remove(ctx context.Context) { m.store.sendAside(ctx, deleteMark, m.id) }
+// Remove says that the process has outlived the handlers. It also removes the marks of these keys' calls.
+// Call it once their transaction has ended.
+func (m *Mark) Remove(ctx context.Context, acquitted []event.Key) {
+	var batch pgx.Batch
+	m.store.queue(&batch, deleteMark, m.id)
+	if len(acquitted) > 0 {
+		m.store.queue(&batch, deleteCallMarks, pg.Column(acquitted, hashOf))
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), asidePatience)
+	defer cancel()
+	m.store.sendMarks(ctx, &batch)
+}
+
+// sendMarks leaves it to the transaction to report a database that is down.
+func (s *Store) sendMarks(ctx context.Context, batch *pgx.Batch) {
+	if err := pg.Send(ctx, s.Pool, batch); pg.IsRefusal(err) {
+		s.warnOnce(ctx, err)
+	}
+}
 
 // MarkCall marks one call for the key.
 func (s *Store) MarkCall(ctx context.Context, key event.Key) {
@@ -63,11 +80,11 @@ func (s *Store) MarkCall(ctx context.Context, key event.Key) {
 
 // Acquit removes the marks of all the key's calls.
 func (s *Store) Acquit(ctx context.Context, key event.Key) {
-	s.sendAside(ctx, deleteCallMarks, hashOf(&key))
+	s.sendAside(ctx, deleteCallMarks, []int64{hashOf(&key)})
 }
 
 func (s *Store) sendAside(ctx context.Context, statement string, args ...any) {
 	var batch pgx.Batch
 	s.queue(&batch, statement, args...)
-	s.aside(ctx, &batch)
+	s.aside(context.WithoutCancel(ctx), &batch, true)
 }

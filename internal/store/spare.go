@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,63 +12,99 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 )
 
+// This file has the statements that are sent beside a transaction while a handler has it. No guarantee
+// of one effect rests on them, so a failure is not an error.
+
 const (
-	sparePatience = 2 * time.Second
-	// When it has not answered, the spare connection is left alone for this long, so that no batch keeps waiting for it.
-	spareRest = 10 * time.Second
-	spareIdle = 10 * time.Second
+	asidePatience = 2 * time.Second
+	// After one has had no answer, none is sent for this long, so that no batch keeps waiting.
+	asideRest = 10 * time.Second
+	// The pool has this long to give a connection, before the spare one is opened.
+	poolPatience = 100 * time.Millisecond
+	spareIdle    = 10 * time.Second
 )
 
-// spare is one connection beside the pool, for statements about transactions that may hold all of the
-// pool's. It is opened on demand. No guarantee rests on it, so a failure there is not an error.
-type spare struct {
-	mu         sync.Mutex
-	pool       *pgxpool.Pool
-	restsUntil time.Time
-	warned     sync.Once
+// asides is what a store knows of how they fare.
+type asides struct {
+	restUntil atomic.Int64
+	warned    sync.Once
 }
 
-// aside sends a batch on the spare connection, and reports whether that worked. It outlasts ctx.
-func (s *Store) aside(ctx context.Context, batch *pgx.Batch) bool {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sparePatience)
-	defer cancel()
-	pool := s.spare.open(ctx, s.Pool)
-	if pool == nil {
+// spares has at most one more connection for each pool, since waiting handlers may hold all of its own.
+var spares struct {
+	sync.Mutex
+	of map[*pgxpool.Pool]*pgxpool.Pool
+}
+
+// aside sends a batch, and reports whether that worked. ctx ends only the wait for a connection.
+// Unless it is urgent, it waits for one of the pool's.
+func (s *Store) aside(ctx context.Context, batch *pgx.Batch, urgent bool) bool {
+	if time.Now().UnixNano() < s.asides.restUntil.Load() {
 		return false
 	}
-	err := pool.SendBatch(ctx, batch).Close()
-	if err != nil {
-		s.spare.warned.Do(func() { s.Warn(ctx, s.Schema.Explain(err)) })
+	conn, err := s.acquireAside(ctx, urgent)
+	if err != nil && ctx.Err() != nil {
+		return false
+	}
+	if err == nil {
+		defer conn.Release()
+		sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), asidePatience)
+		defer cancel()
+		err = conn.SendBatch(sending, batch).Close()
 	}
 	if err != nil && !pg.IsRefusal(err) {
-		s.spare.mu.Lock()
-		defer s.spare.mu.Unlock()
-		s.spare.restsUntil = time.Now().Add(spareRest)
+		s.asides.restUntil.Store(time.Now().Add(asideRest).UnixNano())
 	}
+	s.warnOnce(ctx, err)
 	return err == nil
 }
 
-func (s *spare) open(ctx context.Context, like *pgxpool.Pool) *pgxpool.Pool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if time.Now().Before(s.restsUntil) {
-		return nil
+func (s *Store) warnOnce(ctx context.Context, err error) {
+	if err != nil {
+		s.asides.warned.Do(func() { s.Warn(ctx, s.Schema.Explain(err)) })
 	}
-	if s.pool == nil {
-		config := like.Config()
-		config.MaxConns, config.MinConns, config.MinIdleConns, config.MaxConnIdleTime, config.HealthCheckPeriod = 1, 0, 0, spareIdle, spareIdle
-		s.pool, _ = pgxpool.NewWithConfig(ctx, config) // It fails only for a size below one.
-	}
-	return s.pool
 }
 
-// CloseSpare frees the spare connection. It is opened again if it is needed.
+func (s *Store) acquireAside(ctx context.Context, urgent bool) (*pgxpool.Conn, error) {
+	if !urgent {
+		return s.Pool.Acquire(ctx)
+	}
+	if s.spare(ctx, false) == nil {
+		if conn, err := acquireWithin(ctx, s.Pool, poolPatience); err == nil || ctx.Err() != nil {
+			return conn, err
+		}
+	}
+	return acquireWithin(ctx, s.spare(ctx, true), asidePatience)
+}
+
+func acquireWithin(ctx context.Context, pool *pgxpool.Pool, limit time.Duration) (*pgxpool.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return pool.Acquire(ctx)
+}
+
+// spare returns a pool of one, or nil if there is none and none is needed.
+func (s *Store) spare(ctx context.Context, needed bool) *pgxpool.Pool {
+	spares.Lock()
+	defer spares.Unlock()
+	if spares.of[s.Pool] == nil && needed {
+		config := s.Pool.Config()
+		config.MaxConns, config.MinConns, config.MinIdleConns, config.MaxConnIdleTime, config.HealthCheckPeriod = 1, 0, 0, spareIdle, spareIdle
+		if spares.of == nil {
+			spares.of = map[*pgxpool.Pool]*pgxpool.Pool{}
+		}
+		spares.of[s.Pool], _ = pgxpool.NewWithConfig(ctx, config) // It fails only for a size below one.
+	}
+	return spares.of[s.Pool]
+}
+
+// CloseSpare frees the pool's spare connection. It is opened again if it is needed.
 func (s *Store) CloseSpare() {
-	s.spare.mu.Lock()
-	pool := s.spare.pool
-	s.spare.pool = nil
-	s.spare.mu.Unlock()
-	if pool != nil {
-		pool.Close()
+	spares.Lock()
+	spare := spares.of[s.Pool]
+	delete(spares.of, s.Pool)
+	spares.Unlock()
+	if spare != nil {
+		spare.Close()
 	}
 }

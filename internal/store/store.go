@@ -46,13 +46,13 @@ type Store struct {
 	// PauseAfter escalations within PauseWindow pause the consumer. Zero never does.
 	PauseAfter  int
 	PauseWindow time.Duration
-	// Warn is told of the spare connection's first failure. A store that marks or interrupts needs it.
+	// Warn is told of the first failure to mark or to interrupt. A store that does either needs it.
 	Warn func(context.Context, error)
 
 	// Memory is what the store has seen the database commit.
 	Memory    Memory
 	bookmarks bookmarks
-	spare     spare
+	asides    asides
 	// lockHolders names the transactions of other programs that a handler last gave way to.
 	lockHolders atomic.Pointer[[]string]
 	// indexed is set once the index of revisions is seen to be built.
