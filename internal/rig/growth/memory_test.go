@@ -78,7 +78,8 @@ func TestPeakMemoryGrowsNoFasterThanItMust(t *testing.T) {
 			r.queue(n, heavy(revision))
 			return drainAll(r, (*rig).consume, n)
 		}},
-		"a backlog, to be put in doubt": {flat, 500, func(r *rig, n int) func() {
+		// The usual size must fill a page, and last long enough to be sampled.
+		"a backlog, to be put in doubt": {flat, 2000, func(r *rig, n int) func() {
 			r.queue(n, request)
 			r.perform(succeed)
 			return func() {
