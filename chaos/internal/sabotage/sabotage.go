@@ -42,7 +42,7 @@ var All = []Sabotage{
 	{
 		// Two workers take one entry, and both call.
 		Name: "no-head-lock", Faults: []string{"refused-call", "rebalance"}, Shows: []check.Violation{check.Doubled},
-		edits: []edit{{"internal/store/lock.go", "lockHeads+string(mode)", `lockHeads[:len(lockHeads)-len("FOR UPDATE")]`}},
+		edits: []edit{{"internal/store/lock.go", "name FOR UPDATE` + string(mode) + `", "name"}},
 	},
 	{
 		// A batch does not see another's entry, or queues one behind an entry that is just finishing,
