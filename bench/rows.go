@@ -89,7 +89,7 @@ var groups = [][]row{{
 	{name: "inbox-plain-2ms", measure: "Inbox, plain per-event handler", unit: eventRate,
 		ours: rateOf(farPlain), beside: rateOf(farPerMessage), label: thePeerInbox},
 }, {
-	{name: "revisions", measure: "3,000 revisions of one request, sql handler", unit: eventRate, asShare: true,
+	{name: "revisions", measure: "Revisions of one request, sql handler", unit: eventRate, asShare: true,
 		ours: rateOf(sqlHot), beside: rateOf(sqlMany), label: "itself on many requests", reach: ratio(0.5), aim: ratio(0.8)},
 	{name: "revisions-trips", measure: "Each revision of one request, sql handler", unit: roundTrips,
 		ours: probe{sqlHotTrips, tripsEach}, reach: atMost(0.3), aim: atMost(0.1)},
