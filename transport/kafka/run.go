@@ -118,6 +118,12 @@ func produceBatch(ctx context.Context, client *kgo.Client, topic string, partiti
 	if len(known.Topics) != 1 {
 		return 0, errors.New("the broker did not describe the topic")
 	}
+	// The client can acknowledge a topic's first record before it has stored the leaders.
+	for _, p := range known.Topics[0].Partitions {
+		if leader < 0 && p.Partition == partition {
+			leader = p.Leader
+		}
+	}
 	request := kmsg.ProduceRequest{Acks: -1, TimeoutMillis: 10_000, Topics: []kmsg.ProduceRequestTopic{{
 		Topic: topic, TopicID: known.Topics[0].TopicID, Partitions: []kmsg.ProduceRequestTopicPartition{{Partition: partition, Records: batch}},
 	}}}
