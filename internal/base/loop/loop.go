@@ -115,20 +115,8 @@ func (o *Outage) Over(ctx context.Context) {
 	}
 }
 
-// Poll repeats pass until ctx ends: at once after a pass that found work, and ever more slowly,
-// up to idle, after passes that found none. woken cuts a wait short. A pass under way when ctx ends may finish.
-func Poll(ctx context.Context, outage Outage, idle time.Duration, woken <-chan struct{}, pass func(context.Context) (int, error)) {
-	Repeat(ctx, outage, idle, pass, func(_ context.Context, wait time.Duration) error {
-		select {
-		case <-time.After(Spread(wait)):
-		case <-woken:
-		case <-ctx.Done():
-		}
-		return nil
-	})
-}
-
-// Repeat is [Poll] for a loop that has its own way to wait. An error from rest counts as that of a pass.
+// Repeat repeats pass until ctx ends: at once after a pass that found work, and after ever longer rests,
+// up to idle, after passes that found none. An error from rest counts as that of a pass. A pass under way when ctx ends may finish.
 func Repeat(ctx context.Context, outage Outage, idle time.Duration, pass func(context.Context) (int, error), rest func(context.Context, time.Duration) error) {
 	work, cancel := Finish(ctx)
 	defer cancel()

@@ -52,7 +52,7 @@ func (m *Monitor) States() map[Name]State {
 }
 
 // Watch shows a loop to ctx's monitor, if it has one, until stop is called. The loop reports each
-// pass by giving the returned context to an [Outage], as [Poll] does. slowest is how long it may
+// pass by giving the returned context to an [Outage], as [Repeat] does. slowest is how long it may
 // rightly wait for something slow between two reports, such as a handler, beyond its own statements.
 func Watch(ctx context.Context, name Name, slowest time.Duration) (watched context.Context, stop func()) {
 	m, ok := ctx.Value(monitorKey{}).(*Monitor)
