@@ -21,7 +21,6 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/engine/gate"
 	"github.com/onceward/onceward/internal/entry"
-	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/ledger"
 )
@@ -148,12 +147,6 @@ func (c *Consumer) Gates() []*gate.Gate {
 
 // Log returns the consumer's logger.
 func (c *Consumer) Log() *slog.Logger { return c.log }
-
-// Offsets returns a new tracker of the consumer's place in its topics.
-func (c *Consumer) Offsets(source offsets.Source) *offsets.Tracker {
-	s := &c.settings
-	return offsets.NewTracker(offsets.Consumer{Name: s.Name, Group: s.Group, Topics: s.Topics, FormerTopics: s.FormerTopics, Start: s.Start}, c.store, source, c.log, c.metrics)
-}
 
 // Deliver takes records that came from no subscription, and returns the results of those that are committed.
 func (c *Consumer) Deliver(ctx context.Context, records []event.Record) ([]entry.Result, error) {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,17 +9,12 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
-	"github.com/onceward/onceward/internal/base/identity"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/entry"
-	"github.com/onceward/onceward/retry"
 )
 
 // MaxPayloadBytes is the largest payload that a consumer accepts.
 const MaxPayloadBytes = 16 << 20
-
-// errUndecoded marks a record that can be judged only once its [Decoder] works again.
-var errUndecoded = errors.New("a payload cannot be decoded for now")
 
 func (c *Consumer) jobsFor(ctx context.Context, records []event.Record) ([]*job, error) {
 	jobs := make([]*job, len(records))
@@ -125,53 +119,4 @@ func (c *Consumer) typeFor(key event.Key) string {
 		return ""
 	}
 	return key.Operation
-}
-
-func (c *Consumer) open(record event.Record) (event.Record, error) {
-	if c.settings.Envelope == Debezium {
-		return identity.OpenDebezium(record), nil
-	}
-	return identity.OpenCloudEvent(record, c.settings.Envelope == CloudEvents)
-}
-
-func (c *Consumer) decode(ctx context.Context, record *event.Record) error {
-	if c.settings.Decode == nil || record.Payload() == nil {
-		return nil
-	}
-	decoded, overran, err := runUserCode(ctx, "it", c.settings.Retry.Timeout, func(ctx context.Context) ([]byte, error) { return c.settings.Decode(ctx, *record) }, nil)
-	switch {
-	case err != nil && (overran || retry.Classify(err).Class == retry.ClassTransient):
-		// It is not wrapped, so that the decoder's own database error is never taken for the ledger's.
-		return fmt.Errorf("%w: %s", errUndecoded, err.Error())
-	case err != nil:
-		return fmt.Errorf("the payload could not be decoded: %w", err)
-	case len(decoded) == 0:
-		// Every payload would be a duplicate of every other.
-		return errors.New("the decoder returned nothing for the payload")
-	case len(decoded) > MaxPayloadBytes:
-		return fmt.Errorf("the decoded payload is %d bytes, past the limit of %d", len(decoded), MaxPayloadBytes)
-	}
-	if !bytes.Equal(decoded, record.Payload()) {
-		// The decoder may use its buffer again.
-		record.Decoded = slices.Clone(decoded)
-	}
-	return nil
-}
-
-func (c *Consumer) keyOf(record event.Record, claims identity.Claims) (event.Key, error) {
-	s := &c.settings
-	if len(s.Types) > 0 && claims.Type == "" {
-		return event.Key{}, c.reader.NoType(claims)
-	}
-	operation := cmp.Or(s.Operation, claims.Type)
-	if s.Identity.Func == nil {
-		return c.reader.Key(claims, s.Revision, operation)
-	}
-	// It takes no context, so it can be given no timeout.
-	key, err := loop.Guard("it", func() (event.Key, error) { return s.Identity.Func(record) }, nil)
-	if err != nil {
-		return key, fmt.Errorf("the identity function failed: %w", err)
-	}
-	key.Operation = cmp.Or(key.Operation, operation)
-	return key, key.Validate()
 }

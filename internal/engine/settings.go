@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
-	"github.com/onceward/onceward/internal/base/identity"
 	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/retry"
 )
@@ -56,18 +54,12 @@ type Settings struct {
 
 // Package inbox exports these types, and explains each.
 type (
-	// Locator is a place in a record.
-	Locator string
-	// Envelope is what a producer has put round its payloads.
-	Envelope string
 	// Order says which entries wait for one another.
 	Order string
 	// LatePolicy is what becomes of a revision that arrives after a higher one.
 	LatePolicy string
 	// Payloads says which entries keep their records.
 	Payloads string
-	// Decoder turns a record's payload into JSON.
-	Decoder func(ctx context.Context, record event.Record) (json []byte, err error)
 	// Finish writes an entry's outcome to the user's tables.
 	Finish func(ctx context.Context, tx pgx.Tx, ended Ended) error
 	// Lookup counts the effects that a transactional handler has left for some work.
@@ -76,8 +68,6 @@ type (
 
 // These are the values that a setting may have.
 const (
-	CloudEvents Envelope   = "cloudevents"
-	Debezium    Envelope   = "debezium"
 	ByRequest   Order      = "request"
 	ByRecordKey Order      = "record_key"
 	SkipLate    LatePolicy = "skip"
@@ -86,21 +76,6 @@ const (
 	AllPayloads        Payloads = "all"
 	UnfinishedPayloads Payloads = "unfinished"
 )
-
-// Identity says where an event's key is.
-type Identity struct {
-	// RequestID, Revision and Operation are each read from their ce_ header, or else from the
-	// payload's top-level field of their name, unless they are given a place here.
-	RequestID, Revision, Operation Locator
-	// Type is where the event's type is. The default is the header ce_type, else the payload's
-	// top-level field type. Setting it has types read even by a consumer that lists none, so that
-	// two types under one key are a conflict.
-	Type Locator
-	// Func, in place of the first three, returns the key of a record whose payload has been
-	// decoded. An empty operation gets the consumer's default. An error makes the delivery
-	// invalid. It must give the same answer every time.
-	Func func(event.Record) (event.Key, error)
-}
 
 // Burst is a number of entries sent to review within some time. The zero value never occurs.
 type Burst struct {
@@ -154,10 +129,8 @@ func (s Settings) Validate() error {
 }
 
 func (s Settings) validateFields() error {
-	for _, topic := range s.Topics {
-		if err := event.ValidateTopic(topic); err != nil {
-			return err
-		}
+	if err := cmp.Or(s.validateTopics(), s.validateEnvelope()); err != nil {
+		return err
 	}
 	defaults := event.Key{RequestID: "any", Operation: cmp.Or(s.Operation, "any")}
 	if s.Revision != nil {
@@ -170,6 +143,8 @@ func (s Settings) validateFields() error {
 		return fmt.Errorf("retry: %w", err)
 	}
 	switch {
+	case s.OrderBy != "" && s.OrderBy != ByRequest && s.OrderBy != ByRecordKey:
+		return fmt.Errorf("the order must be by request or record_key, not %q", s.OrderBy)
 	case s.LateRevisions != "" && s.LateRevisions != SkipLate && s.LateRevisions != ApplyLate:
 		return fmt.Errorf("late revisions must be skip or apply, not %q", s.LateRevisions)
 	case s.KeepPayloads != "" && s.KeepPayloads != AllPayloads && s.KeepPayloads != UnfinishedPayloads:
@@ -189,25 +164,4 @@ func (s Settings) validateFields() error {
 	_, badReader := s.reader()
 	_, badMaterial := s.Material.compile(Material{}, nil)
 	return cmp.Or(badReader, badMaterial, offsets.ValidateStart(s.Start))
-}
-
-func (s Settings) reader() (*identity.Reader, error) {
-	id := s.Identity
-	reader, err := identity.Compile(identity.Rules{
-		RequestID: string(id.RequestID), Revision: string(id.Revision), Operation: string(id.Operation), Type: string(id.Type),
-		Typed: len(s.Types) > 0 || id.Type != "", Keyless: id.Func != nil,
-	})
-	switch {
-	case err != nil:
-		return nil, err
-	case id.Func != nil && id.RequestID+id.Revision+id.Operation != "":
-		return nil, errors.New("identity has a function, so it cannot also say where the parts of the key are")
-	case slices.Contains(s.Types, ""):
-		return nil, errors.New("one of the types is empty")
-	case s.Envelope != "" && s.Envelope != CloudEvents && s.Envelope != Debezium:
-		return nil, fmt.Errorf("the envelope must be cloudevents or debezium, not %q", s.Envelope)
-	case s.OrderBy != "" && s.OrderBy != ByRequest && s.OrderBy != ByRecordKey:
-		return nil, fmt.Errorf("the order must be by request or record_key, not %q", s.OrderBy)
-	}
-	return reader, nil
 }

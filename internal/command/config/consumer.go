@@ -36,14 +36,6 @@ type Consumer struct {
 	Handler        Handler  `yaml:"handler"`
 }
 
-// Identity is [inbox.Identity].
-type Identity struct {
-	RequestID string `yaml:"request_id"`
-	Revision  string `yaml:"revision"`
-	Operation string `yaml:"operation"`
-	Type      string `yaml:"type"`
-}
-
 // Material is [inbox.Material].
 type Material struct {
 	Include       []string `yaml:"include"`
@@ -85,11 +77,7 @@ type Burst struct {
 func (c Consumer) Settings() inbox.Consumer {
 	return inbox.Consumer{
 		Name: c.Name, Group: c.Group, Topics: c.Topics, Start: inbox.Start(c.Start), Operation: c.Operation, Revision: c.Revision,
-		Envelope: inbox.Envelope(c.Envelope), Types: c.Types, OrderBy: inbox.Order(c.OrderBy),
-		Identity: inbox.Identity{
-			RequestID: inbox.Locator(c.Identity.RequestID), Revision: inbox.Locator(c.Identity.Revision),
-			Operation: inbox.Locator(c.Identity.Operation), Type: inbox.Locator(c.Identity.Type),
-		},
+		Envelope: inbox.Envelope(c.Envelope), Types: c.Types, OrderBy: inbox.Order(c.OrderBy), Identity: c.Identity.settings(),
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
 		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields, KeepPayloads: inbox.Payloads(c.KeepPayloads),

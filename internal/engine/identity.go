@@ -1,0 +1,65 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/identity"
+	"github.com/onceward/onceward/internal/base/loop"
+)
+
+// Locator is a place in a record.
+type Locator string
+
+// Identity says where an event's key is.
+type Identity struct {
+	// RequestID, Revision and Operation are each read from their ce_ header, or else from the
+	// payload's top-level field of their name, unless they are given a place here.
+	RequestID, Revision, Operation Locator
+	// Type is where the event's type is. The default is the header ce_type, else the payload's
+	// top-level field type. Setting it has types read even by a consumer that lists none, so that
+	// two types under one key are a conflict.
+	Type Locator
+	// Func, in place of the first three, returns the key of a record whose payload has been
+	// decoded. An empty operation gets the consumer's default. An error makes the delivery
+	// invalid. It must give the same answer every time.
+	Func func(event.Record) (event.Key, error)
+}
+
+func (s Settings) reader() (*identity.Reader, error) {
+	id := s.Identity
+	reader, err := identity.Compile(identity.Rules{
+		RequestID: string(id.RequestID), Revision: string(id.Revision), Operation: string(id.Operation), Type: string(id.Type),
+		Typed: len(s.Types) > 0 || id.Type != "", Keyless: id.Func != nil,
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case id.Func != nil && id.RequestID+id.Revision+id.Operation != "":
+		return nil, errors.New("identity has a function, so it cannot also say where the parts of the key are")
+	case slices.Contains(s.Types, ""):
+		return nil, errors.New("one of the types is empty")
+	}
+	return reader, nil
+}
+
+func (c *Consumer) keyOf(record event.Record, claims identity.Claims) (event.Key, error) {
+	s := &c.settings
+	if len(s.Types) > 0 && claims.Type == "" {
+		return event.Key{}, c.reader.NoType(claims)
+	}
+	operation := cmp.Or(s.Operation, claims.Type)
+	if s.Identity.Func == nil {
+		return c.reader.Key(claims, s.Revision, operation)
+	}
+	// It takes no context, so it can be given no timeout.
+	key, err := loop.Guard("it", func() (event.Key, error) { return s.Identity.Func(record) }, nil)
+	if err != nil {
+		return key, fmt.Errorf("the identity function failed: %w", err)
+	}
+	key.Operation = cmp.Or(key.Operation, operation)
+	return key, key.Validate()
+}
