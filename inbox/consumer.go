@@ -31,6 +31,9 @@ type Consumer struct {
 	// FormerTopics lists topics that no process of this consumer reads any more. A consumer without
 	// Topics cannot see a gap, so it runs no recovery if its ledger has read any topic but these.
 	FormerTopics []string
+	// TopicPattern is a regular expression. The consumer also reads each topic whose name it matches,
+	// including those that are made later.
+	TopicPattern string
 	// Start is where a topic is begun. The default is [Oldest].
 	Start Start
 	// Group is the Kafka consumer group. The default is Name.
@@ -39,6 +42,10 @@ type Consumer struct {
 	// Envelope and then Decode, where set, get the payload out of a record.
 	Envelope Envelope
 	Decode   Decoder
+	// DecodeKey turns the record's Kafka key into JSON, for an identity that is read from it.
+	DecodeKey Decoder
+	// Tombstones says what becomes of a record whose value is null.
+	Tombstones Tombstones
 	// Identity says where an event's key is.
 	Identity Identity
 	// Operation and Revision apply to events that name none. Without them such events are invalid.

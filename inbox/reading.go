@@ -14,6 +14,9 @@ const (
 	Debezium = engine.Debezium // "debezium"
 )
 
+// Tombstones says what becomes of a record whose value is null.
+type Tombstones = engine.Tombstones
+
 // Order says which entries wait for one another.
 type Order = engine.Order
 

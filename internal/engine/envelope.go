@@ -10,6 +10,9 @@ import (
 // Envelope is what a producer has put round its payloads.
 type Envelope string
 
+// Tombstones says what becomes of a record whose value is null.
+type Tombstones string
+
 // Package inbox explains the envelopes.
 const (
 	CloudEvents Envelope = "cloudevents"

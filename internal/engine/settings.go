@@ -29,10 +29,12 @@ type Config struct {
 type Settings struct {
 	Name                            string
 	Topics, FormerTopics            []string
+	TopicPattern                    string
 	Start                           offsets.Start
 	Group                           string
 	Envelope                        Envelope
-	Decode                          Decoder
+	Decode, DecodeKey               Decoder
+	Tombstones                      Tombstones
 	Identity                        Identity
 	Operation                       string
 	Revision                        *int64

@@ -16,8 +16,10 @@ type Consumer struct {
 	Name           string   `yaml:"name"`
 	Group          string   `yaml:"group"`
 	Topics         []string `yaml:"topics"`
+	TopicPattern   string   `yaml:"topic_pattern"`
 	Start          string   `yaml:"start"`
 	Envelope       string   `yaml:"envelope"`
+	Tombstones     string   `yaml:"tombstones"`
 	Identity       Identity `yaml:"identity"`
 	Types          []string `yaml:"types"`
 	OrderBy        string   `yaml:"order_by"`
@@ -78,6 +80,7 @@ func (c Consumer) Settings() inbox.Consumer {
 	return inbox.Consumer{
 		Name: c.Name, Group: c.Group, Topics: c.Topics, Start: inbox.Start(c.Start), Operation: c.Operation, Revision: c.Revision,
 		Envelope: inbox.Envelope(c.Envelope), Types: c.Types, OrderBy: inbox.Order(c.OrderBy), Identity: c.Identity.settings(),
+		TopicPattern: c.TopicPattern, Tombstones: inbox.Tombstones(c.Tombstones),
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
 		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields, KeepPayloads: inbox.Payloads(c.KeepPayloads),
@@ -88,8 +91,8 @@ func (c Consumer) validate() error {
 	if err := c.Settings().Validate(); err != nil {
 		return err
 	}
-	if len(c.Topics) == 0 {
-		return fmt.Errorf("consumer %s has no topics", c.Name)
+	if err := c.validateTopics(); err != nil {
+		return err
 	}
 	if _, _, err := c.build(""); err != nil {
 		return fmt.Errorf("consumer %s: handler: %w", c.Name, err)

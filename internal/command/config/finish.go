@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -20,8 +19,8 @@ type Finish struct {
 	Topic     string `yaml:"topic"`
 }
 
-// build returns nil if nothing is set. reads has the consumer's topics.
-func (f Finish) build(reads []string, schema string) (inbox.Finish, error) {
+// build returns nil if nothing is set. reads tells the consumer's topics from others.
+func (f Finish) build(reads func(topic string) bool, schema string) (inbox.Finish, error) {
 	var parts []inbox.Finish
 	if f.Statement != "" {
 		statement, err := sql.NewFinisher(f.Statement)
@@ -34,7 +33,7 @@ func (f Finish) build(reads []string, schema string) (inbox.Finish, error) {
 		if err := event.ValidateTopic(f.Topic); err != nil {
 			return nil, fmt.Errorf("finish: %w", err)
 		}
-		if slices.Contains(reads, f.Topic) {
+		if reads(f.Topic) {
 			return nil, errors.New("finish: its topic is one that the consumer reads, where each outcome would be a conflict")
 		}
 		parts = append(parts, forward.Handler{Topic: f.Topic, Schema: schema}.Finish)

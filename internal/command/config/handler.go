@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"maps"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -128,13 +127,13 @@ func (c Consumer) build(schema string) (handler inbox.Handler, effect recovery.E
 	case "reviewqueue":
 		handler = reviewqueue.Queue{Schema: schema}
 	case "forward":
-		if handler, err = (forward.Handler{Topic: h.Topic, Schema: schema}), event.ValidateTopic(h.Topic); slices.Contains(c.Topics, h.Topic) {
+		if handler, err = (forward.Handler{Topic: h.Topic, Schema: schema}), event.ValidateTopic(h.Topic); c.reads(h.Topic) {
 			err = errors.New("it forwards to a topic that it reads")
 		}
 	case "webhook":
 		effect, err = c.webhook(h, c.Settings())
 		if err == nil {
-			effect.Finish, err = h.Finish.build(c.Topics, schema)
+			effect.Finish, err = h.Finish.build(c.reads, schema)
 		}
 	default:
 		return nil, effect, fmt.Errorf("the type must be sql, webhook, forward or reviewqueue, not %.40q", h.Type)
