@@ -101,6 +101,7 @@ func (c *Consumer) read(ctx context.Context, record event.Record, given *event.K
 	default:
 		key, d.Invalid = c.keyOf(opened, claims)
 	}
+	c.addHint(d, opened)
 	if d.Invalid == nil {
 		d.Key, d.RequestID = &key, key.RequestID
 		if c.settings.OrderBy == ByRecordKey {
