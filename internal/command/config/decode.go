@@ -20,11 +20,19 @@ const maxMerges = 16
 // shorthand is a struct that may be written as a single value instead.
 type shorthand interface{ fromText(string) error }
 
+// selfDecoder is a value that needs more of its node than the text, such as its type or the files that it names.
+type selfDecoder interface {
+	fromNode(node *yaml.Node, name string) error
+}
+
 // decode fills target from node. The yaml package's own decoder cannot both read ${VAR} and refuse
 // unknown fields, and its errors quote values, which may be secret.
 func decode(node *yaml.Node, target reflect.Value, name string) error {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
+	}
+	if self, ok := reflect.TypeAssert[selfDecoder](target.Addr()); ok {
+		return self.fromNode(node, name)
 	}
 	if node.Tag == "!!null" {
 		// A section that switches something on does so even when it is empty, as tls: must.
@@ -102,9 +110,9 @@ func decodeFields(node *yaml.Node, target reflect.Value, name string, set map[st
 }
 
 func fieldByTag(target reflect.Value, tag string) (reflect.Value, bool) {
-	for field, value := range target.Fields() {
+	for _, field := range reflect.VisibleFields(target.Type()) {
 		if tag != "" && field.Tag.Get("yaml") == tag {
-			return value, true
+			return target.FieldByIndex(field.Index), true
 		}
 	}
 	return reflect.Value{}, false
@@ -112,7 +120,7 @@ func fieldByTag(target reflect.Value, tag string) (reflect.Value, bool) {
 
 func fieldNames(t reflect.Type) string {
 	var names []string
-	for field := range t.Fields() {
+	for _, field := range reflect.VisibleFields(t) {
 		if tag := field.Tag.Get("yaml"); tag != "" {
 			names = append(names, tag)
 		}

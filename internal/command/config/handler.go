@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"reflect"
-	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -17,12 +14,10 @@ import (
 	"github.com/onceward/onceward/handlers/forward"
 	"github.com/onceward/onceward/handlers/reviewqueue"
 	"github.com/onceward/onceward/handlers/sql"
-	"github.com/onceward/onceward/handlers/webhook"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/pipeline"
 	"github.com/onceward/onceward/recovery"
-	"github.com/onceward/onceward/retry"
 )
 
 // Handler chooses and sets up a ready handler. Each setting is for the type that its tag names.
@@ -33,39 +28,7 @@ type Handler struct {
 	Lookup    string `yaml:"lookup" for:"sql"`
 	Topic     string `yaml:"topic" for:"forward"`
 
-	URL              string            `yaml:"url" for:"webhook"`
-	LookupURL        string            `yaml:"lookup_url" for:"webhook"`
-	LookupList       string            `yaml:"lookup_list" for:"webhook"`
-	LookupMatch      map[string]string `yaml:"lookup_match" for:"webhook"`
-	Headers          map[string]string `yaml:"headers" for:"webhook"`
-	Secret           string            `yaml:"secret" for:"webhook"`
-	QuoteKey         bool              `yaml:"quote_key" for:"webhook"`
-	DestinationField string            `yaml:"destination_field" for:"webhook"`
-	StrictLookup     bool              `yaml:"strict_lookup" for:"webhook"`
-	MaxReplyBytes    int64             `yaml:"max_reply_bytes" for:"webhook"`
-	Rejected         []int             `yaml:"rejected" for:"webhook"`
-	Statuses         map[int]string    `yaml:"statuses" for:"webhook"`
-	RepeatSafety     string            `yaml:"repeat_safety" for:"webhook"`
-	Remembers        time.Duration     `yaml:"remembers" for:"webhook"`
-	Risk             string            `yaml:"risk" for:"webhook"`
-	Timeout          time.Duration     `yaml:"timeout" for:"webhook"`
-	Settle           time.Duration     `yaml:"settle" for:"webhook"`
-	Authoritative    bool              `yaml:"authoritative" for:"webhook"`
-	Verify           bool              `yaml:"verify" for:"webhook"`
-	Scope            string            `yaml:"scope" for:"webhook"`
-	HashKeys         bool              `yaml:"hash_keys" for:"webhook"`
-	Deadline         time.Duration     `yaml:"deadline" for:"webhook"`
-	Lease            time.Duration     `yaml:"lease" for:"webhook"`
-	Limits           Limits            `yaml:"limits" for:"webhook"`
-	Finish           Finish            `yaml:"finish" for:"webhook"`
-}
-
-// Limits is [retry.Limits].
-type Limits struct {
-	Concurrency int           `yaml:"concurrency"`
-	RetryShare  float64       `yaml:"retry_share"`
-	Failures    int           `yaml:"failures"`
-	Cooldown    time.Duration `yaml:"cooldown"`
+	Webhook
 }
 
 func (h *Handler) fromText(name string) error { //nolint:unparam // shorthand needs the result
@@ -138,8 +101,8 @@ func (c Consumer) build(schema string) (handler inbox.Handler, effect recovery.E
 	default:
 		return nil, effect, fmt.Errorf("the type must be sql, webhook, forward or reviewqueue, not %.40q", h.Type)
 	}
-	for field, value := range reflect.ValueOf(h).Fields() {
-		if owner := field.Tag.Get("for"); owner != "" && owner != h.Type && !value.IsZero() {
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(h)) {
+		if owner := field.Tag.Get("for"); owner != "" && owner != h.Type && !reflect.ValueOf(h).FieldByIndex(field.Index).IsZero() {
 			return nil, effect, fmt.Errorf("%s is a setting of the type %s, not of %s", field.Tag.Get("yaml"), owner, h.Type)
 		}
 	}
@@ -165,36 +128,4 @@ func (h Handler) sql() (s *statement, err error) {
 		err = fmt.Errorf("lookup: %w", err)
 	}
 	return s, err
-}
-
-type webhookBuilder func(Handler, inbox.Consumer) (recovery.Effect, error)
-
-func (h Handler) webhook(consumer inbox.Consumer) (recovery.Effect, error) {
-	statuses := map[int]webhook.Meaning{}
-	for status, meaning := range h.Statuses {
-		statuses[status] = webhook.Meaning(meaning)
-	}
-	for _, status := range h.Rejected {
-		if _, twice := h.Statuses[status]; twice {
-			return recovery.Effect{}, fmt.Errorf("status %d is in both rejected and statuses; keep it in one", status)
-		}
-		statuses[status] = webhook.Rejected
-	}
-	step, err := webhook.New(webhook.Config{
-		URL: h.URL, LookupURL: h.LookupURL, Headers: maps.Clone(h.Headers), Secret: h.Secret, QuoteKey: h.QuoteKey,
-		LookupList: h.LookupList, LookupMatch: maps.Clone(h.LookupMatch),
-		DestinationField: h.DestinationField, StrictLookup: h.StrictLookup, Statuses: statuses, Client: &webhook.Client{MaxReplyBytes: h.MaxReplyBytes},
-	})
-	if err != nil {
-		return recovery.Effect{}, err
-	}
-	step.RepeatSafety, step.Risk = retry.Safety(strings.ToUpper(h.RepeatSafety)), retry.Risk(strings.ToUpper(h.Risk))
-	step.Remembers, step.Settle, step.Authoritative, step.Verify = h.Remembers, h.Settle, h.Authoritative, h.Verify
-	step.Dependency = recovery.NewDependency(retry.Limits(h.Limits))
-	if h.Timeout != 0 {
-		step.Retry = new(consumer.Retry)
-		step.Retry.Timeout = h.Timeout
-	}
-	effect := recovery.Effect{Steps: []recovery.Step{step}, Scope: h.Scope, HashKeys: h.HashKeys, Deadline: h.Deadline, Lease: h.Lease}
-	return effect, effect.Validate(consumer)
 }

@@ -1,0 +1,82 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/onceward/onceward/handlers/webhook"
+	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/recovery"
+	"github.com/onceward/onceward/retry"
+)
+
+// Webhook has the settings of a handler of that type.
+type Webhook struct {
+	URL              string            `yaml:"url" for:"webhook"`
+	LookupURL        string            `yaml:"lookup_url" for:"webhook"`
+	LookupList       string            `yaml:"lookup_list" for:"webhook"`
+	LookupMatch      map[string]string `yaml:"lookup_match" for:"webhook"`
+	Headers          map[string]string `yaml:"headers" for:"webhook"`
+	Secret           string            `yaml:"secret" for:"webhook"`
+	QuoteKey         bool              `yaml:"quote_key" for:"webhook"`
+	DestinationField string            `yaml:"destination_field" for:"webhook"`
+	StrictLookup     bool              `yaml:"strict_lookup" for:"webhook"`
+	MaxReplyBytes    int64             `yaml:"max_reply_bytes" for:"webhook"`
+	Rejected         []int             `yaml:"rejected" for:"webhook"`
+	Statuses         map[int]string    `yaml:"statuses" for:"webhook"`
+	RepeatSafety     string            `yaml:"repeat_safety" for:"webhook"`
+	Remembers        time.Duration     `yaml:"remembers" for:"webhook"`
+	Risk             string            `yaml:"risk" for:"webhook"`
+	Timeout          time.Duration     `yaml:"timeout" for:"webhook"`
+	Settle           time.Duration     `yaml:"settle" for:"webhook"`
+	Authoritative    bool              `yaml:"authoritative" for:"webhook"`
+	Verify           bool              `yaml:"verify" for:"webhook"`
+	Scope            string            `yaml:"scope" for:"webhook"`
+	HashKeys         bool              `yaml:"hash_keys" for:"webhook"`
+	Deadline         time.Duration     `yaml:"deadline" for:"webhook"`
+	Lease            time.Duration     `yaml:"lease" for:"webhook"`
+	Limits           Limits            `yaml:"limits" for:"webhook"`
+	Finish           Finish            `yaml:"finish" for:"webhook"`
+}
+
+// Limits is [retry.Limits].
+type Limits struct {
+	Concurrency int           `yaml:"concurrency"`
+	RetryShare  float64       `yaml:"retry_share"`
+	Failures    int           `yaml:"failures"`
+	Cooldown    time.Duration `yaml:"cooldown"`
+}
+
+type webhookBuilder func(Handler, inbox.Consumer) (recovery.Effect, error)
+
+func (h Handler) webhook(consumer inbox.Consumer) (recovery.Effect, error) {
+	statuses := map[int]webhook.Meaning{}
+	for status, meaning := range h.Statuses {
+		statuses[status] = webhook.Meaning(meaning)
+	}
+	for _, status := range h.Rejected {
+		if _, twice := h.Statuses[status]; twice {
+			return recovery.Effect{}, fmt.Errorf("status %d is in both rejected and statuses; keep it in one", status)
+		}
+		statuses[status] = webhook.Rejected
+	}
+	step, err := webhook.New(webhook.Config{
+		URL: h.URL, LookupURL: h.LookupURL, Headers: maps.Clone(h.Headers), Secret: h.Secret, QuoteKey: h.QuoteKey,
+		LookupList: h.LookupList, LookupMatch: maps.Clone(h.LookupMatch),
+		DestinationField: h.DestinationField, StrictLookup: h.StrictLookup, Statuses: statuses, Client: &webhook.Client{MaxReplyBytes: h.MaxReplyBytes},
+	})
+	if err != nil {
+		return recovery.Effect{}, err
+	}
+	step.RepeatSafety, step.Risk = retry.Safety(strings.ToUpper(h.RepeatSafety)), retry.Risk(strings.ToUpper(h.Risk))
+	step.Remembers, step.Settle, step.Authoritative, step.Verify = h.Remembers, h.Settle, h.Authoritative, h.Verify
+	step.Dependency = recovery.NewDependency(retry.Limits(h.Limits))
+	if h.Timeout != 0 {
+		step.Retry = new(consumer.Retry)
+		step.Retry.Timeout = h.Timeout
+	}
+	effect := recovery.Effect{Steps: []recovery.Step{step}, Scope: h.Scope, HashKeys: h.HashKeys, Deadline: h.Deadline, Lease: h.Lease}
+	return effect, effect.Validate(consumer)
+}
