@@ -17,8 +17,8 @@ import (
 )
 
 // slowRig returns a running consumer that has seen, from the records at offsets 0 to 2, that its handler is slow.
-func slowRig(t *testing.T, inSets bool, hook func(context.Context, inbox.Work)) (*rig, *oneLog, *Running) {
-	r := newRig(t, withTopic, func(c *inbox.Consumer) { c.Workers = 8 })
+func slowRig(t *testing.T, inSets bool, hook func(context.Context, inbox.Work), change ...func(*inbox.Consumer)) (*rig, *oneLog, *Running) {
+	r := newRig(t, append(change, withTopic, func(c *inbox.Consumer) { c.Workers = 8 })...)
 	r.inSets = inSets
 	r.inbox = r.open(r.Pool, r.consumer)
 	r.hook = func(ctx context.Context, _ pgx.Tx, w inbox.Work) error {

@@ -109,6 +109,7 @@ type round struct {
 	caution
 	tx       *store.Tx
 	watchdog *watchdog
+	locks    lockWatch
 	began    time.Time
 	// unsaved says that a handler has written since the last savepoint.
 	unsaved bool
@@ -219,7 +220,16 @@ func (r *round) transact(ctx context.Context, jobs []*job) (done int, err error)
 	r.lone = len(jobs) == 1 && !r.beside
 	r.markJobs(ctx, jobs)
 	defer func() { r.unmark(ctx, err == nil) }()
+	giveBack, err := processTurns.take(ctx, r.runsAlone())
+	if err != nil {
+		return 0, err
+	}
+	defer giveBack()
 	ctx, r.watchdog = newWatchdog(ctx)
+	if r.runsAlone() {
+		// A handler that is stuck must not keep the next suspect waiting for ever.
+		context.AfterFunc(ctx, giveBack)
+	}
 	defer func() { err = pg.Heal(r.store.Pool, r.watchdog.stop(err)) }()
 	if r.tx, err = r.kind.begin(ctx, jobs); err != nil {
 		return 0, err

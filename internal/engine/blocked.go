@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"time"
 
+	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 )
@@ -29,44 +29,65 @@ const (
 // errGaveWay asks for another round, which ends with the job that was blocked.
 var errGaveWay = errors.New("a handler gave way to a lock")
 
-// interruptIfBlocked watches the call that is about to be made. Call the result once that has returned.
-func (x *inTransaction) interruptIfBlocked(ctx context.Context, r *round, tasks []task) (interrupted func() bool) {
+// lockWatch looks at a round's calls that take long. One that is quick costs it only the reset of a timer.
+type lockWatch struct {
+	timer *time.Timer
+	// pause is the first one between two looks, and waited how long a wait must have lasted.
+	pause, waited time.Duration
+	// urgentAfter is how long the looks do without the spare connection.
+	urgentAfter time.Duration
+	// Once the looks have begun, stop gives what ends them, and verdict then gives the most that they found.
+	stop    chan context.CancelFunc
+	verdict chan store.LockWait
+}
+
+// watchLocks watches the call that is about to be made. Call [lockWatch.end] once that has returned.
+func (x *inTransaction) watchLocks(ctx context.Context, r *round, tasks []task) {
 	if !r.background {
-		return func() bool { return false }
+		return
 	}
-	// Small sets take longer for each entry, and say little about a large one.
-	usual, _ := x.pace.usual()
-	usual = min(usual, x.pace.latest())
-	patience := r.tx.LockPatience(tasks[0].job.entry)
-	pause, waited := patience, patience/2
+	w, patience := &r.locks, r.tx.LockPatience(tasks[0].job.entry)
+	w.pause, w.waited, w.urgentAfter = patience, patience/2, 0
 	// One that has given way before has a line behind it.
-	lone := r.lone && tasks[0].job.entry.BlockedSince.IsZero()
-	if lone {
-		waited = max(waited, lonePatience)
+	if r.lone && tasks[0].job.entry.BlockedSince.IsZero() {
+		w.waited, w.urgentAfter = max(w.waited, lonePatience), lonePatience
 	}
 	if x.awaitsBlocked() {
 		// The lock's holder is known, so another wait for it can end at once.
-		pause = soonestLook
+		w.pause = soonestLook
 	}
-	calling, returned := context.WithCancel(context.WithoutCancel(ctx))
-	verdict := make(chan bool, 1)
-	looks := time.AfterFunc(pause+min(2*usual*time.Duration(len(tasks)), longestUnwatched), func() {
-		blocked := false
-		for ; ; pause = min(2*pause, longestBetweenLooks) {
-			blocked = r.tx.InterruptIfBlocked(calling, waited, !lone) || blocked
-			select {
-			case <-calling.Done():
-				verdict <- blocked
-				return
-			case <-time.After(pause):
-			}
-		}
+	// Small sets take longer for each entry, and say little about a large one.
+	pace := x.pace.now()
+	first := w.pause + min(2*min(pace.usual, pace.latest)*time.Duration(len(tasks)), longestUnwatched)
+	if w.timer != nil {
+		w.timer.Reset(first)
+		return
+	}
+	w.stop, w.verdict = make(chan context.CancelFunc), make(chan store.LockWait)
+	w.timer = time.AfterFunc(first, func() {
+		calling, returned := context.WithCancel(context.WithoutCancel(ctx))
+		go func() { w.verdict <- w.look(calling, r.tx) }()
+		w.stop <- returned
 	})
-	return func() bool {
-		returned()
-		// A look that is under way must not hit the next statement.
-		return !looks.Stop() && <-verdict
+}
+
+// look goes on until ctx ends.
+func (w *lockWatch) look(ctx context.Context, tx *store.Tx) (most store.LockWait) {
+	for began, pause := time.Now(), w.pause; ; pause = min(2*pause, longestBetweenLooks) {
+		most = max(most, tx.InterruptIfBlocked(ctx, w.waited, time.Since(began) >= w.urgentAfter))
+		if !loop.Sleep(ctx, pause) {
+			return most
+		}
 	}
+}
+
+// end waits for a look that is under way, which must not hit the next statement.
+func (w *lockWatch) end() store.LockWait {
+	if w.timer == nil || w.timer.Stop() {
+		return store.NoWait
+	}
+	(<-w.stop)()
+	return <-w.verdict
 }
 
 // giveWay ends a round whose call was interrupted.
@@ -141,14 +162,7 @@ func (k deliveries) claimInOrder(ctx context.Context, jobs []*job) (*store.Tx, e
 // gaveWay reports that the latest round parked the job's entry without an attempt.
 func (j *job) gaveWay() bool { return j.ran && !j.entry.BlockedSince.IsZero() }
 
-// wakeForBlocked ends the rest of the loop of parked entries when a committed job that gave way falls due.
-func (x *inTransaction) wakeForBlocked(jobs []*job) {
-	if i := slices.IndexFunc(jobs, (*job).gaveWay); i >= 0 {
-		time.AfterFunc(jobs[i].entry.Wait, func() { signal(x.woken) })
-	}
-}
-
-// noteBlocked has a drain wait for the committed jobs that gave way, as it would have waited for their locks.
+// noteBlocked has the committed jobs that gave way looked for soon. A drain waits for them, as it would have for their locks.
 func (c *Consumer) noteBlocked(jobs []*job) {
 	for _, j := range jobs {
 		if !j.gaveWay() {
@@ -159,6 +173,7 @@ func (c *Consumer) noteBlocked(jobs []*job) {
 			c.blockedUntil = due
 		}
 		c.blockedMu.Unlock()
+		c.Wake()
 	}
 }
 

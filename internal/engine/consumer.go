@@ -38,7 +38,7 @@ type Consumer struct {
 	replaying atomic.Bool
 	// hasSets says that the consumer has a set handler. pace is that of any transactional one.
 	hasSets bool
-	pace    pace
+	pace    paceMeter
 	backlog backlog
 	// blockedUntil is when the last entry that gave way to a lock here falls due.
 	blockedMu    sync.Mutex

@@ -3,12 +3,8 @@ package engine
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
-	"time"
-
-	"golang.org/x/sync/semaphore"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
@@ -30,13 +26,7 @@ const (
 	maxDeaths = 2
 	// The entry is in the first batch that is due, unless a delivery holds it just then.
 	watchedDueBatches = 3
-	// A call waits at most this long to have the process to itself, or for one that has.
-	longestTurn = 5 * time.Second
-	allCalls    = math.MaxInt32
 )
-
-// calls is shared by all the consumers of the process, since any of them may be what ends it.
-var calls = semaphore.NewWeighted(allCalls)
 
 // markJobs marks the round's jobs if any is watched, and learns which are suspects.
 func (r *round) markJobs(ctx context.Context, jobs []*job) {
@@ -47,13 +37,30 @@ func (r *round) markJobs(ctx context.Context, jobs []*job) {
 	r.noSets = r.noSets || len(r.suspects) > 0
 }
 
-// convict fails a job whose calls have ended the process too often.
-func (r *round) convict(j *job) {
-	if deaths := r.suspects[j.key]; deaths >= maxDeaths {
-		j.failed = &entry.Attempt{Err: retry.Persistent(fmt.Errorf("the process ended %d times while %s ran for this entry", deaths, j.code()))}
-		// The next job may end the process too, and would undo this.
-		r.convicted = j
+// runsAlone reports that the round has a suspect which has had one death, so that no bystander gets a second.
+func (r *round) runsAlone() bool {
+	for _, deaths := range r.suspects {
+		if deaths > 0 {
+			return true
+		}
 	}
+	return false
+}
+
+// convict fails a job whose calls have ended the process too often.
+func (r *round) convict(ctx context.Context, j *job) error {
+	if r.suspects[j.key] < maxDeaths {
+		return nil
+	}
+	// They were counted before the head was held, when another replica may still have been in its call.
+	deaths, err := r.tx.Deaths(ctx, j.key)
+	if err != nil || deaths < maxDeaths {
+		return err
+	}
+	j.failed = &entry.Attempt{Err: retry.Persistent(fmt.Errorf("the process ended %d times while %s ran for this entry", deaths, j.code()))}
+	// The next job may end the process too, and would undo this.
+	r.convicted = j
+	return nil
 }
 
 // unmark removes what the round has marked, however that ended.
@@ -66,73 +73,65 @@ func (r *round) unmark(ctx context.Context, committed bool) {
 	}
 }
 
-// admitCall marks a suspect's call. After one death it also keeps all other calls out, so that no
-// bystander gets a second. Call the result once the call has returned.
-func (x *inTransaction) admitCall(ctx context.Context, r *round, j *job) (returned func()) {
-	if !r.background {
-		return func() {}
-	}
+// markCall marks the call that is about to be made, if its job is a suspect.
+func (r *round) markCall(ctx context.Context, j *job) {
 	deaths, suspect := r.suspects[j.key]
-	if !suspect {
-		return takeCalls(ctx, 1)
-	}
-	share := int64(1)
 	if deaths > 0 {
-		share = allCalls
-		x.log.WarnContext(ctx, "the process ended while "+j.code()+" ran for an entry, which now runs alone", "key", j.key)
+		r.log.WarnContext(ctx, "the process ended while "+j.code()+" ran for an entry, which now runs alone", "key", j.key)
 	}
-	giveBack := takeCalls(ctx, share)
-	x.store.MarkCall(ctx, j.key)
-	return func() {
-		x.store.Acquit(ctx, j.key)
-		// That may have failed, so the round's end does it again.
-		r.acquitted = append(r.acquitted, j.key)
-		giveBack()
+	if suspect {
+		r.store.MarkCall(ctx, j.key)
 	}
 }
 
-// takeCalls goes on without them after a while, since a handler that is stuck must not stop the process.
-func takeCalls(ctx context.Context, n int64) (giveBack func()) {
-	if !calls.TryAcquire(n) {
-		ctx, cancel := context.WithTimeout(ctx, longestTurn)
-		defer cancel()
-		if calls.Acquire(ctx, n) != nil {
-			return func() {}
-		}
+// unmarkCall says that the call has returned.
+func (r *round) unmarkCall(ctx context.Context, j *job) {
+	if _, suspect := r.suspects[j.key]; suspect {
+		r.store.Acquit(ctx, j.key)
+		// That may have failed, so the round's end does it again.
+		r.acquitted = append(r.acquitted, j.key)
 	}
-	return func() { calls.Release(n) }
 }
 
 // backlog picks the deliveries to watch: in each partition, a batch of those that waited when it was first seen.
 type backlog struct {
-	mu   sync.Mutex
-	ends map[store.Partition]int64
-	room map[store.Partition]int
+	mu      sync.Mutex
+	windows map[store.Partition]*window
+}
+
+// window is the offsets below next, and room more records below end.
+type window struct {
+	next, end int64
+	room      int
 }
 
 func (b *backlog) note(partitions []offsets.Partition, batchSize int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.ends == nil {
-		b.ends, b.room = map[store.Partition]int64{}, map[store.Partition]int{}
+	if b.windows == nil {
+		b.windows = map[store.Partition]*window{}
 	}
 	for _, p := range partitions {
-		id := store.Partition{Topic: p.Topic, Number: p.Number}
-		if _, seen := b.ends[id]; !seen && p.Err == nil {
-			b.ends[id], b.room[id] = p.End, batchSize
+		if id := (store.Partition{Topic: p.Topic, Number: p.Number}); b.windows[id] == nil && p.Err == nil {
+			b.windows[id] = &window{end: p.End, room: batchSize}
 		}
 	}
 }
 
 // pick passes over records below the positions that are reached, which are only being read again.
+// One that comes again because its batch failed is picked again.
 func (b *backlog) pick(jobs []*job, reached map[store.Partition]int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, j := range jobs {
 		p, offset := offsets.PartitionOf(j.delivery.Record), j.delivery.Record.Position.Offset
-		if b.room[p] > 0 && offset >= reached[p] && offset < b.ends[p] {
-			j.watched = true
-			b.room[p]--
+		w := b.windows[p]
+		if w == nil || offset < reached[p] {
+			continue
 		}
+		if w.room > 0 && offset >= w.next && offset < w.end {
+			w.next, w.room = offset+1, w.room-1
+		}
+		j.watched = offset < w.next
 	}
 }

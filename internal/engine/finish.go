@@ -47,7 +47,6 @@ func (j *job) awaitsFinish() bool { return j.entry != nil && j.entry.State == en
 // waited behind it. So a caller learns the outcome, as it would without a Finish. Whatever is left
 // falls due, and the loop of parked entries reports what goes wrong with it.
 func (x *inTransaction) followUp(ctx context.Context, delivered []*job) {
-	x.wakeForBlocked(delivered)
 	for x.settings.Finish != nil && slices.ContainsFunc(delivered, (*job).awaitsFinish) {
 		// An entry that has failed waits for its time, and one that did not move waits for another.
 		delivered = slices.DeleteFunc(slices.Clone(delivered), func(j *job) bool {

@@ -68,7 +68,7 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		r.unsaved = false
 	}
 	timeout, first := x.settings.Retry.Timeout, tasks[0]
-	returned := x.admitCall(ctx, r, first.job)
+	r.markCall(ctx, first.job)
 	traced, spans := x.startSpans(ctx, tasks)
 	r.watchdog.allow(timeout)
 	var destinations []string
@@ -85,7 +85,7 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		destinations, err = FitDestinations(destinations, len(tasks), err)
 		return err
 	}
-	interrupted := x.interruptIfBlocked(ctx, r, tasks)
+	x.watchLocks(ctx, r, tasks)
 	h = lend(traced, r.tx, first.job.code(), timeout, func(ctx context.Context, tx pgx.Tx) error {
 		if first.job.entry.Muted() {
 			return r.tx.Mute(ctx, func() error { return call(ctx, tx) })
@@ -96,8 +96,9 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 			x.log.ErrorContext(ctx, first.job.code()+" panicked", "key", first.work.Key, "stack", stack)
 		}
 	})
-	h.interrupted = interrupted()
-	returned()
+	wait := r.locks.end()
+	h.interrupted = wait == store.Interrupted
+	r.unmarkCall(ctx, first.job)
 	r.watchdog.allow(0)
 	loop.Beat(ctx)
 	for _, span := range spans {
@@ -110,6 +111,8 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		return h, nil
 	case pg.IsRace(h.err), r.isCrowdedOut(h.err):
 		return h, h.err
+	case r.beside && wait == store.Waited && h.took >= timeout:
+		return h, errQueuedTooLong
 	case h.err == nil:
 		h.destinations, r.unsaved = destinations, true
 	}

@@ -48,9 +48,16 @@ func (c *Consumer) rest(ctx, work context.Context, wait time.Duration, room func
 
 // restUntilDue returns a rest for [loop.Repeat] that goes on for as long as nothing is due.
 func (x *inTransaction) restUntilDue(ctx context.Context) func(context.Context, time.Duration) error {
+	longest := store.IdlePoll
 	return func(work context.Context, wait time.Duration) error {
 		for {
-			if why, err := x.rest(ctx, work, wait, x.room, x.woken, nil); err != nil || why != nothingIsDue {
+			why, err := x.rest(ctx, work, min(wait, longest), x.room, x.woken, nil)
+			longest = min(2*longest, store.IdlePoll)
+			if why == wasWoken {
+				// The work may not be committed yet, or not quite due, so it looks again soon.
+				longest = time.Millisecond
+			}
+			if err != nil || why != nothingIsDue {
 				return err
 			}
 			loop.Beat(ctx)
@@ -60,8 +67,11 @@ func (x *inTransaction) restUntilDue(ctx context.Context) func(context.Context, 
 
 // Wake says that something in this process has made entries due, or is about to commit that. It does not block.
 func (c *Consumer) Wake() {
-	c.executor.wake()
-	if x, outside := c.executor.(*Leased); outside {
+	switch x := c.executor.(type) {
+	case *inTransaction:
+		signal(x.woken)
+	case *Leased:
+		x.wake()
 		x.wakeFinisher()
 	}
 }

@@ -9,49 +9,45 @@ import (
 // The pace is known after this many calls.
 const leastSamples = 3
 
-// pace is how long a handler has lately taken for each entry.
+// pace is how long a handler has lately taken for each entry. Each time is zero until it is known.
 type pace struct {
+	// usual leaves the slowest call out, since a first call or a wait for a lock says little about the next.
+	usual, latest time.Duration
+	// known says that usual is. slow wants to have seen some work too, since a busy machine makes any few calls look slow.
+	known, slow bool
+}
+
+// paceMeter works out the pace once for each call.
+type paceMeter struct {
 	mu      sync.Mutex
 	samples [16]time.Duration
 	count   int
 	// seen is how much work has been timed. No one entry counts for more than a share.
 	seen time.Duration
+	pace pace
 }
 
-func (p *pace) note(took time.Duration, entries int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (m *paceMeter) note(took time.Duration, entries int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	each := took / time.Duration(entries)
-	p.seen += min(each, shareTime) * time.Duration(entries)
-	p.samples[p.count%len(p.samples)] = each
-	p.count++
-}
-
-// latest returns zero before the first call.
-func (p *pace) latest() time.Duration {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.samples[max(p.count-1, 0)%len(p.samples)]
-}
-
-// usual leaves the slowest call out, since a first call or a wait for a lock says little about the next.
-func (p *pace) usual() (each time.Duration, known bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	n := min(p.count, len(p.samples))
-	if n < leastSamples {
-		return 0, false
+	m.seen += min(each, shareTime) * time.Duration(entries)
+	m.samples[m.count%len(m.samples)] = each
+	m.count++
+	m.pace.latest = each
+	if m.count < leastSamples {
+		return
 	}
-	for _, sample := range p.samples {
-		each += sample
+	var sum time.Duration
+	for _, sample := range m.samples {
+		sum += sample
 	}
-	return (each - slices.Max(p.samples[:])) / time.Duration(n-1), true
+	m.pace.usual, m.pace.known = (sum-slices.Max(m.samples[:]))/time.Duration(min(m.count, len(m.samples))-1), true
+	m.pace.slow = m.pace.usual >= slowHandler && m.seen >= leastSamples*shareTime
 }
 
-// isSlow wants to have seen some work, since a busy machine makes any few calls look slow.
-func (p *pace) isSlow() bool {
-	each, _ := p.usual()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return each >= slowHandler && p.seen >= leastSamples*shareTime
+func (m *paceMeter) now() pace {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.pace
 }

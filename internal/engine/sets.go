@@ -27,10 +27,11 @@ func (x *inTransaction) usesSets(r *round) bool { return x.hasSets && !r.noSets 
 
 // fitting returns the first jobs, as many as should fit a transaction's time. Sets cannot end early.
 func (x *inTransaction) fitting(r *round, jobs []*job) []*job {
-	if _, known := x.pace.usual(); !known && r.background {
+	pace := x.pace.now()
+	if !pace.known && r.background {
 		return jobs[:1]
 	}
-	return jobs[:min(len(jobs), max(1, int(txBudget/max(x.pace.latest(), time.Microsecond))))]
+	return jobs[:min(len(jobs), max(1, int(txBudget/max(pace.latest, time.Microsecond))))]
 }
 
 // wavesOf sorts the first of the jobs into waves. No job bears on another in its wave, and each

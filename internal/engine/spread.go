@@ -28,21 +28,23 @@ const (
 // errCrowdedOut ends a share, whose rest is done once the others have ended.
 var errCrowdedOut = errors.New("a handler lost a lock while others ran beside it")
 
+// errQueuedTooLong is the failure of a call that was seen to wait for a lock, and then passed its deadline.
+var errQueuedTooLong = errors.New("a handler spent its time waiting for a lock")
+
 // isCrowdedOut reports a failure that may come only of running side by side, so that nobody is to pay an attempt for it.
 func (b batch) isCrowdedOut(err error) bool {
-	return b.beside && (pg.IsLockTimeout(err) || pg.IsRace(err))
+	return b.beside && (pg.IsLockTimeout(err) || pg.IsRace(err) || errors.Is(err, errQueuedTooLong) || errors.Is(err, pg.ErrDeferredTooLong))
 }
 
 // isSlow reports whether so many jobs would be done sooner side by side.
 func (c *Consumer) isSlow(jobs int) bool {
-	each, _ := c.pace.usual()
-	return c.settings.Workers > 1 && c.pace.isSlow() && time.Duration(jobs)*each > shareTime
+	pace := c.pace.now()
+	return c.settings.Workers > 1 && pace.slow && time.Duration(jobs)*pace.usual > shareTime
 }
 
 // sharesOf divides the first of the jobs, and returns how many that is.
 func (f *feed) sharesOf(jobs []*job) (shares [][]*job, n int) {
-	each, _ := f.pace.usual()
-	each, workers := max(each, slowHandler), f.settings.Workers
+	each, workers := max(f.pace.now().usual, slowHandler), f.settings.Workers
 	jobs = jobs[:min(len(jobs), workers*max(2, int(spreadTime/each)))]
 	count := workers
 	// A set may take as long as one entry does, so sets stay as large as they can be.

@@ -133,7 +133,9 @@ func (x *inTransaction) gather(ctx context.Context, r *round, wave []*job) (task
 		if !x.needsHandler(r, j) {
 			continue
 		}
-		r.convict(j)
+		if err := r.convict(ctx, j); err != nil {
+			return nil, 0, err
+		}
 		if j.failed != nil {
 			x.conclude(r, j, *j.failed)
 			continue

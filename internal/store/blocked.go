@@ -18,6 +18,9 @@ const (
 	selectOccupied   = `SELECT name FROM unnest($2::text[]) name, LATERAL (SELECT` + isInLine + `AND line = name ORDER BY turn LIMIT 1) e`
 	ownTransaction   = `coalesce(pg_current_xact_id_if_assigned()::text, '')`
 
+	// A role that the pool has set may not cancel the statements of the role that logged in.
+	asLoginRole = `SELECT set_config('role', 'none', true)`
+
 	// The transaction is found by its id, since a pooler hides its process. A wait for the ledger's
 	// other transactions ends soon, unless one of those waits for another program in its turn.
 	interruptIfBlocked = `
@@ -30,24 +33,41 @@ const (
 		others AS (
 			SELECT ARRAY(SELECT DISTINCT virtualtransaction FROM locks WHERE coalesce(pid, 0) IN (
 				SELECT pid FROM blockers EXCEPT SELECT pid FROM locks WHERE locktype = 'advisory' AND classid = ` + mark + ` AND objsubid = 2)) AS holders)
-		SELECT (SELECT holders FROM waiter, others WHERE CASE
+		SELECT EXISTS (SELECT FROM waiter), (SELECT holders FROM waiter, others WHERE CASE
 			WHEN holders && $3::text[] OR holders <> '{}' AND waitstart < pg_catalog.clock_timestamp() - $2::interval THEN pg_cancel_backend(pid) END)`
 )
 
-// InterruptIfBlocked cancels the transaction's statement if that waits for another program's lock, and
-// reports whether it did. It must have waited so long, unless the holder is the one that was last given way to.
+// LockWait is what a look at a transaction has found. A higher one says more.
+type LockWait int
+
+const (
+	// NoWait is also the answer of a look that failed.
+	NoWait LockWait = iota
+	// Waited means that the statement was left to wait for a lock.
+	Waited
+	// Interrupted means that it was cancelled.
+	Interrupted
+)
+
+// InterruptIfBlocked cancels the transaction's statement if that waits for another program's lock.
+// It must have waited so long, unless the holder is the one that was last given way to.
 // It may be called while a handler has the transaction. See [Store.aside] for ctx and urgent.
-func (t *Tx) InterruptIfBlocked(ctx context.Context, waited time.Duration, urgent bool) bool {
+func (t *Tx) InterruptIfBlocked(ctx context.Context, waited time.Duration, urgent bool) LockWait {
 	var (
 		batch   pgx.Batch
+		waits   bool
 		holders []string
 	)
-	batch.Queue(interruptIfBlocked, t.id, waited, t.store.lockHolders.Load()).QueryRow(scanInto(&holders))
-	if !t.store.aside(ctx, &batch, urgent) || holders == nil {
-		return false
+	batch.Queue(asLoginRole)
+	batch.Queue(interruptIfBlocked, t.id, waited, t.store.lockHolders.Load()).QueryRow(func(row pgx.Row) error { return row.Scan(&waits, &holders) })
+	switch {
+	case !t.store.aside(ctx, &batch, urgent) || !waits:
+		return NoWait
+	case holders == nil:
+		return Waited
 	}
 	t.store.lockHolders.Store(&holders)
-	return true
+	return Interrupted
 }
 
 // HasTemporaryLines reports whether any of the consumer's entries stood in a temporary line when the heads were taken.

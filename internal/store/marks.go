@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"hash/fnv"
+	"math"
 	"math/rand/v2"
 
 	"github.com/jackc/pgx/v5"
@@ -15,13 +16,19 @@ import (
 // apart, since they must outlive the transaction that they are about.
 
 const (
-	insertMark  = `INSERT INTO onceward.marks (consumer, id, keys, of_call) VALUES ($1, $2, $3, $4)`
+	insertMark = `INSERT INTO onceward.marks (consumer, id, keys, of_call) VALUES ($1, $2, $3, $4)`
+	// See thisProcess.
 	selectMarks = `
 		SELECT key, count(*) FILTER (WHERE of_call) FROM onceward.marks, unnest(keys) key
-		WHERE consumer = $1 AND key IN (SELECT unnest($2::bigint[])) GROUP BY key`
+		WHERE consumer = $1 AND key IN (SELECT unnest($2::bigint[])) AND id >> 32 <> $3 GROUP BY key`
 	deleteMark      = `DELETE FROM onceward.marks WHERE consumer = $1 AND (id = $2 OR made_at < now() - interval '7 days')`
 	deleteCallMarks = `DELETE FROM onceward.marks WHERE consumer = $1 AND of_call AND keys <@ $2::bigint[]`
 )
+
+// thisProcess is the upper half of the ids of its marks. Those show no death, even if an outage has kept it from removing them.
+var thisProcess = 1 + rand.Int64N(math.MaxInt32)
+
+func newMarkID() int64 { return thisProcess<<32 | int64(rand.Uint32()) }
 
 // Mark says that handlers are about to run for some keys.
 type Mark struct {
@@ -40,8 +47,8 @@ func hashOf(key *event.Key) int64 {
 // which were left, each with the number of its own calls that never returned.
 func (s *Store) Mark(ctx context.Context, keys []event.Key) (mark *Mark, suspects map[event.Key]int) {
 	var batch pgx.Batch
-	mark, hashes, deaths := &Mark{s, rand.Int64()}, pg.Column(keys, hashOf), map[int64]int{}
-	s.queue(&batch, selectMarks, hashes).Query(eachRow(func(hash int64, n int) { deaths[hash] = n }))
+	mark, hashes, deaths := &Mark{s, newMarkID()}, pg.Column(keys, hashOf), map[int64]int{}
+	s.queue(&batch, selectMarks, hashes, thisProcess).Query(eachRow(func(hash int64, n int) { deaths[hash] = n }))
 	s.queue(&batch, insertMark, mark.id, hashes, false)
 	s.sendMarks(ctx, &batch)
 	suspects = map[event.Key]int{}
@@ -51,6 +58,14 @@ func (s *Store) Mark(ctx context.Context, keys []event.Key) (mark *Mark, suspect
 		}
 	}
 	return mark, suspects
+}
+
+// Deaths counts the key's calls that never returned. The transaction holds its head, so none is still running.
+func (t *Tx) Deaths(ctx context.Context, key event.Key) (deaths int, err error) {
+	var batch pgx.Batch
+	t.store.queue(&batch, selectMarks, []int64{hashOf(&key)}, thisProcess).Query(eachRow(func(_ int64, n int) { deaths = n }))
+	err = t.send(ctx, &batch)
+	return deaths, err
 }
 
 // Remove says that the process has outlived the handlers. It also removes the marks of these keys' calls.
@@ -75,7 +90,7 @@ func (s *Store) sendMarks(ctx context.Context, batch *pgx.Batch) {
 
 // MarkCall marks one call for the key.
 func (s *Store) MarkCall(ctx context.Context, key event.Key) {
-	s.sendAside(ctx, insertMark, rand.Int64(), []int64{hashOf(&key)}, true)
+	s.sendAside(ctx, insertMark, newMarkID(), []int64{hashOf(&key)}, true)
 }
 
 // Acquit removes the marks of all the key's calls.

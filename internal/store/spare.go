@@ -37,13 +37,13 @@ var spares struct {
 }
 
 // aside sends a batch, and reports whether that worked. ctx ends only the wait for a connection.
-// Unless it is urgent, it waits for one of the pool's.
+// Unless it is urgent, it gives up if the pool has none.
 func (s *Store) aside(ctx context.Context, batch *pgx.Batch, urgent bool) bool {
 	if time.Now().UnixNano() < s.asides.restUntil.Load() {
 		return false
 	}
 	conn, err := s.acquireAside(ctx, urgent)
-	if err != nil && ctx.Err() != nil {
+	if err != nil && (ctx.Err() != nil || !urgent) {
 		return false
 	}
 	if err == nil {
@@ -67,14 +67,20 @@ func (s *Store) warnOnce(ctx context.Context, err error) {
 
 func (s *Store) acquireAside(ctx context.Context, urgent bool) (*pgxpool.Conn, error) {
 	if !urgent {
-		return s.Pool.Acquire(ctx)
+		return acquireWithin(ctx, s.Pool, poolPatience)
 	}
-	if s.spare(ctx, false) == nil {
+	if s.spare(ctx, false) == nil || s.Pool.Stat().IdleConns() > 0 {
 		if conn, err := acquireWithin(ctx, s.Pool, poolPatience); err == nil || ctx.Err() != nil {
 			return conn, err
 		}
 	}
-	return acquireWithin(ctx, s.spare(ctx, true), asidePatience)
+	for {
+		spare := s.spare(ctx, true)
+		// Another consumer closes the spare when it stops.
+		if conn, err := acquireWithin(ctx, spare, asidePatience); err == nil || s.spare(ctx, false) == spare {
+			return conn, err
+		}
+	}
 }
 
 func acquireWithin(ctx context.Context, pool *pgxpool.Pool, limit time.Duration) (*pgxpool.Conn, error) {
