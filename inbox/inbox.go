@@ -47,7 +47,11 @@ func (in *Inbox) Deliver(ctx context.Context, records ...event.Record) ([]Result
 
 // Submit delivers a payload under a key of the caller's, wherever the consumer would look for one,
 // and whatever its type. If the consumer reads types and the payload names none, it is the operation.
+// It fails if the consumer's revision is [FromOffset] or [FromRecordTime].
 func (in *Inbox) Submit(ctx context.Context, key event.Key, payload []byte) (Result, error) {
+	if err := in.engine().CheckSubmit(); err != nil {
+		return Result{}, err
+	}
 	return in.engine().Submit(ctx, key, payload)
 }
 

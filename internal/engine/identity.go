@@ -14,6 +14,18 @@ import (
 // Locator is a place in a record.
 type Locator string
 
+// Package inbox explains these places.
+const (
+	FromOffset     Locator = "offset"
+	FromRecordTime Locator = "record_time"
+)
+
+// HeaderEncoding is how a producer wrote a header's value.
+type HeaderEncoding string
+
+// HeaderEncodings maps a header's name, or "*" for all the others, to its encoding.
+type HeaderEncodings map[string]HeaderEncoding
+
 // Identity says where an event's key is.
 type Identity struct {
 	// RequestID, Revision and Operation are each read from their ce_ header, or else from the
@@ -23,6 +35,8 @@ type Identity struct {
 	// top-level field type. Setting it has types read even by a consumer that lists none, so that
 	// two types under one key are a conflict.
 	Type Locator
+	// Headers says how the producer encoded each header that is not plain text.
+	Headers HeaderEncodings
 	// Func, in place of the first three, returns the key of a record whose payload has been
 	// decoded. An empty operation gets the consumer's default. An error makes the delivery
 	// invalid. It must give the same answer every time.
@@ -30,10 +44,13 @@ type Identity struct {
 }
 
 func (s Settings) reader() (*identity.Reader, error) {
-	id := s.Identity
+	id, headers := s.Identity, identity.Encodings{}
+	for name, encoding := range id.Headers {
+		headers[name] = identity.Encoding(encoding)
+	}
 	reader, err := identity.Compile(identity.Rules{
 		RequestID: string(id.RequestID), Revision: string(id.Revision), Operation: string(id.Operation), Type: string(id.Type),
-		Typed: len(s.Types) > 0 || id.Type != "", Keyless: id.Func != nil,
+		Headers: headers, Typed: len(s.Types) > 0 || id.Type != "", Keyless: id.Func != nil,
 	})
 	switch {
 	case err != nil:
@@ -43,7 +60,7 @@ func (s Settings) reader() (*identity.Reader, error) {
 	case slices.Contains(s.Types, ""):
 		return nil, errors.New("one of the types is empty")
 	}
-	return reader, nil
+	return reader, reader.CheckHeaders()
 }
 
 func (c *Consumer) keyOf(record event.Record, claims identity.Claims) (event.Key, error) {
@@ -62,4 +79,13 @@ func (c *Consumer) keyOf(record event.Record, claims identity.Claims) (event.Key
 	}
 	key.Operation = cmp.Or(key.Operation, operation)
 	return key, key.Validate()
+}
+
+// CheckSubmit fails if the topic decides the revision. One of the caller's would make records stale, or take the key of one.
+func (c *Consumer) CheckSubmit() error {
+	if c.reader.RevisionIsOffset() || c.reader.RevisionIsRecordTime() {
+		return fmt.Errorf("consumer %s takes its revision from each record's %s, and submitted work has none; send it through the topic",
+			c.settings.Name, c.settings.Identity.Revision)
+	}
+	return nil
 }

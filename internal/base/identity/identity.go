@@ -2,9 +2,10 @@
 package identity
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/onceward/onceward/event"
@@ -19,41 +20,14 @@ type Claims struct {
 	// EventID and Type are read even when the rest cannot be. Type is read only if it is needed.
 	EventID, Type string
 
-	payload []byte
+	// items has the value at each place of a request id that is a list.
+	items []*string
+	// key is the record key, out of any wrapper, if its fields are read.
+	payload, key []byte
 }
 
 // Unreadable says why the payload gave no fields, if it is not a JSON object.
 func (c Claims) Unreadable() error { return canon.Members(c.payload, func([]byte, canon.Value) {}) }
-
-// Rules has the text of each part's locator. See inbox.Identity for their meaning.
-type Rules struct {
-	RequestID, Revision, Operation, Type string
-	// Typed asks for each event's type, and Keyless for nothing else but its id.
-	Typed, Keyless bool
-}
-
-// Reader is a compiled set of [Rules].
-type Reader struct {
-	request, revision, operation, kind locator
-	typed                              bool
-}
-
-// Compile checks the rules.
-func Compile(rules Rules) (*Reader, error) {
-	r := &Reader{typed: rules.Typed || rules.Operation == eventType}
-	request := standard("request_id", event.HeaderRequestID)
-	revision, operation := standard("revision", event.HeaderRevision), standard("operation", event.HeaderOperation)
-	if rules.RequestID == eventID || rules.RequestID == sourceAndID || rules.Keyless {
-		// In such an event, fields of these names are content.
-		request, revision, operation = locator{special: nowhere}, locator{special: nowhere}, locator{special: nowhere}
-	}
-	var errs [4]error
-	r.request, errs[0] = parseLocator("request_id", rules.RequestID, request)
-	r.revision, errs[1] = parseLocator("revision", rules.Revision, revision)
-	r.operation, errs[2] = parseLocator("operation", rules.Operation, operation)
-	r.kind, errs[3] = parseLocator("type", rules.Type, standard("type", event.HeaderType))
-	return r, cmp.Or(errs[:]...)
-}
 
 var standardReader, _ = Compile(Rules{})
 
@@ -62,119 +36,128 @@ func Read(headers event.Headers, payload []byte) (Claims, error) {
 	return standardReader.Read(event.Record{Headers: headers, Value: payload})
 }
 
-// ReadsTypes reports whether [Claims] have their Type.
-func (r *Reader) ReadsTypes() bool { return r.typed }
-
-// Fields returns the paths of the fields that hold parts of the key.
-func (r *Reader) Fields() (paths []string) {
-	for _, at := range [...]locator{r.request, r.revision, r.operation} {
-		if at.field != "" {
-			paths = append(paths, at.field)
-		}
-	}
-	return paths
-}
-
-// ReadsOperation reports whether an event can name its operation.
-func (r *Reader) ReadsOperation() bool { return r.operation.special != nowhere }
-
 // TypeIn returns the type if it is in the headers, which wins over one in the payload.
 func (r *Reader) TypeIn(headers event.Headers) string {
+	kind, _ := r.typeIn(headers)
+	return kind
+}
+
+func (r *Reader) typeIn(headers event.Headers) (string, error) {
 	if !r.typed || r.kind.header == "" {
-		return ""
+		return "", nil
 	}
-	return headers.Get(r.kind.header)
+	return r.headers.last(headers, r.kind.header)
 }
 
 // Read fails if a part is malformed, or if two mentions of it disagree.
 func (r *Reader) Read(record event.Record) (Claims, error) {
-	// These are the values of the top-level names that the five locators begin with.
-	var found [5][]canon.Value
-	locators := [...]*locator{&r.request, &r.revision, &r.operation, &r.kind, &eventIDField}
-	if !r.typed {
-		locators[3] = &locator{}
+	claims := Claims{payload: record.Payload()}
+	// The usual rules need no more slots than these, which stay on the stack.
+	fields := make(found, 8)
+	if r.slots() > len(fields) {
+		fields = make(found, r.slots())
 	}
-	if payload := record.Payload(); mayName(payload, locators[:]) {
-		err := canon.Members(payload, func(name []byte, value canon.Value) {
-			for i, at := range locators {
-				if at.path != nil && string(name) == at.path[0] {
-					found[i] = append(found[i], value)
-				}
-			}
-		})
-		if err != nil {
-			clear(found[:])
-		}
+	fields.collect(claims.payload, r.inPayload)
+	if r.inKey != nil && record.Key != nil {
+		claims.key, _ = unwrap(record.Key)
+		fields.collect(claims.key, r.inKey)
 	}
-	id, revision, operation, kind := textPart(), revisionPart(), textPart(), textPart()
-	id.read(r.request, record.Headers, found[0])
-	revision.read(r.revision, record.Headers, found[1])
-	operation.read(r.operation, record.Headers, found[2])
+	revision, operation := revisionPart(&r.revision), textPart()
+	revision.read(&r.revision, record.Headers, fields)
+	operation.read(&r.operation, record.Headers, fields)
+	claims.Revision, claims.Operation = revision.value, operation.value
 
-	claims := Claims{
-		RequestID: id.value, Revision: revision.value, Operation: operation.value,
-		EventID: record.Headers.EventID(), Type: r.TypeIn(record.Headers), payload: record.Payload(),
+	badType := r.readType(&record, fields, &claims)
+	badRequest := r.readRequest(&record, fields, &claims)
+	switch {
+	case r.RevisionIsOffset() && record.Position != nil && record.Position.Offset >= 0:
+		claims.Revision = new(record.Position.Offset)
+	case r.RevisionIsRecordTime() && isTimestamp(record.Time):
+		claims.Revision = new(record.Time.UnixMicro())
 	}
-	if r.typed && claims.Type == "" {
-		if kind.read(r.kind, nil, found[3]); kind.value != nil && kind.err == nil {
+	return claims, cmp.Or(badRequest, revision.err, operation.err, badType)
+}
+
+func (r *Reader) readType(record *event.Record, fields found, claims *Claims) (err error) {
+	claims.Type, err = r.typeIn(record.Headers)
+	if r.typed && claims.Type == "" && err == nil {
+		kind := textPart()
+		kind.read(&r.kind, nil, fields)
+		if err = kind.err; kind.value != nil && err == nil {
 			claims.Type = *kind.value
 		}
-	}
-	if claims.EventID == "" && len(found[4]) > 0 {
-		own := textPart()
-		own.read(eventIDField, nil, found[4])
-		if claims.EventID, _ = own.fromJSON(found[4][0]); r.request.special == eventID {
-			id.err = own.err
-		}
-	}
-	r.readSpecials(record, &claims)
-	return claims, cmp.Or(id.err, revision.err, operation.err, kind.err)
-}
-
-var quote = []byte(`"`)
-
-// mayName spares most payloads a parse. Without an escape, a name can be spelt in only one way.
-func mayName(payload []byte, locators []*locator) bool {
-	if bytes.IndexByte(payload, '\\') >= 0 {
-		return true
-	}
-	// Then the quotes also come in pairs, if it is JSON.
-	for {
-		_, rest, _ := bytes.Cut(payload, quote)
-		text, rest, found := bytes.Cut(rest, quote)
-		if !found {
-			return false
-		}
-		for _, at := range locators {
-			if at.path != nil && at.path[0] == string(text) {
-				return true
-			}
-		}
-		payload = rest
-	}
-}
-
-var eventIDField = standard("event_id", "")
-
-func (r *Reader) readSpecials(record event.Record, claims *Claims) {
-	var id string
-	switch r.request.special {
-	case recordKey:
-		id = string(record.Key)
-	case eventID:
-		id = claims.EventID
-	case sourceAndID:
-		// A source is a URI, in which a space is %20. So the first space ends it.
-		if source, own := record.Headers.Get(event.HeaderSource), record.Headers.Get(event.HeaderID); source != "" && own != "" {
-			id = strings.ReplaceAll(source, " ", "%20") + " " + own
-		}
-	}
-	if id != "" {
-		claims.RequestID = new(id)
 	}
 	if r.operation.special == eventType && claims.Type != "" {
 		claims.Operation = new(claims.Type)
 	}
+	return err
+}
+
+// readEventID returns an error that matters only if the id is a part of the key.
+func (r *Reader) readEventID(headers event.Headers, fields found) (string, error) {
+	id, err := r.headers.eventID(headers)
+	if id != "" || err != nil || len(fields[r.id.slot]) == 0 {
+		return id, err
+	}
+	own := textPart()
+	own.read(&r.id, nil, fields)
+	id, _ = own.fromJSON(fields[r.id.slot][0])
+	return id, own.err
+}
+
+func (r *Reader) readRequest(record *event.Record, fields found, claims *Claims) (err error) {
+	var badID error
+	claims.EventID, badID = r.readEventID(record.Headers, fields)
+	valueAt := func(at *locator) (*string, error) {
+		switch at.special {
+		case recordKey:
+			return unlessEmpty(string(record.Key)), nil
+		case eventID:
+			return unlessEmpty(claims.EventID), badID
+		case sourceAndID:
+			return r.sourceAndID(record.Headers)
+		}
+		id := textPart()
+		id.read(at, record.Headers, fields)
+		return id.value, id.err
+	}
+	if len(r.request) == 1 {
+		claims.RequestID, err = valueAt(&r.request[0])
+		return err
+	}
+	claims.items = make([]*string, len(r.request))
+	values := make([]string, 0, len(r.request))
+	for i := range r.request {
+		value, bad := valueAt(&r.request[i])
+		if bad == nil && value != nil && strings.TrimSpace(*value) == "" {
+			// All the records that lack this part would be one request.
+			bad = fmt.Errorf("%s is blank, and is a part of the request_id", r.request[i].place())
+		}
+		if claims.items[i], err = value, cmp.Or(err, bad); value != nil {
+			values = append(values, *value)
+		}
+	}
+	if err == nil && len(values) == len(r.request) {
+		claims.RequestID = new(Join(values...))
+	}
+	return err
+}
+
+func (r *Reader) sourceAndID(headers event.Headers) (*string, error) {
+	source, badSource := r.headers.last(headers, event.HeaderSource)
+	id, badID := r.headers.last(headers, event.HeaderID)
+	if source == "" || id == "" {
+		return nil, cmp.Or(badSource, badID)
+	}
+	// A source is a URI, in which a space is %20. So the first space ends it.
+	return new(strings.ReplaceAll(source, " ", "%20") + " " + id), nil
+}
+
+func unlessEmpty(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return new(text)
 }
 
 // Key completes the claims with a consumer's defaults, each of which may be nil or empty.
@@ -185,13 +168,16 @@ func (r *Reader) Key(claims Claims, revision *int64, operation string) (event.Ke
 	}
 	switch {
 	case claims.RequestID == nil:
-		return event.Key{}, errors.New("no request_id: " + r.request.absence(claims.Unreadable()))
+		return event.Key{}, errors.New("no request_id: " + r.request[max(0, slices.Index(claims.items, nil))].absence(claims))
+	case claims.Revision == nil && (r.RevisionIsOffset() || r.RevisionIsRecordTime()):
+		// A default would have no place in the order of the topic's records.
+		return event.Key{}, errors.New("no revision: " + r.revision.absence(claims))
 	case revision == nil:
-		return event.Key{}, errors.New("no revision: " + r.revision.absence(claims.Unreadable()) + noDefault)
+		return event.Key{}, errors.New("no revision: " + r.revision.absence(claims) + noDefault)
 	case claims.Operation != nil:
 		operation = *claims.Operation
 	case operation == "":
-		return event.Key{}, errors.New("no operation: " + r.operation.absence(claims.Unreadable()) + noDefault)
+		return event.Key{}, errors.New("no operation: " + r.operation.absence(claims) + noDefault)
 	}
 	key := event.Key{RequestID: *claims.RequestID, Revision: *revision, Operation: operation}
 	return key, key.Validate()
@@ -199,19 +185,41 @@ func (r *Reader) Key(claims Claims, revision *int64, operation string) (event.Ke
 
 // NoType says where a type was looked for in vain.
 func (r *Reader) NoType(claims Claims) error {
-	return errors.New("no type: " + r.kind.absence(claims.Unreadable()))
+	return errors.New("no type: " + r.kind.absence(claims))
 }
 
 // Agrees fails if a field of the record's payload names a part of another key.
 func (r *Reader) Agrees(record event.Record, key event.Key) error {
+	if len(r.headers) > 0 {
+		// Submitted work has its key in headers that are plain text, however the producer encodes them.
+		record.Headers = nil
+	}
 	claims, err := r.Read(record)
-	if err == nil && (differs(r.request, claims.RequestID, key.RequestID) ||
-		differs(r.revision, claims.Revision, key.Revision) || differs(r.operation, claims.Operation, key.Operation)) {
+	if err == nil && (r.requestDiffers(claims, key.RequestID) ||
+		differs(&r.revision, claims.Revision, key.Revision) || differs(&r.operation, claims.Operation, key.Operation)) {
 		err = errors.New("the payload names another key than " + key.String())
 	}
 	return err
 }
 
-func differs[T comparable](at locator, claim *T, part T) bool {
+// requestDiffers compares a list item by item, since the payload may hold only some of them.
+func (r *Reader) requestDiffers(claims Claims, id string) bool {
+	if len(r.request) == 1 {
+		return differs(&r.request[0], claims.RequestID, id)
+	}
+	values := Split(id)
+	if len(values) != len(r.request) {
+		// No item is blank, so each one that the payload has differs.
+		values = make([]string, len(r.request))
+	}
+	for i, value := range values {
+		if differs(&r.request[i], claims.items[i], value) {
+			return true
+		}
+	}
+	return false
+}
+
+func differs[T comparable](at *locator, claim *T, part T) bool {
 	return at.field != "" && claim != nil && *claim != part
 }

@@ -1,7 +1,9 @@
 package identity
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/onceward/onceward/internal/base/canon"
@@ -14,17 +16,50 @@ const (
 	sourceAndID = "source_and_id"
 	eventType   = "type"
 	nowhere     = "none"
+	offset      = "offset"
+	recordTime  = "record_time"
 )
 
 // locator is where one part is found: in a header, in a field, in both, or in a special place.
 type locator struct {
-	header, field string
-	path          []string
-	special       string
+	// field is of the payload, and keyField of the record key. path is that of either.
+	header, field, keyField string
+	path                    []string
+	// isTime says that the field holds a time.
+	isTime  bool
+	special string
+
+	// encoding is the header's, and slot is where [found] has the path's first name.
+	encoding Encoding
+	slot     int
 }
 
 func standard(field, header string) locator {
 	return locator{header: header, field: field, path: []string{field}}
+}
+
+// parseRequest returns the places whose values make up the request id.
+func parseRequest(text string, fallback locator) ([]locator, error) {
+	list, isList := strings.CutPrefix(text, listPrefix)
+	if !isList {
+		at, err := parseLocator("request_id", text, fallback)
+		return []locator{at}, err
+	}
+	items := Split(list)
+	if items == nil || slices.Contains(items, "") {
+		return nil, errors.New("identity request_id: the list is empty, or has an empty item")
+	}
+	places := make([]locator, len(items))
+	for i, item := range items {
+		var err error
+		if places[i], err = parseLocator("request_id", item, fallback); err != nil {
+			return nil, err
+		}
+		if slices.Contains(items[:i], item) {
+			return nil, fmt.Errorf("identity request_id: the list has %q twice", item)
+		}
+	}
+	return places, nil
 }
 
 func parseLocator(part, text string, fallback locator) (locator, error) {
@@ -34,37 +69,67 @@ func parseLocator(part, text string, fallback locator) (locator, error) {
 		return fallback, nil
 	case kind == "header" && name != "":
 		return locator{header: name}, nil
-	case kind == "field":
+	case kind == "field", kind == "key", kind == "time" && part == "revision":
 		path, err := canon.SplitPath(name)
 		if err != nil {
 			return locator{}, fmt.Errorf("identity %s: %q %w", part, text, err)
 		}
-		return locator{field: name, path: path}, nil
+		if kind == "key" {
+			return locator{keyField: name, path: path}, nil
+		}
+		return locator{field: name, path: path, isTime: kind == "time"}, nil
+	case strings.HasPrefix(text, listPrefix):
+		return locator{}, fmt.Errorf("identity %s: only request_id can be a list, and no list can hold another", part)
 	}
 	allowed := map[string][]string{
 		"request_id": {recordKey, eventID, sourceAndID},
-		"revision":   {nowhere},
+		"revision":   {offset, recordTime, nowhere},
 		"operation":  {eventType, nowhere},
 	}[part]
-	for _, special := range allowed {
-		if text == special {
-			return locator{special: special}, nil
-		}
+	if slices.Contains(allowed, text) {
+		return locator{special: text}, nil
 	}
-	forms := append([]string{"header:NAME", "field:PATH"}, allowed...)
+	forms := slices.Concat([]string{"header:NAME", "field:PATH"}, allowed, []string{"key:PATH"})
+	if part == "revision" {
+		forms = append(forms, "time:PATH")
+	}
 	return locator{}, fmt.Errorf("identity %s: %q is not one of %s", part, text, strings.Join(forms, ", "))
 }
 
+// namesEvent reports whether the place holds the id of one event.
+func (l locator) namesEvent() bool { return l.special == eventID || l.special == sourceAndID }
+
+// place names the locator's field or special place, and else its header.
+func (l *locator) place() place {
+	switch {
+	case l.field != "":
+		return place{"field", l.field}
+	case l.keyField != "":
+		return place{"key field", l.keyField}
+	case l.special != "":
+		return place{"the", l.special}
+	}
+	return place{"header", l.header}
+}
+
 // absence says where the part was looked for in vain.
-func (l locator) absence(unreadable error) string {
+func (l *locator) absence(c Claims) string {
 	var places []string
 	if l.header != "" {
 		places = append(places, "there is no "+l.header+" header")
 	}
-	if l.field != "" && unreadable != nil {
+	switch {
+	case l.field != "" && c.Unreadable() != nil:
 		places = append(places, "the payload is not a JSON object")
-	} else if l.field != "" {
+	case l.field != "":
 		places = append(places, "the payload has no "+l.field+" field")
+	case l.keyField == "":
+	case c.key == nil:
+		return "the record has no key, in which to find " + l.keyField
+	case !isObject(c.key):
+		return "the record key is not a JSON object, in which to find " + l.keyField
+	default:
+		return "the record key has no " + l.keyField + " field"
 	}
 	if len(places) > 0 {
 		return strings.Join(places, ", and ")
@@ -75,12 +140,16 @@ func (l locator) absence(unreadable error) string {
 		sourceAndID: "the event lacks its CloudEvents source or id",
 		eventType:   "the event has no type",
 		nowhere:     "none is read",
+		offset:      "the record has no offset, since it was not read from a topic",
+		recordTime:  "the record has no timestamp, or one outside the years 1970 to 9998",
 	}[l.special]
 }
 
+func isObject(text []byte) bool { return canon.Members(text, func([]byte, canon.Value) {}) == nil }
+
 // descend returns what the path names, given the values that its first name has. A repeated name
 // can make that several.
-func (l locator) descend(values []canon.Value) ([]canon.Value, error) {
+func (l *locator) descend(values []canon.Value) ([]canon.Value, error) {
 	for depth := 1; depth < len(l.path); depth++ {
 		var inner []canon.Value
 		for _, outer := range values {
@@ -93,7 +162,7 @@ func (l locator) descend(values []canon.Value) ([]canon.Value, error) {
 				}
 			})
 			if err != nil {
-				return nil, fmt.Errorf("field %s cannot be read, since %s is not an object", l.field, l.path[depth-1])
+				return nil, fmt.Errorf("%s cannot be read, since %s is not an object", l.place(), l.path[depth-1])
 			}
 		}
 		values = inner

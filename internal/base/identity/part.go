@@ -36,15 +36,14 @@ func (p *part[T]) note(where place, value T, err error) {
 	}
 }
 
-// read takes the values that the first name of the locator's path has.
-func (p *part[T]) read(at locator, headers event.Headers, fields []canon.Value) {
-	if fields, p.err = at.descend(fields); p.err != nil {
+func (p *part[T]) read(at *locator, headers event.Headers, all found) {
+	fields, err := at.descend(all[at.slot])
+	if p.err = err; err != nil {
 		return
 	}
 	for _, h := range headers {
-		if h.Name == at.header && h.Value != nil && at.header != "" {
-			value, err := p.fromText(string(h.Value))
-			p.note(place{"header", at.header}, value, err)
+		if h.Name == at.header && at.header != "" {
+			p.readHeader(at, h.Value)
 		}
 	}
 	for _, raw := range fields {
@@ -52,7 +51,18 @@ func (p *part[T]) read(at locator, headers event.Headers, fields []canon.Value) 
 			continue
 		}
 		value, err := p.fromJSON(raw)
-		p.note(place{"field", at.field}, value, err)
+		p.note(at.place(), value, err)
+	}
+}
+
+func (p *part[T]) readHeader(at *locator, raw []byte) {
+	var value T
+	plain, err := at.encoding.decode(raw)
+	if plain != nil {
+		value, err = p.fromText(string(plain))
+	}
+	if plain != nil || err != nil {
+		p.note(place{"header", at.header}, value, err)
 	}
 }
 
@@ -69,7 +79,10 @@ func (p *part[T]) fromJSON(raw canon.Value) (value T, err error) {
 
 func textPart() part[string] { return part[string]{fromText: asText, fromNumber: digits} }
 
-func revisionPart() part[int64] {
+func revisionPart(at *locator) part[int64] {
+	if at.isTime {
+		return part[int64]{fromText: microseconds, fromNumber: func([]byte) (int64, error) { return 0, errTimeIsCount }}
+	}
 	return part[int64]{fromNumber: revision, fromText: func(s string) (int64, error) { return revision([]byte(s)) }}
 }
 

@@ -17,7 +17,7 @@ import (
 
 const maxMerges = 16
 
-// shorthand is a struct that may be written as a single value instead.
+// shorthand is a struct or a map that may be written as a single value instead.
 type shorthand interface{ fromText(string) error }
 
 // selfDecoder is a value that needs more of its node than the text, such as its type or the files that it names.

@@ -4,15 +4,48 @@ import "github.com/onceward/onceward/inbox"
 
 // Identity is [inbox.Identity].
 type Identity struct {
-	RequestID string `yaml:"request_id"`
-	Revision  string `yaml:"revision"`
-	Operation string `yaml:"operation"`
-	Type      string `yaml:"type"`
+	RequestID Places    `yaml:"request_id"`
+	Revision  string    `yaml:"revision"`
+	Operation string    `yaml:"operation"`
+	Type      string    `yaml:"type"`
+	Headers   Encodings `yaml:"headers"`
+}
+
+// Places is one place in a record, or a list of them.
+type Places []string
+
+func (p *Places) fromText(place string) error {
+	// An empty value, as of a variable that is not set, leaves the default.
+	if place != "" {
+		*p = Places{place}
+	}
+	return nil
+}
+
+// Encodings is [inbox.HeaderEncodings], or one encoding for all headers.
+type Encodings map[string]string
+
+func (e *Encodings) fromText(encoding string) error {
+	if encoding != "" {
+		*e = Encodings{"*": encoding}
+	}
+	return nil
 }
 
 func (i Identity) settings() inbox.Identity {
-	return inbox.Identity{
-		RequestID: inbox.Locator(i.RequestID), Revision: inbox.Locator(i.Revision),
-		Operation: inbox.Locator(i.Operation), Type: inbox.Locator(i.Type),
+	id := inbox.Identity{Revision: inbox.Locator(i.Revision), Operation: inbox.Locator(i.Operation), Type: inbox.Locator(i.Type)}
+	if i.RequestID != nil {
+		places := make([]inbox.Locator, len(i.RequestID))
+		for n, place := range i.RequestID {
+			places[n] = inbox.Locator(place)
+		}
+		id.RequestID = inbox.FromAll(places...)
 	}
+	if i.Headers != nil {
+		id.Headers = inbox.HeaderEncodings{}
+		for name, encoding := range i.Headers {
+			id.Headers[name] = inbox.HeaderEncoding(encoding)
+		}
+	}
+	return id
 }
