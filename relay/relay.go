@@ -140,26 +140,21 @@ func (r *Relay) Run(ctx context.Context) error {
 
 // poll repeats passes until ctx ends. The one under way may then finish.
 func (s *session) poll(ctx context.Context) {
-	work, cancel := loop.Finish(ctx)
-	defer cancel()
 	woken, stop := wake.Listen(s.schema.Name())
 	defer stop()
 	polls := pace{longest: min(s.idle, s.lease/renewals), woken: woken}
-	outage := loop.Outage{Log: s.log, What: "relaying"}
-	for ctx.Err() == nil {
+	pass := func(work context.Context) (int, error) {
 		s.quiet = polls.quiet()
 		done, err := s.pass(work)
-		if err != nil {
-			outage.Failed(ctx, err)
-			continue
-		}
-		outage.Over(ctx)
 		if done.moved > 0 {
 			polls.found()
-		} else {
-			polls.pause(ctx)
 		}
+		return done.moved, err
 	}
+	loop.Repeat(ctx, loop.Outage{Log: s.log, What: "relaying"}, polls.longest, pass, func(context.Context, time.Duration) error {
+		polls.pause(ctx)
+		return nil
+	})
 }
 
 // watch shows one of the relay's loops to the probes.

@@ -51,8 +51,7 @@ const (
 		WHERE bytes_before < $1
 		ORDER BY id`
 
-	// For a few rows, PostgreSQL would plan the statement anew each time, which takes longer than running it.
-	pinAndKeepPlan = pg.PinPlan + `, set_config('plan_cache_mode', 'force_generic_plan', true)`
+	pinAndKeepPlan = pg.PinPlan + `, ` + pg.SetGeneric
 	// A delete that a crash undoes costs only a repeat.
 	beginSettling   = pinAndKeepPlan + `, set_config('synchronous_commit', 'off', true)`
 	deletePublished = `DELETE FROM onceward.outbox WHERE id = ANY($1::bigint[])`
@@ -119,16 +118,9 @@ func queryValue[T any](ctx context.Context, r *Relay, query string, args ...any)
 func (r *Relay) read(ctx context.Context, ids []int64) (page []*row, err error) {
 	var batch pgx.Batch
 	batch.Queue(pg.PinPlan)
-	batch.Queue(r.schema.SQL(selectPage), batchBytes, ids).Query(scanInto(&page))
+	batch.Queue(r.schema.SQL(selectPage), batchBytes, ids).Query(pg.CollectInto(&page, scanRow))
 	err = r.transact(ctx, bulkPatience, &batch)
 	return page, err
-}
-
-func scanInto(page *[]*row) func(pgx.Rows) error {
-	return func(rows pgx.Rows) (err error) {
-		*page, err = pgx.CollectRows(rows, scanRow)
-		return err
-	}
 }
 
 func scanRow(from pgx.CollectableRow) (*row, error) {

@@ -54,7 +54,7 @@ const (
 		)` + listFrom + `(SELECT * FROM unseen WHERE id <= $7 UNION ALL TABLE beyond)` + listWhere + `,
 			(SELECT max(id) FROM beyond HAVING count(*) = $4)` + listEnd
 	// With stale statistics the planner would read the whole backlog for each part, and sort it.
-	followIndex = pg.PinPlan + `, set_config('enable_sort', 'off', true)`
+	followIndex = pg.PinPlan + `, ` + pg.SetUnsorted
 )
 
 // window finds the rows to send. While an old snapshot keeps vacuum away, reading from the oldest
@@ -123,7 +123,7 @@ func (s *session) list(ctx context.Context) error {
 	batch.Queue(s.schema.SQL(query), args...).QueryRow(func(row pgx.Row) error {
 		return row.Scan(&next.snapshot, &next.epoch, &next.serializable, nil, &next.ids, &lastRead)
 	})
-	batch.Queue(s.schema.SQL(selectFirstPage), batchBytes).Query(scanInto(&next.ahead.rows))
+	batch.Queue(s.schema.SQL(selectFirstPage), batchBytes).Query(pg.CollectInto(&next.ahead.rows, scanRow))
 	if err := s.keepingLease(ctx, func() error { return s.transact(ctx, bulkPatience, &batch) }); err != nil {
 		return err
 	}

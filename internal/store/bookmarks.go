@@ -62,10 +62,8 @@ const (
 	// The count includes dead rows. On a server that keeps no counts it is 0, and every search is a sweep.
 	rowsRead = `pg_stat_get_xact_tuples_returned(` + dueIndex + `)`
 
-	// A scan that is sorted afterwards cannot stop at its first rows. Planning a search takes longer than running it.
 	tuneSearch = `
-		SELECT ` + rowsRead + `, current_setting('transaction_read_only')::boolean FROM (
-			` + pg.PinPlan + `, set_config('enable_sort', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)) tuned`
+		SELECT ` + rowsRead + `, current_setting('transaction_read_only')::boolean FROM (` + pinPlan + `, ` + pg.SetUnsorted + `) tuned`
 )
 
 var sweepEach, searchEach = forEachConsumer(sweepLanes), forEachConsumer(searchLanes)

@@ -25,8 +25,7 @@ const (
 			set_config('statement_timeout', $1::int::text || 's', true), set_config('idle_in_transaction_session_timeout', $1::int::text || 's', true),
 			` + pg.SetDurable + `, ` + savePlan + `, ` + setPinned
 
-	// The server would plan a statement anew for each few keys, which takes longer than running it.
-	setPinned = pg.SetPinned + `, set_config('plan_cache_mode', 'force_generic_plan', true)`
+	setPinned = pg.SetPinned + `, ` + pg.SetGeneric
 	pinPlan   = `SELECT ` + setPinned
 	// unpinPlan gives handlers the planner as savePlan found it.
 	savePlan = `set_config('ledger.enable_seqscan', current_setting('enable_seqscan'), true), set_config('ledger.jit', current_setting('jit'), true),
@@ -36,9 +35,8 @@ const (
 
 	// At a stricter level, locking a head that has just changed would fail.
 	beginLook = `BEGIN ISOLATION LEVEL READ COMMITTED`
-	// A scan that is sorted afterwards cannot stop at its first rows. Locks that are given up at once need not reach the disk.
-	tuneLook = pg.PinPlan + `, set_config('enable_sort', 'off', true), set_config('synchronous_commit', 'off', true),
-		set_config('plan_cache_mode', 'force_generic_plan', true)`
+	// Locks that are given up at once need not reach the disk.
+	tuneLook = pinPlan + `, ` + pg.SetUnsorted + `, set_config('synchronous_commit', 'off', true)`
 
 	// Neither timeout ends a session whose client stopped in the middle of sending or reading.
 	endStalled = `
