@@ -65,7 +65,7 @@ func (d *destination) calls() int {
 // performing times outside effects from their delivery until the last result is recorded.
 func performing(concurrency int) func(*trial) figures {
 	return func(t *trial) figures {
-		t.describe("Outside effects", fmt.Sprintf("one non-idempotent step, which calls a function that sleeps for %v; timed from delivery until every result is recorded", destinationDelay))
+		t.describe("Outside effects", fmt.Sprintf("one non-idempotent step, which calls a function that sleeps for %v; started before the clock, as River is; timed from delivery until every result is recorded", destinationDelay))
 		db := t.newDatabase()
 		d := &destination{limit: concurrency}
 		worker, err := recovery.New(db.Pool, inbox.Consumer{Name: consumerName}, recovery.Effect{Steps: []recovery.Step{{
@@ -77,9 +77,8 @@ func performing(concurrency int) func(*trial) figures {
 		}}}, inbox.Config{Logger: quiet})
 		t.must(err)
 		records := workload{}.records(0, t.events)
-		var stop func()
+		stop := t.background(func(ctx context.Context) error { return worker.Inbox().Run(ctx, nil) })
 		got := t.rate(func() {
-			stop = t.background(func(ctx context.Context) error { return worker.Inbox().Run(ctx, nil) })
 			t.deliver(worker.Inbox(), workers, records)
 			t.await("calling", t.events, d.calls)
 			t.await("recording", t.events, func() int { return t.integer(db, "SELECT count(*) FROM onceward.entries WHERE outcome = 'SUCCEEDED'") })
