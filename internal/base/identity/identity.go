@@ -29,6 +29,8 @@ type Claims struct {
 // Unreadable says why the payload gave no fields, if it is not a JSON object.
 func (c Claims) Unreadable() error { return canon.Members(c.payload, func([]byte, canon.Value) {}) }
 
+var errNoRequest = errors.New("no request_id")
+
 var standardReader, _ = Compile(Rules{})
 
 // Read takes each part from its ce_ header and from the payload's top-level field of its name.
@@ -168,7 +170,7 @@ func (r *Reader) Key(claims Claims, revision *int64, operation string) (event.Ke
 	}
 	switch {
 	case claims.RequestID == nil:
-		return event.Key{}, errors.New("no request_id: " + r.request[max(0, slices.Index(claims.items, nil))].absence(claims))
+		return event.Key{}, fmt.Errorf("%w: %s", errNoRequest, r.missingPlace(claims).absence(claims))
 	case claims.Revision == nil && (r.RevisionIsOffset() || r.RevisionIsRecordTime()):
 		// A default would have no place in the order of the topic's records.
 		return event.Key{}, errors.New("no revision: " + r.revision.absence(claims))
@@ -181,6 +183,11 @@ func (r *Reader) Key(claims Claims, revision *int64, operation string) (event.Ke
 	}
 	key := event.Key{RequestID: *claims.RequestID, Revision: *revision, Operation: operation}
 	return key, key.Validate()
+}
+
+// missingPlace returns the first place of the request id at which nothing was found.
+func (r *Reader) missingPlace(claims Claims) *locator {
+	return &r.request[max(0, slices.Index(claims.items, nil))]
 }
 
 // NoType says where a type was looked for in vain.

@@ -24,15 +24,22 @@ type place struct{ kind, name string }
 
 func (p place) String() string { return p.kind + " " + p.name }
 
+// badPart is an error that knows the places which it is about.
+type badPart struct {
+	error
+	places []place
+}
+
 func (p *part[T]) note(where place, value T, err error) {
 	switch {
 	case p.err != nil:
 	case err != nil:
-		p.err = fmt.Errorf("%s %w", where, err)
+		p.err = &badPart{fmt.Errorf("%s %w", where, err), []place{where}}
 	case p.value == nil:
 		p.value, p.where = new(value), where
 	case *p.value != value:
-		p.err = fmt.Errorf("%s disagrees with %s: %.80q against %.80q", where, p.where, fmt.Sprint(value), fmt.Sprint(*p.value))
+		err = fmt.Errorf("%s disagrees with %s: %.80q against %.80q", where, p.where, fmt.Sprint(value), fmt.Sprint(*p.value))
+		p.err = &badPart{err, []place{where, p.where}}
 	}
 }
 
@@ -81,7 +88,7 @@ func textPart() part[string] { return part[string]{fromText: asText, fromNumber:
 
 func revisionPart(at *locator) part[int64] {
 	if at.isTime {
-		return part[int64]{fromText: microseconds, fromNumber: func([]byte) (int64, error) { return 0, errTimeIsCount }}
+		return part[int64]{fromText: microseconds, fromNumber: refuseNumber}
 	}
 	return part[int64]{fromNumber: revision, fromText: func(s string) (int64, error) { return revision([]byte(s)) }}
 }

@@ -113,6 +113,11 @@ func (r *Reader) ReadsTypes() bool { return r.typed }
 // ReadsOperation reports whether an event can name its operation.
 func (r *Reader) ReadsOperation() bool { return r.operation.special != nowhere }
 
+// ReadsRecordKey reports whether a part of the key, or the type, is the record key or a field of it.
+func (r *Reader) ReadsRecordKey() bool {
+	return r.inKey != nil || slices.ContainsFunc(r.request, func(at locator) bool { return at.special == recordKey })
+}
+
 // EventIsRequest reports whether the request id holds the event's id.
 func (r *Reader) EventIsRequest() bool { return slices.ContainsFunc(r.request, locator.namesEvent) }
 

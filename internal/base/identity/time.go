@@ -54,6 +54,8 @@ func microseconds(text string) (int64, error) {
 	return since1970, nil
 }
 
+func refuseNumber([]byte) (int64, error) { return 0, errTimeIsCount }
+
 // isTimestamp is false for Kafka's -1, for the 0 of a producer that set none, and for a count in
 // a finer unit than Kafka's milliseconds, which would make every later record stale.
 // The ledger can store any other, so a record that is read again has the same one.

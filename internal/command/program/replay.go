@@ -55,7 +55,10 @@ func (p *Program) replayCommand() *cobra.Command {
 
 It reads from the consumer's start to the end that it sees when it begins, and runs the handler only
 for work that is new. It is safe beside live consumers, and moves none of their offsets. If it is
-interrupted, run it again, from the start or with the --from that it prints.`,
+interrupted, run it again, from the start or with the --from that it prints.
+
+With --dry-run it also tries out a new consumer's settings: it shows each record's key, and ends with
+the commonest reasons for which records are invalid.`,
 		Example: `  onceward replay --consumer desk --dry-run
   onceward replay --consumer billing --from 2h --rate 500 --quiet
   onceward replay --consumer billing --from orders/3@1200 --to orders/3@1300 --partition 3
@@ -82,8 +85,16 @@ func (p *Program) replay(ctx context.Context, consumer string, o replay.Options,
 		return err
 	}
 	rows, meter := p.newList(replayedView{}), p.newMeter(ctx, "replaying", !quiet)
-	if o.Progress = meter.Set; !quiet {
-		o.Each = func(record event.Record, r inbox.Result) error { return rows.add(viewReplayed(record, r)) }
+	tried := trial{reasons: map[string]*reasonView{}}
+	o.Progress = meter.Set
+	o.Each = func(record event.Record, r inbox.Result) error {
+		if o.DryRun {
+			tried.add(record, r)
+		}
+		if quiet {
+			return nil
+		}
+		return rows.add(viewReplayed(record, r))
 	}
 	report, err := app.Replay(ctx, consumer, o)
 	meter.Clear()
@@ -99,6 +110,7 @@ func (p *Program) replay(ctx context.Context, consumer string, o replay.Options,
 	if report.Unfinished > 0 {
 		sentences += fmt.Sprintf(" That leaves %s to a running consumer; see `%s status`.", plural(report.Unfinished, "unfinished entry", "unfinished entries"), p.name)
 	}
+	sentences += tried.sentences()
 	if err != nil {
 		sentences += "\nIt stopped early. To go on from there, run it again with --from " + resume
 	}
@@ -108,5 +120,7 @@ func (p *Program) replay(ctx context.Context, consumer string, o replay.Options,
 		Unfinished int                        `json:"unfinished"`
 		Warnings   []string                   `json:"warnings"`
 		ResumeFrom *string                    `json:"resume_from"`
-	}{report.Counts, o.DryRun, report.Unfinished, append([]string{}, report.Warnings...), orNull(resume)}, sentences))
+		Reasons    []reasonView               `json:"reasons,omitempty"`
+		Hints      []string                   `json:"hints,omitempty"`
+	}{report.Counts, o.DryRun, report.Unfinished, append([]string{}, report.Warnings...), orNull(resume), tried.commonest(), tried.hints()}, sentences))
 }
