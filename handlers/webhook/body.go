@@ -133,11 +133,12 @@ func (m member) isBookkeeping() bool {
 	return bookkeeping.MatchString(name) || name == "status" && slices.Contains([]string{"", "ok", "success", "200", "error"}, strings.ToLower(m.value.reference()))
 }
 
+func (m member) wraps() bool { return m.name == "data" || m.name == "result" || m.name == "results" }
+
 // isEnvelope reports an object with a place for a result or an error, and only bookkeeping beside it.
 func isEnvelope(members []member) bool {
-	wraps := func(m member) bool { return m.name == "data" || m.name == "result" || m.name == "results" }
-	return slices.ContainsFunc(members, func(m member) bool { return wraps(m) || m.isBookkeeping() && m.reportsError() }) &&
-		!slices.ContainsFunc(members, func(m member) bool { return !wraps(m) && !m.isBookkeeping() })
+	return slices.ContainsFunc(members, func(m member) bool { return m.wraps() || m.isBookkeeping() && m.reportsError() }) &&
+		!slices.ContainsFunc(members, func(m member) bool { return !m.wraps() && !m.isBookkeeping() })
 }
 
 // reportsError knows the usual ways in which an API that always answers 200 says that it failed.

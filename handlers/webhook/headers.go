@@ -37,7 +37,7 @@ func validateHeaders(headers map[string]string) error {
 
 // headersFor follows the HTTP binding of CloudEvents, in which ce_id is Ce-Id. A header that HTTP
 // cannot carry, or that an event must not set, is left out.
-func (h *hook) headersFor(call recovery.Call) http.Header {
+func (h *hook) headersFor(call recovery.Call, body []byte) http.Header {
 	header := http.Header{}
 	for _, from := range call.Record.Headers {
 		name, value := normal(from.Name), string(from.Value)
@@ -52,16 +52,18 @@ func (h *hook) headersFor(call recovery.Call) http.Header {
 	}
 	describeEvent(header, call)
 	describeRun(header, call)
-	header.Set("Content-Type", cmp.Or(header.Get("Content-Type"), "application/json"))
+	if len(body) == 0 && h.method == http.MethodDelete {
+		// Some servers would try to parse the body that is not there.
+		header.Del("Content-Type")
+	} else {
+		header.Set("Content-Type", cmp.Or(header.Get("Content-Type"), "application/json"))
+	}
 
 	key := keyValue(call.OutsideKey)
 	if h.QuoteKey {
 		key = strconv.Quote(key)
 	}
 	header.Set("Idempotency-Key", key)
-	if len(h.signingKeys) > 0 {
-		sign(header, h.signingKeys, call)
-	}
 	return header
 }
 
@@ -81,6 +83,11 @@ func normal(name string) string { return strings.ToLower(strings.ReplaceAll(name
 
 func (h *hook) configures(name string) bool {
 	for configured := range h.Headers {
+		if normal(configured) == name {
+			return true
+		}
+	}
+	for configured := range h.SecretHeaders {
 		if normal(configured) == name {
 			return true
 		}

@@ -7,66 +7,70 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/onceward/onceward/internal/base/urltemplate"
 	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/retry"
 )
-
-// pathDelimiters end or split a path's segment once a server or a proxy has decoded them. A key can
-// hold a dot segment only between two of them, since it begins with its scope and ends with its step.
-const pathDelimiters = `/\;?#`
 
 // maxNesting is how many wrappers deep a record is looked for. It bounds the work that a reply can cause.
 const maxNesting = 4
 
 func (h *hook) lookUp(ctx context.Context, call recovery.Call) (recovery.Finding, error) {
-	key := keyValue(call.OutsideKey)
-	path, _, _ := strings.Cut(h.LookupURL, "?")
-	inPath := strings.Contains(path, keyPlaceholder)
-	delimiter := strings.IndexAny(key, pathDelimiters)
+	values := valuesOf(call)
+	misread := misreadInPath(h.lookupAddress, values, pathDelimiters)
 
-	reply, err := h.get(ctx, key)
-	if err == nil && reply.Status == http.StatusNotFound && inPath && delimiter < 0 && strings.Contains(key, "%") {
+	reply, err := h.get(ctx, values)
+	if key := values[urltemplate.Key]; err == nil && reply.Status == http.StatusNotFound && misread == nil &&
+		h.lookupAddress.InPath(urltemplate.Key) && strings.Contains(key, "%") {
 		// Behind a proxy that decodes the path, the server decodes it a second time, and so was asked
 		// for another key. Any other server finds nothing under this form, which is no write's key.
-		reply, err = h.get(ctx, escape(key))
+		twice := valuesOf(call)
+		twice[urltemplate.Key] = urltemplate.Escape(key)
+		reply, err = h.get(ctx, twice)
 	}
 	nothing := "404"
 	if err == nil && reply.Status == http.StatusOK {
 		found, err := h.findingIn(reply, call.Record.Payload())
+		if found.Answer == retry.Present && call.Run() > 1 && !h.lookupAddress.Has(urltemplate.Key) {
+			return recovery.Finding{}, inconclusive(errors.New("the record that the lookup found may be that of an earlier run (put {key} in lookup_url)"))
+		}
 		if err != nil || found.Answer != retry.Absent {
 			return found, err
 		}
 		// A server may decode the key in a path twice, and list nothing for that other key.
-		nothing, delimiter = "empty list", strings.IndexAny(key, pathDelimiters+"%")
+		nothing, misread = "empty list", misreadInPath(h.lookupAddress, values, pathDelimiters+"%")
 	}
 	switch {
 	case err != nil:
 		return recovery.Finding{}, err
 	case reply.Status != http.StatusNotFound && reply.Status != http.StatusOK:
 		return recovery.Finding{}, cmp.Or(reply.Err(), retry.Persistent(fmt.Errorf("the destination answered %d, which is neither 200 nor 404", reply.Status)))
-	case inPath && delimiter >= 0:
-		return recovery.Finding{}, &retry.Failure{Class: retry.ClassPersistent, Inconclusive: true, Err: fmt.Errorf(
-			"the lookup's %s proves nothing, since its path holds an escaped %c, which servers and proxies may decode "+
-				"(put {key} in the query of lookup_url, or set hash_keys for new entries)", nothing, key[delimiter])}
+	case misread != nil:
+		return recovery.Finding{}, inconclusive(fmt.Errorf("the lookup's %s proves nothing, since %w%s", nothing, misread, howToAskSafely))
 	case isCached(reply):
 		return recovery.Finding{}, retry.Persistent(fmt.Errorf("the lookup's %s came from a cache, and may be older than the write", nothing))
 	}
 	return recovery.Finding{Answer: retry.Absent}, nil
 }
 
-func (h *hook) get(ctx context.Context, key string) (Reply, error) {
-	// A cache may keep a 404 unless it is told not to. Pragma is for those that speak HTTP/1.0.
-	header := http.Header{"Cache-Control": {"no-cache, no-store"}, "Pragma": {"no-cache"}}
-	return h.send(ctx, http.MethodGet, strings.ReplaceAll(h.LookupURL, keyPlaceholder, escape(key)), header, nil)
+const howToAskSafely = " (put the placeholder in the query of lookup_url, or use {key} and set hash_keys for new entries)"
+
+func inconclusive(err error) error {
+	return &retry.Failure{Class: retry.ClassPersistent, Inconclusive: true, Err: err}
 }
 
-// escape writes a space as %20, which means one both in a path and in a query.
-func escape(key string) string { return strings.ReplaceAll(url.QueryEscape(key), "+", "%20") }
+func (h *hook) get(ctx context.Context, values urltemplate.Values) (Reply, error) {
+	if err := h.lookupAddress.Check(values); err != nil && !h.asFirstReleased() {
+		return Reply{}, inconclusive(retry.NotSent(fmt.Errorf("the lookup was not sent, since %w%s", err, howToAskSafely)))
+	}
+	// A cache may keep a 404 unless it is told not to. Pragma is for those that speak HTTP/1.0.
+	header := http.Header{"Cache-Control": {"no-cache, no-store"}, "Pragma": {"no-cache"}}
+	return h.send(ctx, http.MethodGet, h.lookupAddress.Expand(values), header, nil)
+}
 
 func isCached(reply Reply) bool {
 	seconds, _ := strconv.Atoi(reply.Header.Get("Age"))
@@ -87,7 +91,7 @@ func (h *hook) findingIn(reply Reply, payload value) (found recovery.Finding, er
 		found, err = h.findingFor(payload, body)
 	}
 	if errors.Is(err, errBroken) && reply.Truncated {
-		err = errors.New("a body that is too long to read (raise max_reply_bytes)")
+		err = errTooLong
 	}
 	if h.StrictLookup && found.Answer == retry.Present && found.Result.Destination == "" {
 		err = errors.New("no destination field, which strict_lookup requires (check destination_field)")
@@ -96,7 +100,7 @@ func (h *hook) findingIn(reply Reply, payload value) (found recovery.Finding, er
 		return recovery.Finding{}, retry.Persistent(fmt.Errorf("the destination answered 200 with %w", err))
 	}
 	if found.Answer == retry.Present {
-		found.Result.Destination = cmp.Or(found.Result.Destination, reply.Header.Get("Location"))
+		found.Result.Destination = h.redactor.Redact(cmp.Or(found.Result.Destination, reply.Header.Get("Location")))
 	}
 	return found, nil
 }
@@ -105,6 +109,7 @@ const howToSettle = " (if there is no record, it must answer 404; if this is the
 
 var (
 	errBroken    = errors.New("JSON that cannot be read")
+	errTooLong   = errors.New("a body that is too long to read (raise max_reply_bytes)")
 	errEmptyList = errors.New("an empty list" + howToSettle)
 	errNoRecord  = errors.New("no record" + howToSettle)
 )

@@ -51,6 +51,9 @@ func (h *hook) findingFor(payload, body value) (found recovery.Finding, err erro
 	if err != nil || found.Answer != retry.Present {
 		return found, err
 	}
+	if err := h.checkFoundRecord(body, record); err != nil {
+		return recovery.Finding{}, err
+	}
 	for _, theirs := range slices.Sorted(maps.Keys(h.LookupMatch)) {
 		if equal, err := matches(record, theirs, payload, h.LookupMatch[theirs]); err != nil {
 			return recovery.Finding{}, err
@@ -102,13 +105,17 @@ func (m member) promisesMore() bool {
 // onlyField follows a dotted path. A name that is repeated could mean either value, and so leads nowhere.
 func onlyField(v value, path string) value {
 	for name := range strings.SplitSeq(path, ".") {
-		named := slices.DeleteFunc(membersOf(v), func(m member) bool { return m.name != name })
+		named := fieldsNamed(v, name)
 		if len(named) != 1 {
 			return nil
 		}
 		v = named[0].value
 	}
 	return v
+}
+
+func fieldsNamed(object value, name string) []member {
+	return slices.DeleteFunc(membersOf(object), func(m member) bool { return m.name != name })
 }
 
 // matches compares one field of the record with one of the payload. Its errors quote no value, since they reach the ledger.

@@ -10,10 +10,29 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
-	"github.com/onceward/onceward/internal/base/wire"
 	"github.com/onceward/onceward/recovery"
 )
+
+// signingKeysIn reads a secret, or several that have a line each. The lines may also be one
+// secret that a tool has wrapped, and spaces may be part of a key, so the whole text signs too if it can.
+func signingKeysIn(text string) ([][]byte, error) {
+	whole, notOne := signingKeys(text)
+	// Raw bytes have no lines, and a signature with a short part of them would give that part away.
+	if !utf8.ValidString(text) {
+		return whole, notOne
+	}
+	var each [][]byte
+	for line := range strings.Lines(text) {
+		keys, err := signingKeys(strings.TrimSpace(line))
+		if err != nil && notOne != nil {
+			return nil, err
+		}
+		each = append(each, keys...)
+	}
+	return append(whole, each...), nil
+}
 
 // signingKeys returns each key that a receiver may make of the secret. The Standard Webhooks
 // libraries decode base64 with or without whsec_, while other receivers use the text as it is.
@@ -27,7 +46,7 @@ func signingKeys(secret string) (keys [][]byte, err error) {
 		// Some services show the signature's version in front of the secret.
 		encoded, marked = strings.CutPrefix(secret, "v1,whsec_")
 	}
-	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
+	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "= \t\r\n"))
 	switch {
 	case err == nil && len(decoded) > 0:
 		keys = append(keys, decoded)
@@ -42,13 +61,16 @@ func messageID(call recovery.Call) string {
 	return fmt.Sprintf("msg_%.16x", sha256.Sum256([]byte(call.OutsideKey)))
 }
 
-func sign(header http.Header, keys [][]byte, call recovery.Call) {
+func sign(header http.Header, keys [][]byte, call recovery.Call, body []byte) {
+	if len(keys) == 0 {
+		return
+	}
 	id, timestamp := messageID(call), strconv.FormatInt(time.Now().Unix(), 10)
 	var signatures []string
 	for _, key := range keys {
 		mac := hmac.New(sha256.New, key)
 		mac.Write([]byte(id + "." + timestamp + "."))
-		mac.Write(wire.Body(call.Record))
+		mac.Write(body)
 		signatures = append(signatures, "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
 	}
 	header.Set("Webhook-Id", id)

@@ -1,8 +1,8 @@
-// Package webhook is an outside effect that POSTs each new event to a URL.
+// Package webhook is an outside effect that sends each new event to a URL.
 //
 // The request is a CloudEvent with the payload, the event's headers, an Idempotency-Key that is the same on
 // every attempt and, given a secret, a Standard Webhooks signature. Nothing in an event can choose
-// the host or the path, and no layer repeats the request unseen.
+// the host, or the path around a placeholder, and no layer repeats the request unseen.
 package webhook
 
 import (
@@ -12,24 +12,34 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"slices"
-	"strings"
+	"time"
 
+	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/base/secret"
+	"github.com/onceward/onceward/internal/base/urltemplate"
 	"github.com/onceward/onceward/internal/base/wire"
 	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/retry"
 )
 
-const keyPlaceholder = "{key}"
-
 // Config needs only URL.
 type Config struct {
+	// URL may have {request_id}, {revision} and {key}, the Idempotency-Key's value, in its path and its query.
+	// They are escaped. A value that could still change the path, such as "..", fails for good, and is not sent.
 	URL string
-	// LookupURL is fetched with GET, with {key} replaced by the Idempotency-Key's value. 200 with
+	// Method is POST, PUT, PATCH or DELETE. The default is POST. No method makes a step safe to repeat.
+	Method string
+	// SucceededIf is what a 2xx reply must hold, or else the write is unknown. A record that
+	// a lookup finds need not have these fields, but is not present if it has other values in them.
+	SucceededIf Fields
+	// RejectedIf is what a 2xx reply holds if it is a business refusal, which had no effect.
+	RejectedIf Fields
+	// LookupURL is fetched with GET. It needs {key}, or else {request_id} with {revision} or LookupMatch. 200 with
 	// the record or with no body is present, 404 is absent, and anything else is a failed lookup.
-	// Put {key} in the query if keys can hold / \ ; ? or #, since a 404 for such a path proves nothing.
+	// Put placeholders in the query if they can hold / \ ; ? or #, since a 404 for such a path proves nothing.
 	LookupURL string
+	// LookupSucceededIf is what a record must hold to be present. For lookups it replaces SucceededIf and RejectedIf.
+	LookupSucceededIf Fields
 	// LookupList is the dotted path at which a lookup's 200 lists its matches, or "." for the whole reply.
 	// An empty list there is absent, one record is present, and several are a mismatch.
 	LookupList string
@@ -38,9 +48,13 @@ type Config struct {
 	LookupMatch map[string]string
 	// Headers go with every request, lookups included, and replace the event's of the same name.
 	Headers map[string]string
-	// Secret signs each POST. After the prefix whsec_ it is base64, padded or not. Any other secret is
+	// SecretHeaders are Headers whose values may change, such as a token in a [File].
+	SecretHeaders map[string]Source
+	// Secret signs each call. After the prefix whsec_ it is base64, padded or not. Any other secret is
 	// the key itself. If that is also base64, or is v1,whsec_ and base64, a second signature has the decoded key.
 	Secret string
+	// Secrets sign each call too, so that an old and a new one can overlap. Each may hold several, one to a line.
+	Secrets []Source
 	// QuoteKey sends the Idempotency-Key as a quoted string, as the IETF draft has it.
 	QuoteKey bool
 	// DestinationField is the reply's field that refers to what was written, as a dotted path.
@@ -48,7 +62,7 @@ type Config struct {
 	DestinationField string
 	// StrictLookup makes a lookup's 200 present only if it has text or a number in the destination field.
 	StrictLookup bool
-	// Statuses replaces what the listed statuses of a POST are taken to mean, whatever the body says.
+	// Statuses replaces what the listed statuses of a call are taken to mean, whatever the body says.
 	Statuses map[int]Meaning
 	// Client defaults to a zero one.
 	Client *Client
@@ -82,7 +96,10 @@ var failures = map[Meaning]retry.Failure{
 
 type hook struct {
 	Config
-	signingKeys [][]byte
+	method                               string
+	address, lookupAddress               urltemplate.Template
+	succeeded, rejected, lookupSucceeded condition
+	redactor                             secret.Redactor
 }
 
 // New returns a step that makes the call. Set its RepeatSafety, and whatever else you know of the
@@ -90,34 +107,32 @@ type hook struct {
 func New(cfg Config) (step recovery.Step, err error) {
 	h := &hook{Config: cfg}
 	h.Client = cmp.Or(h.Client, &Client{})
-	h.signingKeys, err = signingKeys(cfg.Secret)
-	if err != nil {
+	if err := cmp.Or(h.parseAddresses(), h.parseConditions(), h.validate(), h.trySecrets()); err != nil {
 		return step, err
 	}
-	if err := h.validate(); err != nil {
-		return step, err
-	}
-	if step.Do = h.post; h.LookupURL != "" {
+	if step.Do = h.call; h.LookupURL != "" {
 		step.Lookup = h.lookUp
 	}
 	return step, nil
 }
 
+// trySecrets finds a mistake in them at the start, and not at the first call.
+func (h *hook) trySecrets() error {
+	for name := range h.Headers {
+		for other := range h.SecretHeaders {
+			if http.CanonicalHeaderKey(name) == http.CanonicalHeaderKey(other) {
+				return fmt.Errorf("header %s is given twice", name)
+			}
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	_, ofKeys := h.currentKeys(ctx)
+	_, ofHeaders := h.currentHeaders(ctx)
+	return cmp.Or(ofKeys, ofHeaders)
+}
+
 func (h *hook) validate() error {
-	if _, err := parseURL("url", h.URL); err != nil {
-		return err
-	}
-	if h.LookupURL != "" {
-		// Two keys must reach the same server, and ask it different things.
-		a, err := parseURL("lookup_url", strings.ReplaceAll(h.LookupURL, keyPlaceholder, "a"))
-		if err != nil {
-			return err
-		}
-		b, err := parseURL("lookup_url", strings.ReplaceAll(h.LookupURL, keyPlaceholder, "b"))
-		if err != nil || a.Host != b.Host || a.RequestURI() == b.RequestURI() {
-			return errors.New("lookup_url must have {key} in its path or query, and not in its host")
-		}
-	}
 	for status, meaning := range h.Statuses {
 		if _, known := failures[meaning]; status < 200 || status > 599 || !known && meaning != Succeeded {
 			return fmt.Errorf("status %d: a status is from 200 to 599, and means succeeded, rejected, transient, persistent, review or unknown", status)
@@ -126,15 +141,7 @@ func (h *hook) validate() error {
 	if h.Client.MaxReplyBytes < 0 {
 		return errors.New("the limit on a reply's size is negative")
 	}
-	return cmp.Or(h.validateSearch(), validateHeaders(h.Headers))
-}
-
-func parseURL(name, address string) (*url.URL, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
-		return nil, fmt.Errorf("%s must be an http:// or https:// URL", name)
-	}
-	return u, nil
+	return h.validateSearch()
 }
 
 func (h *hook) send(ctx context.Context, method, address string, header http.Header, body []byte) (Reply, error) {
@@ -142,24 +149,50 @@ func (h *hook) send(ctx context.Context, method, address string, header http.Hea
 	if err != nil {
 		return Reply{}, retry.Persistent(retry.NotSent(errors.New("the request's URL is not valid")))
 	}
+	configured, err := h.currentHeaders(ctx)
+	if err != nil {
+		return Reply{}, withoutSecret(err)
+	}
+	h.rememberPassword(request.URL.User)
 	request.Header = header
 	request.Header.Set("User-Agent", "onceward")
-	for name, value := range h.Headers {
+	for name, value := range configured {
 		request.Header.Set(name, value)
 	}
 	request.Host = request.Header.Get("Host")
-	return h.Client.Send(request)
+	reply, err := h.Client.Send(request)
+	return reply, h.redacted(err)
 }
 
-func (h *hook) post(ctx context.Context, call recovery.Call) (recovery.Result, error) {
-	reply, err := h.send(ctx, http.MethodPost, h.URL, h.headersFor(call), wire.Body(call.Record))
+func (h *hook) call(ctx context.Context, call recovery.Call) (recovery.Result, error) {
+	values := valuesOf(call)
+	if err := h.address.Check(values); err != nil {
+		return recovery.Result{}, retry.Persistent(retry.NotSent(fmt.Errorf("the request was not sent, since %w (the query of url can hold any value)", err)))
+	}
+	keys, err := h.currentKeys(ctx)
+	if err != nil {
+		return recovery.Result{}, withoutSecret(err)
+	}
+	body := h.bodyOf(call)
+	header := h.headersFor(call, body)
+	sign(header, keys, call, body)
+	reply, err := h.send(ctx, h.method, h.address.Expand(values), header, body)
 	if err == nil {
-		err = h.judge(reply)
+		err = h.judge(reply, call)
 	}
 	if err != nil {
 		return recovery.Result{}, err
 	}
-	return recovery.Result{Destination: h.destinationIn(reply)}, nil
+	return recovery.Result{Destination: h.redactor.Redact(h.destinationIn(reply))}, nil
+}
+
+// bodyOf leaves a tombstone's null out of a DELETE, since some servers refuse one that has a body.
+func (h *hook) bodyOf(call recovery.Call) []byte {
+	body := wire.Body(call.Record)
+	if h.method == http.MethodDelete && string(bytes.TrimSpace(canon.TrimBOM(body))) == "null" {
+		return nil
+	}
+	return body
 }
 
 func (h *hook) destinationField(v value) value { return fieldAt(v, cmp.Or(h.DestinationField, "id")) }
@@ -170,38 +203,4 @@ func (h *hook) destinationIn(reply Reply) string {
 		reference = h.destinationField(body).reference()
 	}
 	return cmp.Or(reference, reply.Header.Get("Location"))
-}
-
-func (h *hook) judge(reply Reply) error {
-	meaning, overridden := h.Statuses[reply.Status]
-	switch {
-	case !overridden:
-		return cmp.Or(reply.Err(), h.doubt(reply))
-	case meaning == Succeeded:
-		return nil
-	}
-	failure := failures[meaning]
-	failure.Err, failure.After = fmt.Errorf("the destination answered %d", reply.Status), retry.Classify(reply.Err()).After
-	return &failure
-}
-
-// doubt leaves a write unknown if its reply could mean something else than the success that its status claims.
-func (h *hook) doubt(reply Reply) error {
-	failure := &retry.Failure{Class: retry.ClassTransient, Commit: retry.MaybeCommitted, OfPayload: true}
-	var what string
-	switch {
-	case reply.Status == http.StatusCreated:
-		return nil
-	case reply.Status == http.StatusPartialContent, reply.Status == http.StatusMultiStatus:
-		what = "which can mean that a part failed"
-	case isHTML(reply):
-		// A gateway that asks for a sign-in does so for every request, so the breaker counts this.
-		what, failure.OfPayload = "with an HTML page, which may be a gateway's", false
-	case h.destinationField(reply.Body).isMissing() && slices.ContainsFunc(membersOf(reply.Body), member.reportsError):
-		what = "with a body that reports an error"
-	default:
-		return nil
-	}
-	failure.Err = fmt.Errorf("the destination answered %d, %s (if that always means success, set statuses: {%[1]d: succeeded})", reply.Status, what)
-	return failure
 }

@@ -52,6 +52,7 @@ func (c Consumer) Register(app *onceward.App, schema string) error {
 // CheckAgainst reports a mistake that only the database can find. It only warns of one that the
 // database may yet mend, such as a table that a migration is about to make.
 func (c Consumer) CheckAgainst(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) error {
+	c.Handler.warnOfBraces(ctx, log.With("consumer", c.Name, "line", c.Line))
 	type checker interface {
 		Check(context.Context, *pgxpool.Pool) error
 	}
