@@ -142,7 +142,8 @@ func TestAWaitForAnotherWorkerIsNotInterrupted(t *testing.T) {
 	})
 	Receive(t, inside)
 	log, running := r.follow()
-	log.offer("locked-second", 0)
+	// A record that is alone would be left to wait for any holder.
+	log.records <- atOffsets(0, "locked-second|1", "B|1")
 	direct := r.Direct()
 	Eventually(t, "the wait has been looked at, well after it began", func() bool {
 		return direct.Count(`pg_stat_activity look, pg_stat_activity waiter WHERE look.datname = current_database() AND waiter.datname = look.datname
@@ -151,7 +152,7 @@ func TestAWaitForAnotherWorkerIsNotInterrupted(t *testing.T) {
 	})
 	close(release)
 	Must(t, errors.Join(first.Wait(), Receive(t, log.answers), running.Stop()))
-	Equal(t, r.calls, map[string]int{"locked-first|1": 1, "locked-second|1": 1})
+	Equal(t, r.calls, map[string]int{"locked-first|1": 1, "locked-second|1": 1, "B|1": 1})
 }
 
 func TestADrainWaitsForAnEntryThatHasGivenWay(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/fnv"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -36,6 +37,30 @@ func TestACallThatAnotherReplicaIsStillMakingIsNoDeath(t *testing.T) {
 	Must(t, replica.Rollback(t.Context()))
 	Must(t, errors.Join(Receive(t, log.answers), running.Stop()))
 	Equal(t, r.entries(), lines("A|1 RECORDED SUCCEEDED 1"))
+}
+
+// It is not parallel, for the same reason.
+func TestASuspectRunsAloneAndOnlyOnceTheConvictionBeforeItHasCommitted(t *testing.T) {
+	r := newRig(t, withTopic)
+	r.markCall(1, "guilty|1")
+	r.markCall(2, "guilty|1")
+	r.markCall(3, "suspect|1")
+	var reviews int
+	r.hook = func(ctx context.Context, _ pgx.Tx, w inbox.Work) error {
+		if w.Key.RequestID == "suspect" {
+			reviews = r.Count("onceward.reviews")
+			ctx, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
+			defer cancel()
+			_, _ = r.inbox.Deliver(ctx, rec("bystander|1"))
+		}
+		return nil
+	}
+	log, running := r.follow()
+	log.sendAll(t, 0, "guilty|1", "suspect|1")
+	Must(t, running.Stop())
+	Equal(t, reviews, 1)
+	Equal(t, r.calls, map[string]int{"suspect|1": 1})
+	Equal(t, r.Count("onceward.marks"), 0)
 }
 
 func TestAMarkThatALivingProcessCouldNotRemoveIsNoDeath(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,11 +38,13 @@ func slowRig(t *testing.T, inSets bool, hook func(context.Context, inbox.Work), 
 func TestASlowHandlerRunsOnePartitionsRequestsSideBySide(t *testing.T) {
 	t.Parallel()
 	for _, inSets := range []bool{false, true} {
-		var met sync.WaitGroup
-		met.Add(8)
+		var inside atomic.Int64
+		all, met := context.WithCancel(t.Context())
 		r, log, running := slowRig(t, inSets, func(context.Context, inbox.Work) {
-			met.Done()
-			met.Wait()
+			if inside.Add(1) == 8 {
+				met()
+			}
+			<-all.Done()
 		})
 		log.sendAll(t, 3, "a:A|1", "b:B|1", "c:C|1", "d:D|1", "E|1", "F|1", "G|1", "H|1")
 		Must(t, running.Stop())
@@ -80,7 +83,10 @@ func heldBack(t *testing.T) (r *rig, log *oneLog, running *Running, release func
 	released := make(chan struct{})
 	r, log, running = slowRig(t, false, func(_ context.Context, w inbox.Work) {
 		if w.Key.RequestID == "A" {
-			<-released
+			select {
+			case <-released:
+			case <-t.Context().Done():
+			}
 		}
 	})
 	log.records <- atOffsets(3, "A|1", "B|1", "C|1")
