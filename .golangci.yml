@@ -198,6 +198,15 @@ linters:
             - github.com/onceward/onceward/inbox$
             - github.com/onceward/onceward/outbox$
             - github.com/onceward/onceward/recovery$
+        schemaregistry:
+          files: ["${base-path}/schemaregistry/*.go", "${base-path}/schemaregistry/internal/*/*.go", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/onceward/onceward/event$
+            - github.com/onceward/onceward/retry$
+            - github.com/onceward/onceward/internal/base/
+            - github.com/onceward/onceward/schemaregistry/internal/
         transport:
           files: ["${base-path}/transport/*/*.go", "${base-path}/transport/internal/*/*.go", "!**/transport/wmbridge/**", "!$test"]
           list-mode: lax
@@ -251,6 +260,7 @@ linters:
             - {pkg: github.com/onceward/onceward/cli, desc: &heavy it is heavy and belongs in package cli}
             - {pkg: github.com/onceward/onceward/compare, desc: *heavy}
             - {pkg: github.com/onceward/onceward/console, desc: *heavy}
+            - {pkg: github.com/onceward/onceward/schemaregistry, desc: *heavy}
             - {pkg: github.com/onceward/onceward/transport/watermill, desc: *heavy}
             - {pkg: github.com/onceward/onceward/internal/command/demo, desc: *heavy}
             - {pkg: github.com/onceward/onceward/internal/command/eventfile, desc: *heavy}

@@ -91,6 +91,18 @@ func TestAKeyIsDecodedOnlyForAnIdentityThatReadsIt(t *testing.T) {
 	})
 	Equal(t, r.send(withKey("\x00x", `{"record_key": "O-1"}`))[0].Disposition, "NEW")
 
+	for _, c := range []struct {
+		place        inbox.Locator
+		key, request string
+	}{
+		{inbox.FromKeyField("id"), "\x00a{\"id\": 3}", "3"},
+		{inbox.FromAll(inbox.FromField("tenant"), "record_key"), "\x00a4", "acme/4"},
+	} {
+		r.consumer.Identity.RequestID = c.place
+		r.inbox = r.open(r.Pool, r.consumer)
+		Equal(t, r.send(withKey(c.key, `{"tenant": "acme"}`))[0].Key.RequestID, c.request)
+	}
+
 	r.consumer.Identity = inbox.Identity{Func: func(record event.Record) (event.Key, error) {
 		return event.Key{RequestID: string(record.Key)}, nil
 	}}

@@ -4,6 +4,7 @@
 //   - compare, console, consumer, demo, dev, emit, ledger import, migrate, retry and trace. They call no
 //     Go handler, so the onceward binary serves. A service can also migrate with migrations.Up.
 //   - The configuration's webhook handler, which runs none of your code either. A Go effect can still use package webhook.
+//   - The configuration's schema_registry. A Go consumer can still use package schemaregistry.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
 //   - The OTLP exporter. Spans go to the provider that your program gives otel.SetTracerProvider before [Run].
 //
@@ -38,7 +39,7 @@ func Run(ctx context.Context, args []string, options Options) int {
 		absent = append(absent, p.absent("", name))
 	}
 	return p.Run(ctx, args, program.Edition{
-		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadWithoutWebhooks,
+		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadLight,
 		Commands:       absent,
 		LedgerCommands: []*cobra.Command{p.absent("ledger ", "import")},
 		Drivers:        map[string]program.Driver{"franz": program.Franz},

@@ -135,6 +135,11 @@ func TestAConfiguredWebhookIsRefused(t *testing.T) {
 	Contains(t, mount(ops.Run).exits(t, 2, ops.Options{}, "status --config "+file), "consumer charges", "no webhook handler", "mount cli.Run")
 }
 
+func TestAConfiguredSchemaRegistryIsRefused(t *testing.T) {
+	file := WriteFile(t, "schema_registry: {url: 'http://registry.example'}\nconsumers: [{name: desk, topics: [orders], decode: schema_registry, handler: reviewqueue}]")
+	Contains(t, mount(ops.Run).exits(t, 2, ops.Options{}, "status --config "+file), "line 1", "no schema_registry", "mount cli.Run")
+}
+
 func TestSpansGoToTheProgramsOwnProviderOrAreRefused(t *testing.T) {
 	s := newService(t)
 	t.Setenv("OTEL_TRACES_EXPORTER", "otlp")

@@ -30,6 +30,7 @@ func TestTheMountLinksNothingHeavy(t *testing.T) {
 		"github.com/fergusstrange/embedded-postgres", "github.com/twmb/franz-go/pkg/kfake",
 		"github.com/IBM/sarama", "github.com/ThreeDotsLabs/", "go.opentelemetry.io/otel/exporters/", "google.golang.org/grpc",
 		"html/template", "golang.org/x/text/encoding/htmlindex", "github.com/schollz/progressbar",
+		"github.com/twmb/avro", "github.com/bufbuild/protocompile",
 	}
 	linkedBy := func(pkg string) []string {
 		listed := goTool(t, "list", "-deps", pkg)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
@@ -68,11 +67,7 @@ func (c *Consumer) decodeKey(ctx context.Context, record *event.Record) error {
 
 // readsRecordKey reports whether an event's identity can depend on its Kafka key. If not, a key that cannot be decoded is no fault.
 func (c *Consumer) readsRecordKey() bool {
-	id := &c.settings.Identity
-	return id.Func != nil || c.settings.Envelope == "debezium_cdc" ||
-		slices.ContainsFunc([]Locator{id.RequestID, id.Revision, id.Operation, id.Type}, func(at Locator) bool {
-			return at == "record_key" || strings.HasPrefix(string(at), "key:")
-		})
+	return c.reader.ReadsRecordKey() || c.settings.Identity.Func != nil || c.settings.Envelope == "debezium_cdc"
 }
 
 // runDecoder fails with errUndecoded if the decoder may yet succeed. part names what it decodes.

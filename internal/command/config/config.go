@@ -3,6 +3,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +30,8 @@ type File struct {
 	Relay       Relay      `yaml:"relay"`
 	Consumers   []Consumer `yaml:"consumers"`
 
+	SchemaRegistry *SchemaRegistry `yaml:"schema_registry"`
+
 	Grace       time.Duration `yaml:"grace"`
 	IsolateGaps bool          `yaml:"isolate_gaps"`
 	StallAfter  time.Duration `yaml:"stall_after"`
@@ -50,28 +53,33 @@ func (r Relay) Settings() relay.Config {
 }
 
 // Load reads and checks the file at path.
-func Load(path string) (File, error) { return load(path, Handler.webhook) }
+func Load(path string, registry RegistryOpener) (File, error) {
+	return load(path, registry, Handler.webhook)
+}
 
-// LoadWithoutWebhooks is [Load] for a program that must stay small, and so links no HTTP client.
-func LoadWithoutWebhooks(path string) (File, error) {
-	return load(path, func(Handler, inbox.Consumer) (recovery.Effect, error) {
+// LoadLight is [Load] for a program that must stay small, and so has neither webhooks nor a schema registry.
+func LoadLight(path string) (File, error) {
+	return load(path, refuseRegistry, func(Handler, inbox.Consumer) (recovery.Effect, error) {
 		return recovery.Effect{}, errors.New("this program has no webhook handler; move the consumer to a file for the onceward binary, or mount cli.Run")
 	})
 }
 
-func load(path string, webhook webhookBuilder) (File, error) {
+func load(path string, registry RegistryOpener, webhook webhookBuilder) (File, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return File{}, fmt.Errorf("reading the configuration: %w", err)
 	}
 	file, err := parse(data, webhook)
+	if err == nil {
+		err = file.openRegistry(registry)
+	}
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return file, nil
 }
 
-// Parse reads and checks a configuration.
+// Parse reads and checks a configuration. It gives its consumers no decoders.
 func Parse(data []byte) (File, error) { return parse(data, Handler.webhook) }
 
 func parse(data []byte, webhook webhookBuilder) (file File, err error) {
@@ -134,7 +142,7 @@ func (f File) validate() error {
 	}
 	lineOf := map[string]int{}
 	for _, c := range f.Consumers {
-		if err := c.validate(); err != nil {
+		if err := cmp.Or(f.validateDecode(c), c.validate()); err != nil {
 			return fmt.Errorf("line %d: %w", c.Line, err)
 		}
 		if first, taken := lineOf[c.Name]; taken {

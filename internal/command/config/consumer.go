@@ -11,7 +11,9 @@ import (
 
 // Consumer is one consumer, with one of the ready handlers.
 type Consumer struct {
-	webhook        webhookBuilder
+	webhook           webhookBuilder
+	decode, decodeKey inbox.Decoder
+
 	Line           int
 	Name           string   `yaml:"name"`
 	Group          string   `yaml:"group"`
@@ -19,6 +21,7 @@ type Consumer struct {
 	TopicPattern   string   `yaml:"topic_pattern"`
 	Start          string   `yaml:"start"`
 	Envelope       string   `yaml:"envelope"`
+	Decode         string   `yaml:"decode"`
 	Tombstones     string   `yaml:"tombstones"`
 	Identity       Identity `yaml:"identity"`
 	Types          []string `yaml:"types"`
@@ -80,7 +83,7 @@ func (c Consumer) Settings() inbox.Consumer {
 	return inbox.Consumer{
 		Name: c.Name, Group: c.Group, Topics: c.Topics, Start: inbox.Start(c.Start), Operation: c.Operation, Revision: c.Revision,
 		Envelope: inbox.Envelope(c.Envelope), Types: c.Types, OrderBy: inbox.Order(c.OrderBy), Identity: c.Identity.settings(),
-		TopicPattern: c.TopicPattern, Tombstones: inbox.Tombstones(c.Tombstones),
+		TopicPattern: c.TopicPattern, Tombstones: inbox.Tombstones(c.Tombstones), Decode: c.decode, DecodeKey: c.decodeKey,
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
 		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields, KeepPayloads: inbox.Payloads(c.KeepPayloads),

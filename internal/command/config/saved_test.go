@@ -40,7 +40,7 @@ func TestMarksEncodingsAndLineEndsChangeNothing(t *testing.T) {
 				saved = append(saved, encoded...)
 			}
 			Must(t, os.WriteFile(path, saved, 0o600))
-			file, err := config.Load(path)
+			file, err := config.Load(path, nil)
 			Must(t, err)
 			Equal(t, file.Schema, "shop")
 			Equal(t, file.Consumers[0].Line, 3)

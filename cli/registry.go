@@ -1,0 +1,18 @@
+package cli
+
+import (
+	"crypto/tls"
+
+	"github.com/onceward/onceward/internal/command/config"
+	"github.com/onceward/onceward/schemaregistry"
+)
+
+func loadConfig(path string) (config.File, error) { return config.Load(path, openRegistry) }
+
+func openRegistry(r config.SchemaRegistry, secure *tls.Config) (config.Decoders, error) {
+	registry, err := schemaregistry.New(schemaregistry.Config{URL: r.URL, Username: r.Username, Password: r.Password, TLS: secure, Timeout: r.Timeout})
+	if err != nil {
+		return config.Decoders{}, err
+	}
+	return config.Decoders{Payload: registry.Decode, Typed: registry.DecodeTyped, Key: registry.DecodeKey}, nil
+}
