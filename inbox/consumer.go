@@ -46,6 +46,8 @@ type Consumer struct {
 	DecodeKey Decoder
 	// Tombstones says what becomes of a record whose value is null.
 	Tombstones Tombstones
+	// UnavailableValue is the connector's unavailable.value.placeholder, for [DebeziumCDC]. The default is the connector's.
+	UnavailableValue string
 	// Identity says where an event's key is.
 	Identity Identity
 	// Operation and Revision apply to events that name none. Without them such events are invalid.

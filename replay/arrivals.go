@@ -53,9 +53,7 @@ type tracker struct {
 	consumer
 	log published.Log
 	// cutoff is the producer's time from before the extents were read. They say nothing of a later event.
-	cutoff time.Time
-	// topics has, sorted, those of the consumer's that may have events.
-	topics    []string
+	cutoff    time.Time
 	extents   []inbox.Extent
 	beginning engine.Beginning
 	// behind has the topics with unread records that were there at the cutoff.
@@ -65,9 +63,8 @@ type tracker struct {
 }
 
 // newTracker reads the consumer's place before any of its entries, so that a record below that place
-// has had its disposition. No event from before since is asked about. catchUp, unless nil, may wait for
-// the consumer to read what is there.
-func newTracker(ctx context.Context, c consumer, log published.Log, since, cutoff time.Time, catchUp func(context.Context, []span) error) (*tracker, error) {
+// has had its disposition. catchUp, unless nil, may wait for the consumer to read what is there.
+func newTracker(ctx context.Context, c consumer, log published.Log, cutoff time.Time, catchUp func(context.Context, []span) error) (*tracker, error) {
 	ends, err := c.inbox.Extents(ctx, c.source)
 	t := &tracker{consumer: c, log: log, cutoff: cutoff, extents: ends, behind: map[string]bool{}}
 	if err == nil && catchUp != nil {
@@ -84,16 +81,7 @@ func newTracker(ctx context.Context, c consumer, log published.Log, since, cutof
 			t.behind[end.Topic] = true
 		}
 	}
-	// The log also knows a topic that was deleted before the consumer saw it, or that an ACL hides.
-	var logged []string
-	selection := c.engine.Settings().Selection()
-	if selection.Pattern() != "" {
-		if logged, err = log.Topics(ctx, since); err != nil {
-			return nil, err
-		}
-	}
-	t.topics = selection.Among(logged, pg.Column(t.extents, func(e *inbox.Extent) string { return e.Topic }))
-	if t.waiting, err = log.WaitingCopies(ctx, t.topics); err != nil {
+	if t.waiting, err = log.WaitingCopies(ctx, c.engine.Settings().Topics); err != nil {
 		return nil, err
 	}
 	t.beginning, err = c.engine.Beginning(ctx)
@@ -107,7 +95,7 @@ func (t *tracker) extent(topic string, partition int32) *inbox.Extent {
 	return nil
 }
 
-func (t *tracker) reads(topic string) bool { return slices.Contains(t.topics, topic) }
+func (t *tracker) reads(topic string) bool { return slices.Contains(t.engine.Settings().Topics, topic) }
 
 // track returns the fate of each event. It sets Last of those that have not arrived.
 func (t *tracker) track(ctx context.Context, events []published.Event) ([]tracked, error) {
@@ -165,12 +153,10 @@ func (t *tracker) locate(e published.Event) fate {
 	}
 	// An event with a position gets this far if its log is gone.
 	missed := at != nil && e.Last.TopicID != "" && !t.beginning.MayHaveRead(e.Topic, e.Last.TopicID)
-	began := t.beginning.FirstDelivery
-	early := began.IsZero() || e.Last.At.Before(began)
-	switch {
+	switch began := t.beginning.FirstDelivery; {
 	case at == nil && t.behind[e.Topic]:
 		return onItsWay
-	case missed && (early || !t.beginning.Awaits(e.Topic)), early && t.beganLate(e.Topic):
+	case missed, t.beganLate(e.Topic) && (began.IsZero() || e.Last.At.Before(began)):
 		return beforeStart
 	}
 	return lost

@@ -42,12 +42,24 @@ func textParameter(pick func(inbox.Ended) string) parameter {
 	return parameter{oid: pgtype.TextOID, value: func(w inbox.Ended) ([]byte, error) { return []byte(pick(w)), nil }}
 }
 
+// headerParameter is NULL without the header.
+func headerParameter(name string) parameter {
+	return parameter{oid: pgtype.TextOID, value: func(w inbox.Ended) ([]byte, error) {
+		if value := w.Record.Headers.Get(name); value != "" {
+			return []byte(value), nil
+		}
+		return nil, nil
+	}}
+}
+
 var parameters = pgx.NamedArgs{
 	"key":        textParameter(func(w inbox.Ended) string { return w.Key.String() }),
 	"request_id": textParameter(func(w inbox.Ended) string { return w.Key.RequestID }),
 	"operation":  textParameter(func(w inbox.Ended) string { return w.Key.Operation }),
 	"event_id":   textParameter(func(w inbox.Ended) string { return w.EventID }),
 	"type":       textParameter(func(w inbox.Ended) string { return w.Type }),
+	"table":      headerParameter(inbox.HeaderTable),
+	"row_key":    headerParameter(inbox.HeaderRowKey),
 	"revision": parameter{oid: pgtype.Int8OID, value: func(w inbox.Ended) ([]byte, error) {
 		return strconv.AppendInt(nil, w.Key.Revision, 10), nil
 	}},
@@ -89,6 +101,7 @@ type Handler struct {
 //   - @key, @request_id, @operation, @event_id, @type and @payload, as text;
 //   - @revision and @run, as bigint;
 //   - @replaces, the destination of the key's earlier run that succeeded, as text, or NULL;
+//   - @table and @row_key, a change event's schema.table and its key's columns in JSON, as text, or NULL;
 //   - @payload_bytes, the record's own bytes, as bytea.
 //
 // They are bound, never pasted into the statement. A null payload is NULL. If the statement
@@ -139,7 +152,17 @@ func (h *Handler) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (desti
 		return "", err
 	}
 	destination, err = destinationIn(result)
-	return destination, judge(err)
+	return destination, withAdvice(judge(err), work)
+}
+
+// withAdvice names the connector's settings for a value of a change event that is not in a form which PostgreSQL reads.
+func withAdvice(err error, work inbox.Work) error {
+	const badText, badTime, timeOutOfRange = "22P02", "22007", "22008"
+	if err == nil || work.Record.Headers.Get(inbox.HeaderRowKey) == "" || !slices.Contains([]string{badText, badTime, timeOutOfRange}, pg.Code(err)) {
+		return err
+	}
+	return retry.Persistent(fmt.Errorf("%w; Debezium sends a decimal as base64 unless decimal.handling.mode is string, "+
+		"and a date or a time as a number unless time.precision.mode is isostring", err))
 }
 
 // judge marks the error of a value that the statement cannot take. Waiting would not mend it, and

@@ -9,6 +9,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/ledger"
@@ -132,7 +133,7 @@ func (b *bulkDecision) deliver(ctx context.Context, consumer string, group []hel
 	if b.previews[consumer] == nil {
 		b.previews[consumer] = b.Consumers[consumer].Preview()
 	}
-	return b.previews[consumer].Deliver(ctx, records...)
+	return engine.PreviewRedrive(ctx, b.previews[consumer], records)
 }
 
 func afterRedrive(review ledger.Review, result entry.Result) Decided {
@@ -143,6 +144,9 @@ func afterRedrive(review ledger.Review, result entry.Result) Decided {
 		return Decided{Review: review, Ruling: entry.Ruling{Caveat: "it is of a type that the consumer ignores"}}
 	case ledger.Invalid:
 		return Decided{Review: review, Refusal: entry.NotAllowed("it is still invalid: %s", result.Reason)}
+	}
+	if result.Key == (event.Key{}) {
+		return Decided{Review: review, Ruling: entry.Ruling{Caveat: "it is not needed: " + result.Reason}}
 	}
 	return Decided{Review: review, Ruling: entry.Ruling{
 		State: result.State, Outcome: result.Outcome, Caveat: fmt.Sprintf("it was read as %s, which is %s", result.Key, result.Disposition),

@@ -63,6 +63,8 @@ func (c *Consumer) Arrivals(ctx context.Context, records []event.Record) ([]Arri
 	if err != nil {
 		return nil, err
 	}
+	// The published log has the time at which the broker answered, and not the one that it stamped.
+	eachPlacing(jobs, func(p *entry.Placing) { p.Untimed = true })
 	ledger := &store.Preview{Store: c.store}
 	defer ledger.Close()
 	kind := probes{previews{deliveries{c}, ledger}, map[*job]encounter{}}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/base/cdc"
 	"github.com/onceward/onceward/internal/base/identity"
 	"github.com/onceward/onceward/internal/base/metrics"
 	"github.com/onceward/onceward/internal/base/pg"
@@ -30,10 +32,13 @@ type Consumer struct {
 	settings Settings
 	executor executor
 	reader   *identity.Reader
-	form     *canon.Form
-	store    *store.Store
-	log      *slog.Logger
-	metrics  *metrics.Set
+	// changes is nil unless the records are change events. basis is 0 unless revisions come from a log.
+	changes *cdc.Reader
+	basis   entry.Basis
+	form    *canon.Form
+	store   *store.Store
+	log     *slog.Logger
+	metrics *metrics.Set
 	// replaying says that the last batch was mostly duplicates.
 	replaying atomic.Bool
 	// hasSets says that the consumer has a set handler. pace is that of any transactional one.
@@ -80,38 +85,63 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 	if !reader.ReadsOperation() && s.Identity.Func == nil && s.Operation == "" && len(s.Types) == 0 {
 		return nil, fmt.Errorf("consumer %s: no event would have an operation: set one, list the types, or say in identity where it is", s.Name)
 	}
-	form, err := s.Material.compile(defaults, reader.Fields())
+	if s.Tombstones == ApplyTombstones && len(s.Types) > 0 && s.Operation == "" {
+		return nil, fmt.Errorf("consumer %s: a tombstone has no type to be its operation, and must share one with the records that it deletes: set operation", s.Name)
+	}
+	keyFields := reader.Fields()
+	changes, _ := s.changeReader() // Validate has checked it.
+	if changes != nil {
+		keyFields = nil
+	}
+	form, err := s.Material.compile(defaults, keyFields)
 	if err != nil {
 		return nil, fmt.Errorf("consumer %s: the handler's %w", s.Name, err)
 	}
 	s.Topics = slices.Compact(slices.Sorted(slices.Values(s.Topics)))
 	s.Group, s.BatchSize, s.Workers, s.Retry = cmp.Or(s.Group, s.Name), cmp.Or(s.BatchSize, 500), cmp.Or(s.Workers, 4), s.Retry.WithDefaults()
-	var features []entry.Feature
-	if s.Finish != nil {
-		features = append(features, entry.FeatureFinish)
-	}
-	if s.Supersede {
-		features = append(features, entry.FeatureSupersede)
-	}
 	keep, _ := canon.NewPicker(s.KeepFields) // Validate has checked them.
-	if keep != nil {
-		features = append(features, entry.FeatureFields)
-	}
 	log := cmp.Or(cfg.Logger, slog.Default()).With("consumer", s.Name)
-	if s.KeepPayloads == UnfinishedPayloads {
-		features = append(features, entry.FeaturePayloads)
-	}
 	return &Consumer{
-		settings: s, reader: reader, form: form, metrics: metrics.In(cfg.Metrics), log: log,
+		settings: s, reader: reader, changes: changes, basis: s.basis(), form: form, metrics: metrics.In(cfg.Metrics), log: log,
 		store: &store.Store{
 			Pool: pool, Schema: pg.Schema(cfg.Schema), Consumer: s.Name, Version: cfg.Version, HoldOnFailover: s.HoldOnFailover,
-			SkipLate: s.LateRevisions != ApplyLate, PauseAfter: s.PauseOn.Escalations, PauseWindow: s.PauseOn.Within, Features: features, Keep: keep,
+			SkipLate: s.LateRevisions != ApplyLate, PauseAfter: s.PauseOn.Escalations, PauseWindow: s.PauseOn.Within, Features: s.features(), Keep: keep,
 			Warn: func(ctx context.Context, err error) {
 				log.WarnContext(ctx, "a handler that waits for a lock or ends the process may not be found", "error", err)
 			},
 			DropPayloads: s.KeepPayloads == UnfinishedPayloads, WholeRecords: s.Lookup != nil || s.Decode != nil,
 		},
 	}, nil
+}
+
+// features returns what the settings use that the first release would get wrong.
+func (s Settings) features() (used []entry.Feature) {
+	for feature, uses := range map[entry.Feature]bool{
+		entry.FeatureFinish:     s.Finish != nil,
+		entry.FeatureSupersede:  s.Supersede,
+		entry.FeatureFields:     len(s.KeepFields) > 0,
+		entry.FeaturePayloads:   s.KeepPayloads == UnfinishedPayloads,
+		entry.FeatureTombstones: s.Tombstones != "",
+		entry.FeatureChanges:    s.Envelope == DebeziumCDC,
+		entry.FeatureIdentity:   !s.Identity.isReleased(),
+		entry.FeatureDecodeKey:  s.DecodeKey != nil,
+		entry.FeaturePattern:    s.TopicPattern != "",
+	} {
+		if uses {
+			used = append(used, feature)
+		}
+	}
+	// Two processes that store them in one order cannot deadlock.
+	slices.Sort(used)
+	return used
+}
+
+// isReleased lists what the first release could read, so that any later kind of place is fenced too.
+func (id Identity) isReleased() bool {
+	return len(id.Headers) == 0 && !slices.ContainsFunc([]Locator{id.RequestID, id.Revision, id.Operation, id.Type}, func(at Locator) bool {
+		kind, _, _ := strings.Cut(string(at), ":")
+		return !slices.Contains([]string{"", "header", "field", "record_key", "event_id", "source_and_id", "type", "none"}, kind)
+	})
 }
 
 func needsPoolAndHandler(s Settings) error {
@@ -189,6 +219,7 @@ func (c *Consumer) Redrive(ctx context.Context, records []event.Record, verdicts
 	if err != nil {
 		return nil, err
 	}
+	eachPlacing(jobs, markRedriven)
 	kind := &redrives{deliveries: deliveries{c}, verdicts: map[*job]store.Verdict{}}
 	for i, j := range jobs {
 		kind.verdicts[j] = verdicts[i]
@@ -214,6 +245,16 @@ func (p *Preview) Deliver(ctx context.Context, records ...event.Record) ([]entry
 	if err != nil {
 		return nil, err
 	}
+	return p.batch.run(ctx, jobs)
+}
+
+// PreviewRedrive is [Preview.Deliver] for the records of invalid reviews. A method would be one of package inbox too.
+func PreviewRedrive(ctx context.Context, p *Preview, records []event.Record) ([]entry.Result, error) {
+	jobs, err := p.batch.jobsFor(ctx, records)
+	if err != nil {
+		return nil, err
+	}
+	eachPlacing(jobs, markRedriven)
 	return p.batch.run(ctx, jobs)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/cdc"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/retry"
@@ -39,6 +40,11 @@ func (c *Consumer) decodeAgain(ctx context.Context, stored event.Record) *origin
 	if err == nil {
 		err = c.decode(ctx, &opened)
 	}
+	if err == nil && c.changes != nil {
+		var change cdc.Change
+		change, err = c.changes.Read(opened.Key, opened.Payload())
+		opened.Decoded = change.Row
+	}
 	switch {
 	case errors.Is(err, errUndecoded):
 		return &original{record: stored, failure: &retry.Failure{Err: err, Class: retry.ClassTransient, NotSent: true, Commit: retry.NotCommitted}}
@@ -51,10 +57,11 @@ func (c *Consumer) decodeAgain(ctx context.Context, stored event.Record) *origin
 	return &original{record: today, changed: !bytes.Equal(today.Decoded, stored.Decoded)}
 }
 
-// wantOriginals fails with errDecodeFirst if a job will need a stored record that only the [Decoder] can read.
+// wantOriginals fails with errDecodeFirst if a job will need a stored record that only a [Decoder] can read.
+// It is the first thing that a round does with its jobs, so it also gives them their settled keys.
 func (r *round) wantOriginals(jobs []*job) (err error) {
-	if r.settings.Decode == nil {
-		return nil
+	if err = r.followKeys(jobs); err != nil || r.settings.Decode == nil && r.settings.DecodeKey == nil {
+		return err
 	}
 	for _, j := range jobs {
 		// A mend may have given the entry another record since the last round.

@@ -55,7 +55,10 @@ func (c *Consumer) ReadFor(ctx context.Context, key event.Key, record event.Reco
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(d.Invalid, c.reader.Agrees(d.Record, key)); err != nil {
+	if err = d.Invalid; err == nil && c.changes == nil {
+		err = c.reader.Agrees(d.Record, key)
+	}
+	if err != nil {
 		return nil, entry.NotAllowed("the payload cannot be that of %s: %v", key, err)
 	}
 	return d, nil
@@ -68,13 +71,17 @@ func (c *Consumer) read(ctx context.Context, record event.Record, given *event.K
 	d := &entry.Delivery{
 		Arrival: entry.Arrival{Record: record}, Digest: canon.Raw(record.Value).Digest(), Form: c.form, Keep: c.store.Keep, Oversize: len(record.Value) > MaxPayloadBytes,
 	}
+	tombstone := record.Value == nil && given == nil
+	if tombstone && (c.settings.Tombstones == IgnoreTombstones || c.changes != nil) {
+		d.Ignored, d.EventID = true, record.Headers.EventID()
+		return d, nil
+	}
+	tombstone = tombstone && c.settings.Tombstones == ApplyTombstones
 	if d.Oversize {
 		d.Record.Value = nil
 	}
 	opened, unreadable := c.open(d.Record)
-	unwanted := func(kind string) bool {
-		return given == nil && kind != "" && len(c.settings.Types) > 0 && !slices.Contains(c.settings.Types, kind)
-	}
+	unwanted := func(kind string) bool { return given == nil && !tombstone && c.ignores(kind) }
 	// An unwanted event may well be one that the decoder does not know.
 	if unreadable == nil && !unwanted(c.reader.TypeIn(opened.Headers)) {
 		unreadable = c.decode(ctx, &opened)
@@ -82,8 +89,16 @@ func (c *Consumer) read(ctx context.Context, record event.Record, given *event.K
 			return nil, unreadable
 		}
 	}
+	if c.changes != nil && unreadable == nil && !d.Oversize {
+		c.readChange(d, opened, given)
+		return d, nil
+	}
 	claims, malformed := c.reader.Read(opened)
 	d.Record.Decoded, d.EventID, d.Type = opened.Decoded, claims.EventID, claims.Type
+	if tombstone {
+		// It deletes the records of every type, and need have none.
+		claims.Type = cmp.Or(claims.Type, "tombstone")
+	}
 
 	var key event.Key
 	d.Ignored = unwanted(d.Type)
@@ -103,15 +118,27 @@ func (c *Consumer) read(ctx context.Context, record event.Record, given *event.K
 	}
 	c.addHint(d, opened)
 	if d.Invalid == nil {
-		d.Key, d.RequestID = &key, key.RequestID
-		if c.settings.OrderBy == ByRecordKey {
-			d.Line = entry.LineOf(record.Topic, opened.Key)
+		c.setKey(d, key, opened.Key)
+		if c.basis != 0 && given == nil {
+			d.Placing = entry.NewPlacing(c.basis, key.Revision, record, microsOf(record.Time), d.Digest)
 		}
 	} else if id := claims.RequestID; id != nil && (event.Key{RequestID: *id, Operation: "any"}).Validate() == nil {
 		// An invalid record is filed under its request too if it can be, so that an erasure finds it.
 		d.RequestID = *id
 	}
 	return d, nil
+}
+
+// ignores reports that the consumer lists its types, and not this one.
+func (c *Consumer) ignores(kind string) bool {
+	return kind != "" && len(c.settings.Types) > 0 && !slices.Contains(c.settings.Types, kind)
+}
+
+func (c *Consumer) setKey(d *entry.Delivery, key event.Key, recordKey []byte) {
+	d.Key, d.RequestID = &key, key.RequestID
+	if c.settings.OrderBy == ByRecordKey {
+		d.Line = entry.LineOf(d.Record.Topic, recordKey)
+	}
 }
 
 // typeFor is the type of submitted work whose payload names none.

@@ -35,6 +35,7 @@ type Settings struct {
 	Envelope                        Envelope
 	Decode, DecodeKey               Decoder
 	Tombstones                      Tombstones
+	UnavailableValue                string
 	Identity                        Identity
 	Operation                       string
 	Revision                        *int64

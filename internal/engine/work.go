@@ -66,6 +66,9 @@ func (w Work) JSON() []byte { return canon.TrimBOM(w.Record.Payload()) }
 // empty queue for the request, and so gets no Previous and no Late.
 func (c *Consumer) workFor(e *entry.Entry, request *entry.Queue, record event.Record, attempt int) Work {
 	record.Position, record.Time = nil, time.Time{}
+	if isDeletedRow(record) {
+		record.Value, record.Decoded = nil, nil
+	}
 	work := Work{
 		Consumer: c.settings.Name, Key: e.Key, EventID: e.EventID, Type: e.Type, Record: record, Attempt: attempt, Late: request.OvertakerOf(e) != nil,
 	}

@@ -39,6 +39,8 @@ type Delivery struct {
 	Ignored, Oversize bool
 	// HeldSince is when the review that has kept the record was opened. It is zero if none has.
 	HeldSince time.Time
+	// Placing is set if its revision comes from a log. The Key's is then settled by [Snapshot.Place].
+	Placing *Placing
 	// Repeats is set if the store found this to be the very record that made a finished entry.
 	Repeats *Ending
 
@@ -113,14 +115,16 @@ func (s *Snapshot) Receive(d *Delivery, original []byte) (Result, *Entry) {
 		s.audit(&d.Arrival, DuplicateSkipped)
 		return Result{DuplicateSkipped, *d.Key, d.EventID, Recorded, d.Repeats.Outcome, d.Repeats.Destination, d.Repeats.Reason, nil}, nil
 	case d.Key == nil:
-		return s.refuse(d, erased), nil
+		return s.refuse(d, d.invalidDigest(), erased), nil
+	case d.Key.Revision == NoRevision:
+		return s.receiveUnplaced(d, erased), nil
 	}
 	if e := s.Entry(*d.Key); e != nil {
 		return s.repeat(d, e, original, erased), nil
 	}
 	if erased {
 		// Doing work from before its request's erasure would store the content again.
-		return s.refuse(d, erased), nil
+		return s.refuse(d, d.invalidDigest(), erased), nil
 	}
 	return s.admit(d, request)
 }
@@ -136,6 +140,7 @@ func (s *Snapshot) admit(d *Delivery, request *Queue) (Result, *Entry) {
 	}
 	s.Add(e)
 	s.touch(e)
+	s.keepPlace(d)
 	s.correct(request)
 	s.wakeSuperseded(request)
 	s.skipFor(e, higher)
@@ -147,8 +152,8 @@ func (s *Snapshot) admit(d *Delivery, request *Queue) (Result, *Entry) {
 }
 
 // refuse sets a delivery aside as invalid.
-func (s *Snapshot) refuse(d *Delivery, erased bool) Result {
-	finding := Finding{Arrival: d.Arrival, Kind: ReviewInvalid, Digest: d.invalidDigest()}
+func (s *Snapshot) refuse(d *Delivery, digest []byte, erased bool) Result {
+	finding := Finding{Arrival: d.Arrival, Kind: ReviewInvalid, Digest: digest}
 	finding.Key = nil
 	switch {
 	case erased:

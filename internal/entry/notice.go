@@ -62,9 +62,19 @@ const (
 	FeatureFields    Feature = "keep_fields"
 	FeaturePayloads  Feature = "keep_payloads"
 	FeatureRemoved   Feature = "removed"
+
+	// These are ways to read a record. FeatureIdentity is a part of the key in a place that the release cannot read.
+	FeatureTombstones Feature = "tombstones"
+	FeatureChanges    Feature = "debezium_cdc"
+	FeatureIdentity   Feature = "identity"
+	FeatureDecodeKey  Feature = "decode_key"
+	FeaturePattern    Feature = "topic_pattern"
 )
 
 // Known reports whether these rules have the feature. A later release may have stored another.
 func (f Feature) Known() bool {
-	return slices.Contains([]Feature{FeatureFinish, FeatureSupersede, FeatureCancel, FeatureAwait, FeatureRedo, FeatureFields, FeaturePayloads, FeatureRemoved}, f)
+	return slices.Contains([]Feature{
+		FeatureFinish, FeatureSupersede, FeatureCancel, FeatureAwait, FeatureRedo, FeatureFields, FeaturePayloads, FeatureRemoved,
+		FeatureTombstones, FeatureChanges, FeatureIdentity, FeatureDecodeKey, FeaturePattern,
+	}, f)
 }

@@ -53,7 +53,7 @@ func (s *Snapshot) wakeSuperseded(request *Queue) {
 // replacement returns the higher revision that could take e's place, or nil. One that is cancelled takes none.
 // Nor does an entry that has succeeded before give up its turn or take another, since that could leave older work on top.
 func (s *Snapshot) replacement(e *Entry) *Entry {
-	if e.stands() {
+	if e.stands() || s.Deltas {
 		return nil
 	}
 	return s.Request(e).earliest(func(other *Entry) bool {

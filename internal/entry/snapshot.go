@@ -16,6 +16,8 @@ type Snapshot struct {
 	SkipLate bool
 	// Supersede lets one do so before that entry has failed.
 	Supersede bool
+	// Deltas says that a revision may leave out what the one before it holds, and so can take the place of none.
+	Deltas bool
 	// Finishes says that the consumer has a Finish, though this process may lack its code.
 	Finishes bool
 	// Queues has each request and line whose head is held, by its name.
@@ -23,6 +25,7 @@ type Snapshot struct {
 	// Notices has the cancels and signals of the keys that were loaded.
 	Notices map[event.Key]Notices
 	Doubts  Doubts
+	Places  Places
 	Changes
 }
 
@@ -33,6 +36,7 @@ type Changes struct {
 	History    []HistoryRow
 	Findings   []Finding
 	Closings   []Closing
+	Placed     []PlaceRow
 	// Redecoded has the entries whose payload is handed over in a new form.
 	Redecoded []Redecoding
 	// PastRuns are put aside. Replaced has the entries with a new record, and Reverted those that go back to the run that stands.

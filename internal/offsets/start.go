@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -106,39 +105,28 @@ func (t *Tracker) floors(ctx context.Context, start Start, partitions []Partitio
 func (t *Tracker) floorsToStore(ctx context.Context, topic string, partitions []Partition, stored positions) (positions, error) {
 	first := store.Partition{Topic: topic}
 	_, seen := stored[first]
-	hasOffsets := slices.ContainsFunc(partitions, func(p Partition) bool { return p.Committed > 0 })
-	lost := func() error {
-		return t.gapError("it has offsets in topic " + topic + ", and the ledger has no position there")
-	}
-	switch start, awaited := t.consumer.Start, t.floorsIfAwaited(partitions, stored); {
-	case awaited != nil && hasOffsets:
-		return nil, lost()
-	case awaited != nil:
-		return awaited, nil
+	switch start := t.consumer.Start; {
 	case seen, start == "", start == Oldest:
 		return nil, nil
 	case len(partitions) == 0:
 		// A topic that is not there yet has nothing to pass over.
 		return positions{first: {}}, nil
-	case start != AfterGroup(t.consumer.Group) && hasOffsets:
-		return nil, lost()
+	case start != AfterGroup(t.consumer.Group) && slices.ContainsFunc(partitions, func(p Partition) bool { return p.Committed > 0 }):
+		return nil, t.gapError("it has offsets in topic " + topic + ", and the ledger has no position there")
 	}
 	return t.floors(ctx, t.consumer.Start, partitions)
 }
 
 // begin stores the floors of the topics that the consumer has never seen, and reports whether there were any.
-// It stores all or none, since a gap in one topic may mean that the ledger has lost where it began the others.
-func (t *Tracker) begin(ctx context.Context, seen observation) (began bool, err error) {
-	all := positions{}
-	for _, topic := range seen.topics {
-		floors, err := t.floorsToStore(ctx, topic, inTopic(seen.partitions, topic), seen.after)
+func (t *Tracker) begin(ctx context.Context, partitions []Partition, stored positions) (began bool, err error) {
+	for _, topic := range t.consumer.Topics {
+		floors, err := t.floorsToStore(ctx, topic, inTopic(partitions, topic), stored)
+		if err == nil && floors != nil {
+			began, err = true, t.store.Begin(ctx, floors)
+		}
 		if err != nil {
 			return false, err
 		}
-		maps.Copy(all, floors)
 	}
-	if len(all) == 0 {
-		return false, nil
-	}
-	return true, t.store.Begin(ctx, all)
+	return began, nil
 }

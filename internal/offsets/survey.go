@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 )
 
 // Survey is what a consumer would find wrong with its topics if it ran now.
 type Survey struct {
-	Absent
+	// Missing has the topics that do not exist.
+	Missing []string
 	// Losses has each place where the log no longer fits the stored position.
 	Losses []Loss
 	// Unlisted is a topic that feeds the ledger of a consumer that has no topics in this program.
@@ -33,19 +33,20 @@ func (t *Tracker) Survey(ctx context.Context) (survey Survey, err error) {
 	if err := t.Preflight(ctx); err != nil {
 		return survey, err
 	}
-	if t.consumer.Topics.Empty() {
+	if len(t.consumer.Topics) == 0 {
 		survey.Unlisted, err = t.unlistedTopic(ctx, t.store.Positions)
 		return survey, err
 	}
-	seen, err := t.observe(ctx, t.store.Positions, t.store.Positions)
+	before, partitions, after, err := t.observe(ctx, t.store.Positions, t.store.Positions)
 	if err != nil {
 		return survey, err
 	}
-	survey.Absent = t.consumer.Topics.absent(seen.topics, seen.partitions)
-	for _, topic := range seen.topics {
-		own := inTopic(seen.partitions, topic)
-		maps.Copy(seen.after, t.floorsIfAwaited(own, seen.after))
-		survey.Losses = append(survey.Losses, lossesIn(own, seen.before, seen.after)...)
+	for _, topic := range t.consumer.Topics {
+		own := inTopic(partitions, topic)
+		if len(own) == 0 {
+			survey.Missing = append(survey.Missing, topic)
+		}
+		survey.Losses = append(survey.Losses, lossesIn(own, before, after)...)
 	}
 	return survey, nil
 }
@@ -100,7 +101,7 @@ func (t *Tracker) checkUnread(ctx context.Context, read reader) error {
 
 // checkRepairable fails for such a consumer too. Its repair would put no record of that topic in doubt.
 func (t *Tracker) checkRepairable(ctx context.Context) error {
-	if !t.consumer.Topics.Empty() {
+	if len(t.consumer.Topics) > 0 {
 		return nil
 	}
 	topic, err := t.unlistedTopic(ctx, t.store.Positions)
@@ -114,9 +115,9 @@ func (t *Tracker) checkRepairable(ctx context.Context) error {
 // unlistedTopic returns one that the ledger has read, and that is not a former one, or else "".
 func (t *Tracker) unlistedTopic(ctx context.Context, read reader) (string, error) {
 	positions, err := read(ctx)
-	for _, topic := range topicsIn(positions) {
-		if !slices.Contains(t.consumer.Topics.Former, topic) {
-			return topic, nil
+	for p := range positions {
+		if !slices.Contains(t.consumer.FormerTopics, p.Topic) {
+			return p.Topic, nil
 		}
 	}
 	return "", err

@@ -118,7 +118,7 @@ func (t *Tx) queueChanges(ctx context.Context, batch *pgx.Batch) error {
 	t.queueNewFeatures(batch)
 	t.queueVerdicts(batch)
 	t.queuePastRuns(batch)
-	if err := errors.Join(t.queueRedecoded(batch), t.queueUpdates(batch, updated), t.queueReviews(batch)); err != nil {
+	if err := errors.Join(t.queueRedecoded(batch), t.queueUpdates(batch, updated), t.queueReviews(batch), t.queuePlaced(batch)); err != nil {
 		return err
 	}
 	t.queueReverts(batch)

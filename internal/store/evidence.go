@@ -52,6 +52,9 @@ const (
 
 // Audited reports, for each delivery from a topic, whether that very record was given a disposition.
 func (s *Store) Audited(ctx context.Context, deliveries []*entry.Delivery) ([]bool, error) {
+	if err := s.recallPlaces(ctx, deliveries); err != nil {
+		return nil, err
+	}
 	rows, _ := s.Pool.Query(ctx, s.Schema.SQL(selectAudited), s.keyArgs( // CollectRows returns the error.
 		pg.Column(deliveries, func(d **entry.Delivery) event.Key { return *cmp.Or((*d).Key, &event.Key{}) }),
 		pg.Column(deliveries, func(d **entry.Delivery) string { return (*d).Record.Topic }),

@@ -48,6 +48,7 @@ func (t *Tx) noteFeatures(stored []entry.Feature) error {
 	}
 	t.features = stored
 	t.Finishes = slices.Contains(stored, entry.FeatureFinish) || slices.Contains(t.store.Features, entry.FeatureFinish)
+	t.Deltas = slices.Contains(stored, entry.FeatureChanges) || slices.Contains(t.store.Features, entry.FeatureChanges)
 	return nil
 }
 

@@ -99,7 +99,8 @@ func (s *Store) Claim(ctx context.Context, deliveries []*entry.Delivery, expectR
 
 func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepeats bool) error {
 	s, open := t.store, deliveries
-	if expectRepeats {
+	// A claim and the same bytes do not make a repeat: a log that was made again has tombstones at the same offsets.
+	if expectRepeats && !slices.ContainsFunc(deliveries, isPlaced) {
 		if err := t.findRepeats(ctx, deliveries); err != nil {
 			return err
 		}
@@ -129,6 +130,7 @@ func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepe
 		d.ID = ids[i]
 	}
 	t.Deliveries = make([]entry.AuditRow, 0, len(deliveries))
+	t.Place(open)
 	return t.loadFor(ctx, open)
 }
 
@@ -168,6 +170,7 @@ func (t *Tx) queueHeads(batch *pgx.Batch, statement string, deliveries []*entry.
 	if t.store.Outside {
 		t.queueDoubts(batch)
 	}
+	t.store.queuePlaces(batch, deliveries, &t.Places)
 }
 
 // Resume begins a transaction to go on with these unfinished entries. It passes over requests

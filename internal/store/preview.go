@@ -27,6 +27,8 @@ type Preview struct {
 	// memory has each previewed entry under its key, and each request's landmarks under its id.
 	memory spillMap
 	drawn  int64
+	// acceptedAt is that of the previewed places.
+	acceptedAt int64
 }
 
 // summary is what classifying needs of an entry.
@@ -55,6 +57,10 @@ func (p *Preview) Claim(ctx context.Context, deliveries []*entry.Delivery) (*Tx,
 			p.drawn++
 			d.ID = firstPreviewedID + p.drawn
 		}
+		if err := p.recallPlaces(t, deliveries); err != nil {
+			return err
+		}
+		t.Place(deliveries)
 		if err := p.recall(t, keysOf(deliveries)); err != nil {
 			return err
 		}
@@ -114,7 +120,7 @@ func (p *Preview) Keep(t *Tx) error {
 			return err
 		}
 	}
-	return nil
+	return p.keepPlaces(t.Placed)
 }
 
 func keepJSON[T any](m *spillMap, key string, value T) error {

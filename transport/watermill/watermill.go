@@ -10,7 +10,6 @@ package watermill
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -51,18 +50,12 @@ func (t *Transport) Validate() error { return t.cfg.Validate() }
 func (t *Transport) Ping(ctx context.Context) error {
 	_, err := withClient(ctx, t, func(client sarama.Client) (*sarama.Broker, error) {
 		controller, err := client.RefreshController()
-		if err == nil || aboutATopic(err) {
-			return controller, nil
+		if err != nil {
+			err = kafkarules.Unreachable(t.cfg.Brokers, err)
 		}
-		return nil, kafkarules.Unreachable(t.cfg.Brokers, err)
+		return controller, err
 	})
 	return err
-}
-
-// aboutATopic reports an error that a broker gave as its answer. With the controller, sarama asks
-// again for every topic that it was ever asked for, even one that is gone.
-func aboutATopic(err error) bool {
-	return errors.Is(err, sarama.ErrUnknownTopicOrPartition) || errors.Is(err, sarama.ErrTopicAuthorizationFailed) || errors.Is(err, sarama.ErrLeaderNotAvailable)
 }
 
 // Close frees the connections. Call it once whatever uses the transport has stopped.

@@ -68,3 +68,21 @@ func TestTheRunningReleaseIsFencedOffFromAConsumerThatUsesANewFeature(t *testing
 	d.old.exits(0, "restored", "--consumer", "invoices")
 	d.next.exits(0, "restored", "--consumer", "charges")
 }
+
+// The release still has the old settings, under which it would read the same record as other work.
+func TestTheReleaseIsFencedOffFromAConsumerThatReadsInANewWay(t *testing.T) {
+	t.Parallel()
+	d := newDeployment(t)
+	d.Do("CREATE TABLE public.wanted (key text); GRANT INSERT ON public.wanted TO PUBLIC")
+	d.next.exits(0, "migrate", "--database-url", d.URL)
+	config, err := os.ReadFile(d.next.config)
+	Must(t, err)
+	d.next.config = WriteFile(t, strings.Replace(string(config), "- name: invoices", "- name: invoices\n    identity: {revision: offset}\n    tombstones: apply", 1))
+	Must(t, d.enqueue("first"))
+	d.next.exits(0, "run", "--drain")
+	// The event is sent twice, and each offset is work of its own.
+	Equal(t, d.Strings("SELECT key FROM public.effects ORDER BY 1"), []string{"first|0|op", "first|1|op"})
+	Contains(t, d.old.exits(1, "replay", "--consumer", "invoices"), "(identity, tombstones); upgrade Onceward")
+	Equal(t, d.Count("public.effects"), 2)
+	d.old.exits(0, "replay", "--consumer", "charges")
+}
