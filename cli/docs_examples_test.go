@@ -3,8 +3,11 @@ package cli_test
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	. "github.com/onceward/onceward/internal/rig/testenv"
 )
@@ -47,7 +50,7 @@ func TestTheDebeziumSQLInTheDocsRunsAsPasted(t *testing.T) {
 	Equal(t, []string{headers["id"]}, s.Strings("SELECT event_id FROM order_events WHERE type = 'OrderPlaced'"))
 }
 
-// Each table of docs/keys.md is sent to a new consumer, row by row. The dispositions must be the table's, and
+// Each table of docs/keys.md is sent to a new consumer, with any settings above it. The dispositions must be the table's, and
 // the paragraph after the table must begin with what became of the data.
 func TestTheKeysInTheDocsHaveTheResultsShown(t *testing.T) {
 	t.Parallel()
@@ -65,10 +68,22 @@ func TestTheKeysInTheDocsHaveTheResultsShown(t *testing.T) {
 				"INSERT INTO data SELECT @request_id WHERE NOT @payload::jsonb ? 'deleted' ON CONFLICT DO NOTHING",
 			"SELECT count(*) FROM data", "The mirror ends with %d",
 		},
+		"State with only a time": {
+			"INSERT INTO data VALUES (@request_id, (@payload::jsonb ->> 'cents')::int) ON CONFLICT (id) DO UPDATE SET cents = excluded.cents",
+			"SELECT cents FROM data", "The limit ends at %d",
+		},
+		"A keyed topic with tombstones": {
+			"WITH gone AS (DELETE FROM data WHERE id = @request_id AND @payload::jsonb IS NULL) " +
+				"INSERT INTO data SELECT @request_id WHERE @payload::jsonb IS NOT NULL ON CONFLICT DO NOTHING",
+			"SELECT count(*) FROM data", "The mirror ends with %d",
+		},
+		"Several tenants": {
+			"INSERT INTO data VALUES (@request_id, (@payload::jsonb ->> 'cents')::int)", "SELECT sum(cents) FROM data", "The total ends at %d",
+		},
 		"A payment": {sentence: "The bank makes %d"}, // With no statement, the handler is a webhook.
 	}
-	table := regexp.MustCompile(`(?m)^\|---.*\n((?:\|.*\n)+)\n(.*)`)
-	sections := strings.Split(fileText(t, "../docs/keys.md"), "\n## ")[1:]
+	table := regexp.MustCompile("(?m)(?:^```yaml\n([^`]*)```\n\n)?" + `^\|.* Disposition \|\n\|---.*\n((?:\|.*\n)+)\n(.*)`)
+	sections := slices.DeleteFunc(strings.Split(fileText(t, "../docs/keys.md"), "\n## "), func(section string) bool { return !table.MatchString(section) })
 	Equal(t, len(sections), len(cases))
 	for _, section := range sections {
 		title, _, _ := strings.Cut(section, "\n")
@@ -78,7 +93,7 @@ func TestTheKeysInTheDocsHaveTheResultsShown(t *testing.T) {
 			t.Fatalf("%q needs a case in this test, and tables for a wrong key and a right one", title)
 		}
 		for _, found := range tables {
-			rows, paragraph := found[1], found[2]
+			settings, rows, paragraph := found[1], found[2], found[3]
 			t.Run(title, func(t *testing.T) {
 				t.Parallel()
 				bank := NewDestination(t)
@@ -86,17 +101,18 @@ func TestTheKeysInTheDocsHaveTheResultsShown(t *testing.T) {
 				if c.statement == "" {
 					handler = fmt.Sprintf("handler: {type: webhook, url: %q}", bank.URL)
 				}
-				s := newSite(t, "franz", handler)
+				s := newSite(t, "franz", settings+handler)
 				s.Do("CREATE TABLE data (id text PRIMARY KEY, cents int)")
 
-				var shown []string
+				var cells [][]string
 				for row := range strings.Lines(strings.ReplaceAll(rows, "`", "")) {
-					cells := strings.Split(strings.Trim(row, "| \n"), " | ")
-					s.Do("SELECT onceward.enqueue($1, $2, $3::text::bigint, $4, $5::text)", s.topic, cells[0], cells[1], cells[2], cells[3])
-					s.ok("run", "--drain")
-					shown = append(shown, cells[4])
+					cells = append(cells, strings.Split(strings.Trim(row, "| \n"), " | "))
 				}
-				Equal(t, s.fields("disposition", "deliveries"), shown)
+				if settings == "" {
+					s.checkEvents(cells)
+				} else {
+					s.checkRecords(cells)
+				}
 
 				result := len(bank.Writes())
 				if c.statement != "" {
@@ -106,4 +122,34 @@ func TestTheKeysInTheDocsHaveTheResultsShown(t *testing.T) {
 			})
 		}
 	}
+}
+
+// checkEvents enqueues rows of a key's three parts, a payload and a disposition.
+func (s *site) checkEvents(table [][]string) {
+	var shown []string
+	for _, cells := range table {
+		s.Do("SELECT onceward.enqueue($1, $2, $3::text::bigint, $4, $5::text)", s.topic, cells[0], cells[1], cells[2], cells[3])
+		s.ok("run", "--drain")
+		shown = append(shown, cells[4])
+	}
+	Equal(s.t, s.fields("disposition", "deliveries"), shown)
+}
+
+// checkRecords produces rows of a record key, a value and a disposition. A dry run must foresee what the consumer then does.
+func (s *site) checkRecords(table [][]string) {
+	var shown, predicted []string
+	for _, cells := range table {
+		record := &kgo.Record{Topic: s.topic, Key: []byte(cells[0])}
+		if cells[1] != "A tombstone" {
+			record.Value = []byte(cells[1])
+		}
+		s.Produce(record)
+		shown = append(shown, cells[2])
+	}
+	for _, record := range s.replay("--dry-run").records {
+		predicted = append(predicted, record[strings.LastIndex(record, " ")+1:])
+	}
+	Equal(s.t, predicted, shown)
+	s.ok("consume", "--drain")
+	Equal(s.t, s.fields("disposition", "deliveries"), slices.DeleteFunc(shown, func(disposition string) bool { return disposition == "IGNORED" }))
 }
