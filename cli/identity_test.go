@@ -26,6 +26,7 @@ func TestSettingsAreTriedOnATopicBeforeAnythingIsWritten(t *testing.T) {
 	Contains(t, try("", "--quiet"), "Would replay 4 records: 4 INVALID.\n3 INVALID, first at "+s.topic+"/0@0: no request_id",
 		"{request_id: event_id}\n1 INVALID, first at "+s.topic+"/0@3: ", "tombstones: ignore")
 	Contains(t, try("", "--quiet", "--json"), `"count":3,"first":"`+s.topic+`/0@0"`)
+	Contains(t, try("identity: {request_id: field:cents}", "--quiet"), "no revision: ", "set revision: 0")
 	Contains(t, try("identity: {request_id: event_id}"), `"e1"|0|queue_review`, "Header id is in JSON")
 	Contains(t, try("identity: {request_id: event_id}\ntypes: [Paid]", "--to", "3"), "3 IGNORED", "identity: {headers: json}")
 	Equal(t, try("identity: {request_id: event_id, headers: json}\ntypes: [Paid]", "--to", "3", "--quiet"), "Would replay 3 records: 1 DUPLICATE_SKIPPED, 2 NEW.\n")
@@ -81,4 +82,10 @@ func TestAConflictWithinAMicrosecondIsAcceptedUnderItsKey(t *testing.T) {
 	Equal(t, s.invoices(), []string{`a\/b/1 6 2`})
 	Contains(t, s.ok("ledger", "show", `a\/b/1|7|queue_review`), "SUCCEEDED")
 	Equal(t, s.replay("--request-id", `a\/b/1`).Counts, map[string]int{"DUPLICATE_SKIPPED": 2})
+}
+
+func TestAnImportKnowsThatAListWithTheEventIDReadsNoRevision(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "franz", "identity: {request_id: [header:tenant, event_id]}\n"+desk)
+	s.run("request_id,revision\nacme/e1,1\n", "ledger", "import", "--consumer", "desk").fails(t, 2, "reads no revision")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/base/identity"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/internal/command/eventfile"
 	"github.com/onceward/onceward/internal/command/program"
@@ -150,9 +151,9 @@ type fixedParts struct {
 }
 
 func fixedPartsOf(c inbox.Consumer) (fixed fixedParts) {
-	unread := func(at inbox.Locator) bool {
-		return at == inbox.Nowhere || at == "" && (c.Identity.RequestID == inbox.FromEventID || c.Identity.RequestID == inbox.FromSourceAndID)
-	}
+	// The consumer reports a place that is wrong.
+	request, _ := identity.Compile(identity.Rules{RequestID: string(c.Identity.RequestID)})
+	unread := func(at inbox.Locator) bool { return at == inbox.Nowhere || at == "" && request.EventIsRequest() }
 	if unread(c.Identity.Revision) {
 		fixed.revision = cmp.Or(c.Revision, new(int64))
 	}

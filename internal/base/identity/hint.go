@@ -37,8 +37,11 @@ func (r *Reader) EncodingHint(record event.Record, reason error) string {
 	return ""
 }
 
-// PlaceHint is for a record whose request id is not where the rules look, and may be somewhere else.
+// PlaceHint is for a record whose request id or revision is not where the rules look, and may be somewhere else.
 func (r *Reader) PlaceHint(record event.Record, reason error) string {
+	if errors.Is(reason, errNoRevision) && r.revision.isStandard() {
+		return `if the events have no versions, set revision: 0; else set identity: {revision: "field:PATH"}, or "time:PATH" for a time`
+	}
 	if !errors.Is(reason, errNoRequest) {
 		return ""
 	}
@@ -51,7 +54,7 @@ func (r *Reader) PlaceHint(record event.Record, reason error) string {
 			return fmt.Sprintf("the record key has that field: name it in the identity's request_id as %q", "key:"+at.field)
 		}
 	}
-	if at.header == "" || at.field == "" {
+	if !at.isStandard() {
 		// The place was chosen for this topic, so the fault is the record's. Another place would change every key.
 		return ""
 	}

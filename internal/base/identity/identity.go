@@ -29,7 +29,7 @@ type Claims struct {
 // Unreadable says why the payload gave no fields, if it is not a JSON object.
 func (c Claims) Unreadable() error { return canon.Members(c.payload, func([]byte, canon.Value) {}) }
 
-var errNoRequest = errors.New("no request_id")
+var errNoRequest, errNoRevision = errors.New("no request_id"), errors.New("no revision")
 
 var standardReader, _ = Compile(Rules{})
 
@@ -173,9 +173,9 @@ func (r *Reader) Key(claims Claims, revision *int64, operation string) (event.Ke
 		return event.Key{}, fmt.Errorf("%w: %s", errNoRequest, r.missingPlace(claims).absence(claims))
 	case claims.Revision == nil && (r.RevisionIsOffset() || r.RevisionIsRecordTime()):
 		// A default would have no place in the order of the topic's records.
-		return event.Key{}, errors.New("no revision: " + r.revision.absence(claims))
+		return event.Key{}, fmt.Errorf("%w: %s", errNoRevision, r.revision.absence(claims))
 	case revision == nil:
-		return event.Key{}, errors.New("no revision: " + r.revision.absence(claims) + noDefault)
+		return event.Key{}, fmt.Errorf("%w: %s%s", errNoRevision, r.revision.absence(claims), noDefault)
 	case claims.Operation != nil:
 		operation = *claims.Operation
 	case operation == "":

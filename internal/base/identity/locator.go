@@ -96,8 +96,11 @@ func parseLocator(part, text string, fallback locator) (locator, error) {
 	return locator{}, fmt.Errorf("identity %s: %q is not one of %s", part, text, strings.Join(forms, ", "))
 }
 
+// isStandard reports that no setting chose the place.
+func (l *locator) isStandard() bool { return l.header != "" && l.field != "" }
+
 // namesEvent reports whether the place holds the id of one event.
-func (l locator) namesEvent() bool { return l.special == eventID || l.special == sourceAndID }
+func (l *locator) namesEvent() bool { return l.special == eventID || l.special == sourceAndID }
 
 // place names the locator's field or special place, and else its header.
 func (l *locator) place() place {

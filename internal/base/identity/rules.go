@@ -119,7 +119,9 @@ func (r *Reader) ReadsRecordKey() bool {
 }
 
 // EventIsRequest reports whether the request id holds the event's id.
-func (r *Reader) EventIsRequest() bool { return slices.ContainsFunc(r.request, locator.namesEvent) }
+func (r *Reader) EventIsRequest() bool {
+	return slices.ContainsFunc(r.request, func(at locator) bool { return at.namesEvent() })
+}
 
 // RevisionIsOffset reports whether the revision is the record's offset.
 func (r *Reader) RevisionIsOffset() bool { return r.revision.special == offset }
