@@ -87,6 +87,8 @@ func TestNoHintNamesASettingThatIsOnOrWouldNotHelp(t *testing.T) {
 		{raw("", `{"specversion":"1.0","id":"1","id":"2"}`, "content-type=application/cloudevents+json"), inbox.Consumer{}},
 		{raw("k", `[]`, "content-type=application/cloudevents-batch+json"), inbox.Consumer{}},
 		{captured(t)["string"][0], inbox.Consumer{Envelope: inbox.Debezium, Identity: byID}},
+		{raw("k", `{"source":{},"op":"c"}`), inbox.Consumer{Envelope: inbox.DebeziumCDC}},
+		{event.Record{Key: []byte("k")}, inbox.Consumer{Tombstones: inbox.ApplyTombstones, Identity: inbox.Identity{RequestID: byID.RequestID, Revision: inbox.FromOffset}}},
 		{raw("k", "{}", "ce_id=1"), inbox.Consumer{Identity: byID}},
 		{raw("", "{}", "ce_requestid=A", `ce_revision="x"`), inbox.Consumer{Identity: inbox.Identity{Headers: inbox.HeaderEncodings{"*": inbox.JSONHeader}}}},
 		{raw("", "{}", "ce_requestid=A", "ce_revision=x", `other="1"`, "ce_id=\x00\x00\x00\x01"), inbox.Consumer{}},

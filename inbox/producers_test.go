@@ -54,12 +54,16 @@ func fromJava(t *testing.T) map[string]event.Record {
 	return records
 }
 
-// idleInbox is a new consumer whose handler does nothing. Its defaults are revision 0 and operation op.
+// idleInbox is a new consumer whose handler does nothing. Where it needs defaults, they are revision 0 and operation op.
 func idleInbox(t *testing.T, db *DB, c inbox.Consumer) *inbox.Inbox {
 	t.Helper()
 	log, _ := Log(t)
-	if c.Name, c.Revision = Name("c"), new(int64); c.Types == nil {
-		c.Operation = "op"
+	c.Name = Name("c")
+	if c.Envelope != inbox.DebeziumCDC {
+		c.Revision = new(int64)
+		if c.Types == nil {
+			c.Operation = "op"
+		}
 	}
 	in, err := inbox.New(db.Pool, c, inbox.HandlerFunc(func(context.Context, pgx.Tx, inbox.Work) (string, error) { return "", nil }), inbox.Config{Logger: log})
 	Must(t, err)

@@ -25,9 +25,9 @@ func (c *Consumer) shapeHint(opened event.Record) string {
 	switch shape := identity.ShapeOf(opened); {
 	case shape == identity.ConfluentFraming && s.Decode == nil:
 		return "the value has Confluent's framing: set decode: schema_registry"
-	case identity.IsFramed(opened.Key) && s.DecodeKey == nil && (c.reader.ReadsRecordKey() || s.Envelope == "debezium_cdc"):
+	case identity.IsFramed(opened.Key) && s.DecodeKey == nil && (c.reader.ReadsRecordKey() || s.Envelope == DebeziumCDC):
 		return "the record key has Confluent's framing: set decode: schema_registry, or DecodeKey in Go"
-	case s.Envelope == "debezium_cdc":
+	case s.Envelope == DebeziumCDC:
 		return ""
 	case shape == identity.Tombstone && s.Tombstones == "" && s.Identity.Func == nil:
 		// A function may have its own rule for tombstones.
