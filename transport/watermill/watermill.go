@@ -10,6 +10,7 @@ package watermill
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -50,12 +51,18 @@ func (t *Transport) Validate() error { return t.cfg.Validate() }
 func (t *Transport) Ping(ctx context.Context) error {
 	_, err := withClient(ctx, t, func(client sarama.Client) (*sarama.Broker, error) {
 		controller, err := client.RefreshController()
-		if err != nil {
-			err = kafkarules.Unreachable(t.cfg.Brokers, err)
+		if err == nil || aboutATopic(err) {
+			return controller, nil
 		}
-		return controller, err
+		return nil, kafkarules.Unreachable(t.cfg.Brokers, err)
 	})
 	return err
+}
+
+// aboutATopic reports an error that a broker gave as its answer. With the controller, sarama asks
+// again for every topic that it was ever asked for, even one that is gone.
+func aboutATopic(err error) bool {
+	return errors.Is(err, sarama.ErrUnknownTopicOrPartition) || errors.Is(err, sarama.ErrTopicAuthorizationFailed) || errors.Is(err, sarama.ErrLeaderNotAvailable)
 }
 
 // Close frees the connections. Call it once whatever uses the transport has stopped.
