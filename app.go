@@ -19,6 +19,7 @@ import (
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/engine"
+	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/outbox"
 	"github.com/onceward/onceward/recovery"
@@ -89,7 +90,7 @@ type App struct {
 
 type consumer struct {
 	name, group string
-	topics      []string
+	topics      offsets.Selection
 	inbox       *inbox.Inbox
 	// worker is nil for a transactional handler.
 	worker *recovery.Worker
@@ -146,7 +147,7 @@ func (a *App) register(c Consumer, added consumer, err error) {
 	if a.running > 0 {
 		panic("onceward: consumer " + c.Name + " was registered while the app is running")
 	}
-	added.name, added.group, added.topics = c.Name, cmp.Or(c.Group, c.Name), c.Topics
+	added.name, added.group, added.topics = c.Name, cmp.Or(c.Group, c.Name), engine.Settings(c).Selection()
 	for _, other := range a.consumers {
 		err = cmp.Or(err, added.clash(other))
 	}
@@ -161,8 +162,13 @@ func (c consumer) clash(other consumer) error {
 	if c.name == other.name {
 		return fmt.Errorf("two consumers are named %s", c.name)
 	}
-	if c.group == other.group && slices.ContainsFunc(c.topics, func(t string) bool { return slices.Contains(other.topics, t) }) {
+	switch {
+	case c.group != other.group:
+	case slices.ContainsFunc(c.topics.Named, other.topics.Has), slices.ContainsFunc(other.topics.Named, c.topics.Has):
 		return fmt.Errorf("consumers %s and %s read one topic as group %s, so each would get only a part of it", other.name, c.name, c.group)
+	case c.topics.Pattern() != "" && other.topics.Pattern() != "":
+		return fmt.Errorf("consumers %s and %s each have a topic pattern in group %s, and would share out a topic that matches both; give each its own group",
+			other.name, c.name, c.group)
 	}
 	return nil
 }

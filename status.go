@@ -52,6 +52,11 @@ type ConsumerStatus struct {
 	Stalled []ledger.StoredPosition
 	// MissingTopics lists the consumer's topics that do not exist.
 	MissingTopics []string
+	// VanishedTopics lists those of them that it has read by its TopicPattern. Each stays missing
+	// until it is made again, or is put in FormerTopics.
+	VanishedTopics []string
+	// UnmatchedPattern is the consumer's TopicPattern, if that matches no topic.
+	UnmatchedPattern string
 	// Losses says what became of records that the consumer may not have read.
 	// The consumer opens a review for each when it next runs.
 	Losses []string

@@ -155,8 +155,8 @@ func (in *inspection) extents(ctx context.Context) ([]inbox.Extent, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(own.topics) == 0 {
-		return in.extentsElsewhere(ctx, (*engine.Consumer)(own.inbox).Settings().FormerTopics)
+	if own.topics.Empty() {
+		return in.extentsElsewhere(ctx, own.topics.Former)
 	}
 	_, err = in.survey(ctx, (*engine.Consumer)(own.inbox).Offsets(in.app.transport))
 	return extents, err
@@ -167,11 +167,11 @@ func (in *inspection) extentsElsewhere(ctx context.Context, former []string) ([]
 	c := in.status
 	topics := slices.Compact(pg.Column(c.Positions, func(p *ledger.StoredPosition) string { return p.Topic }))
 	topics = slices.DeleteFunc(topics, func(topic string) bool { return slices.Contains(former, topic) })
+	c.Elsewhere = len(topics) > 0 || len(offsets.PatternsIn(in.stored)) > 0
 	if len(topics) == 0 {
 		return nil, nil
 	}
-	c.Elsewhere = true
-	consumer := offsets.Consumer{Name: c.Name, Group: c.Name, Topics: topics}
+	consumer := offsets.Consumer{Name: c.Name, Group: c.Name, Topics: offsets.Selection{Named: topics}}
 	losses, err := in.survey(ctx, offsets.NewTracker(consumer, in.store, in.app.transport, slog.Default(), metrics.In(nil)))
 	if err != nil {
 		return nil, err
@@ -189,7 +189,7 @@ func (in *inspection) extentsElsewhere(ctx context.Context, former []string) ([]
 // survey notes what is wrong with the topics themselves.
 func (in *inspection) survey(ctx context.Context, tracker *offsets.Tracker) ([]offsets.Loss, error) {
 	found, err := tracker.Survey(ctx)
-	in.status.MissingTopics = found.Missing
+	in.status.MissingTopics, in.status.VanishedTopics, in.status.UnmatchedPattern = found.Missing, found.Vanished, found.Unmatched
 	for _, loss := range found.Losses {
 		in.status.Losses = append(in.status.Losses, loss.Detail)
 	}

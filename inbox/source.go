@@ -50,6 +50,14 @@ type Source = offsets.Source
 // on: a record, an aborted one or a marker. It returns the position's own offset if that has nothing.
 type CompactionReporter = offsets.CompactionReporter
 
+// TopicLister is a [Source] that can list its topics, which [Consumer.TopicPattern] needs. Both Kafka drivers are one.
+//
+//	Topics(ctx context.Context) ([]string, error)
+//
+// Topics returns the names of the topics that the client may see, in any order, without the
+// broker's internal ones. It asks the broker each time, and creates nothing.
+type TopicLister = offsets.TopicLister
+
 // Subscription is what a consumer reads: its Group, its Topics, and the Floor of each partition.
 type Subscription = offsets.Subscription
 

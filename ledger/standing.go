@@ -47,7 +47,7 @@ const (
 		SELECT measure, sum(n)::bigint, 0, 0 FROM onceward.tallies WHERE consumer = $1 AND measure = 'RECORDED' GROUP BY measure`
 	selectOpenKinds = `SELECT kind, count(*) FROM onceward.reviews WHERE consumer = $1 AND closed_at IS NULL GROUP BY kind`
 	selectPause     = `SELECT paused_at, paused_by, note, until_restored, rebuild IS NOT NULL, removed FROM onceward.pauses WHERE consumer = $1 AND resumed_at IS NULL`
-	selectPositions = `SELECT topic, record_partition, next_offset FROM onceward.positions WHERE consumer = $1 ORDER BY 1, 2`
+	selectPositions = `SELECT topic, record_partition, next_offset FROM onceward.positions WHERE consumer = $1 AND record_partition >= 0 ORDER BY 1, 2`
 )
 
 // Standing sums a consumer up. Its cost follows the unfinished work, and not the size of the ledger.

@@ -87,6 +87,13 @@ func (b *broker) Partitions(_ context.Context, group string, topics []string) (p
 	return partitions, nil
 }
 
+// Topics returns those that have been written to.
+func (b *broker) Topics(context.Context) ([]string, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Collect(maps.Keys(b.topics)), nil
+}
+
 func (b *broker) Fetch(_ context.Context, topic string, from event.Position) (records []event.Record, next int64, _ error) {
 	records = b.from(topic, from.Offset)
 	return records, from.Offset + int64(len(records)), nil

@@ -14,6 +14,8 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/recovery"
 )
@@ -41,6 +43,12 @@ func (db *DB) Perform(t testing.TB, consumer inbox.Consumer, effect recovery.Eff
 }
 
 func (db *DB) perform(ctx context.Context, consumer inbox.Consumer, effect recovery.Effect, record event.Record) (ledger.Report, error) {
+	books := ledger.Open(db.Pool, ledger.Config{})
+	read, err := books.Positions(ctx, consumer.Name)
+	if err != nil {
+		return ledger.Report{}, err
+	}
+	consumer.Topics = engine.Settings(consumer).Selection().Among(pg.Column(read, func(p *ledger.StoredPosition) string { return p.Topic }))
 	in, err := worker(db.Pool, consumer, effect)
 	if err != nil {
 		return ledger.Report{}, err
@@ -52,13 +60,13 @@ func (db *DB) perform(ctx context.Context, consumer inbox.Consumer, effect recov
 	if err != nil {
 		return ledger.Report{}, err
 	}
-	return ledger.Open(db.Pool, ledger.Config{}).Report(ctx, consumer.Name, key)
+	return books.Report(ctx, consumer.Name, key)
 }
 
 // worker returns an effect's inbox, cut off from its topics.
 func worker(pool *pgxpool.Pool, consumer inbox.Consumer, effect recovery.Effect) (*inbox.Inbox, error) {
 	consumer.FormerTopics = slices.Concat(consumer.FormerTopics, consumer.Topics)
-	consumer.Topics, consumer.RecoveryElsewhere = nil, false
+	consumer.Topics, consumer.TopicPattern, consumer.RecoveryElsewhere = nil, "", false
 	w, err := recovery.New(pool, consumer, effect, inbox.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return nil, err

@@ -53,7 +53,9 @@ type tracker struct {
 	consumer
 	log published.Log
 	// cutoff is the producer's time from before the extents were read. They say nothing of a later event.
-	cutoff    time.Time
+	cutoff time.Time
+	// topics has, sorted, those of the consumer's that may have events.
+	topics    []string
 	extents   []inbox.Extent
 	beginning engine.Beginning
 	// behind has the topics with unread records that were there at the cutoff.
@@ -63,8 +65,9 @@ type tracker struct {
 }
 
 // newTracker reads the consumer's place before any of its entries, so that a record below that place
-// has had its disposition. catchUp, unless nil, may wait for the consumer to read what is there.
-func newTracker(ctx context.Context, c consumer, log published.Log, cutoff time.Time, catchUp func(context.Context, []span) error) (*tracker, error) {
+// has had its disposition. No event from before since is asked about. catchUp, unless nil, may wait for
+// the consumer to read what is there.
+func newTracker(ctx context.Context, c consumer, log published.Log, since, cutoff time.Time, catchUp func(context.Context, []span) error) (*tracker, error) {
 	ends, err := c.inbox.Extents(ctx, c.source)
 	t := &tracker{consumer: c, log: log, cutoff: cutoff, extents: ends, behind: map[string]bool{}}
 	if err == nil && catchUp != nil {
@@ -81,7 +84,16 @@ func newTracker(ctx context.Context, c consumer, log published.Log, cutoff time.
 			t.behind[end.Topic] = true
 		}
 	}
-	if t.waiting, err = log.WaitingCopies(ctx, c.engine.Settings().Topics); err != nil {
+	// The log also knows a topic that was deleted before the consumer saw it, or that an ACL hides.
+	var logged []string
+	selection := c.engine.Settings().Selection()
+	if selection.Pattern() != "" {
+		if logged, err = log.Topics(ctx, since); err != nil {
+			return nil, err
+		}
+	}
+	t.topics = selection.Among(logged, pg.Column(t.extents, func(e *inbox.Extent) string { return e.Topic }))
+	if t.waiting, err = log.WaitingCopies(ctx, t.topics); err != nil {
 		return nil, err
 	}
 	t.beginning, err = c.engine.Beginning(ctx)
@@ -95,7 +107,7 @@ func (t *tracker) extent(topic string, partition int32) *inbox.Extent {
 	return nil
 }
 
-func (t *tracker) reads(topic string) bool { return slices.Contains(t.engine.Settings().Topics, topic) }
+func (t *tracker) reads(topic string) bool { return slices.Contains(t.topics, topic) }
 
 // track returns the fate of each event. It sets Last of those that have not arrived.
 func (t *tracker) track(ctx context.Context, events []published.Event) ([]tracked, error) {
@@ -153,10 +165,12 @@ func (t *tracker) locate(e published.Event) fate {
 	}
 	// An event with a position gets this far if its log is gone.
 	missed := at != nil && e.Last.TopicID != "" && !t.beginning.MayHaveRead(e.Topic, e.Last.TopicID)
-	switch began := t.beginning.FirstDelivery; {
+	began := t.beginning.FirstDelivery
+	early := began.IsZero() || e.Last.At.Before(began)
+	switch {
 	case at == nil && t.behind[e.Topic]:
 		return onItsWay
-	case missed, t.beganLate(e.Topic) && (began.IsZero() || e.Last.At.Before(began)):
+	case missed && (early || !t.beginning.Awaits(e.Topic)), early && t.beganLate(e.Topic):
 		return beforeStart
 	}
 	return lost

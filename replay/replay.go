@@ -121,8 +121,12 @@ func (c consumer) open(ctx context.Context, chosen Range, warn func(string)) (*r
 		return nil, err
 	case len(extents) == 0 && len(survey.Missing) > 0:
 		return nil, badRange("none of the consumer's topics exists: %s", strings.Join(survey.Missing, ", "))
+	case len(extents) == 0 && survey.Unmatched != "":
+		return nil, badRange("%s", unmatched(survey.Unmatched))
 	case len(extents) == 0:
 		warn("the consumer has no topics")
+	case survey.Unmatched != "" && chosen.Topic == "":
+		warn(unmatched(survey.Unmatched))
 	}
 	for _, topic := range survey.Missing {
 		if chosen.Topic == "" {
@@ -147,6 +151,10 @@ func (c consumer) open(ctx context.Context, chosen Range, warn func(string)) (*r
 		}
 	}
 	return newReader(ctx, c, spans, warn)
+}
+
+func unmatched(pattern string) string {
+	return "topic_pattern " + pattern + " matches the whole name of no topic"
 }
 
 // warnOfOvertaking is for a replay that picks records out. Their order matters to a consumer that orders by record key.

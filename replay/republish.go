@@ -12,6 +12,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/published"
+	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/ledger"
 )
 
@@ -174,13 +175,13 @@ func (p *republication) survey(ctx context.Context, inboxes []*inbox.Inbox, sour
 	for _, in := range inboxes {
 		c := consumerOf(in, source)
 		settings := c.engine.Settings()
-		if !slices.Contains(settings.Topics, p.Topic) {
+		if !settings.Selection().Has(p.Topic) {
 			continue
 		}
 		if source == nil {
 			return mistake(fmt.Sprintf("consumer %s reads topic %s, and its place there cannot be seen without the brokers", settings.Name, p.Topic))
 		}
-		t, err := newTracker(ctx, c, p.log, p.coverage.Now, nil)
+		t, err := newTracker(ctx, c, p.log, p.Since, p.coverage.Now, nil)
 		if err != nil {
 			return err
 		}
@@ -216,11 +217,11 @@ func (p *republication) warnOfOtherReaders(ctx context.Context, known []string) 
 		return err
 	}
 	for _, name := range names {
-		positions, err := books.Positions(ctx, name)
+		reads, err := engine.TopicsByLedger(ctx, p.own.Pool, p.own.Schema, name)
 		if err != nil {
 			return err
 		}
-		if !slices.Contains(known, name) && slices.ContainsFunc(positions, func(at ledger.StoredPosition) bool { return at.Topic == p.Topic }) {
+		if !slices.Contains(known, name) && reads(p.Topic) {
 			p.warn("consumer %s reads the topic, and is not in this program, so it was not checked: %s", name, risk)
 		}
 	}

@@ -75,7 +75,7 @@ func (p *republication) addLater(ctx context.Context) error {
 	topics, byKey := []string{p.Topic}, p.newestWins
 	for _, reader := range p.readers {
 		settings := reader.engine.Settings()
-		topics, byKey = append(topics, settings.Topics...), byKey || settings.OrderBy == inbox.ByRecordKey
+		topics, byKey = append(topics, reader.topics...), byKey || settings.OrderBy == inbox.ByRecordKey
 	}
 	known, ofRequest, ofKey := map[int64]bool{}, map[string]published.Ref{}, map[published.KeyHash]published.Ref{}
 	for _, c := range slices.Backward(p.candidates) {

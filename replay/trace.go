@@ -11,6 +11,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/published"
+	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/ledger"
 )
 
@@ -100,11 +101,11 @@ func Trace(ctx context.Context, own, outbox Database, requestID string) (j Journ
 		if err != nil {
 			return Journey{}, err
 		}
-		positions, err := books.Positions(ctx, name)
+		reads, err := engine.TopicsByLedger(ctx, own.Pool, own.Schema, name)
 		if err != nil {
 			return Journey{}, err
 		}
-		j.Steps = slices.Concat(j.Steps, steps, unseen(name, positions, j.Steps[:len(happenings)], steps))
+		j.Steps = slices.Concat(j.Steps, steps, unseen(name, reads, j.Steps[:len(happenings)], steps))
 	}
 	return j, nil
 }
@@ -179,13 +180,13 @@ func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID st
 }
 
 // unseen returns a step for each event that was published to one of a consumer's topics, and is in none of its steps.
-func unseen(name string, positions []ledger.StoredPosition, sent, own []Step) (steps []Step) {
+func unseen(name string, reads func(topic string) bool, sent, own []Step) (steps []Step) {
 	seen := map[string]bool{}
 	for _, s := range own {
 		seen[s.EventID] = true
 	}
 	for _, s := range sent {
-		if s.Stage == StagePublished && !seen[s.EventID] && slices.ContainsFunc(positions, func(p ledger.StoredPosition) bool { return p.Topic == s.Topic }) {
+		if s.Stage == StagePublished && !seen[s.EventID] && reads(s.Topic) {
 			seen[s.EventID] = true
 			steps = append(steps, Step{
 				Stage: StageUnseen, Consumer: name, Key: s.Key, EventID: s.EventID, Topic: s.Topic, Position: s.Position,

@@ -49,7 +49,7 @@ const (
 	// Gap is a ledger that is behind its group (see [inbox.ErrGap]), or records that may have been
 	// lost unread. A loss counts until a person has closed its review.
 	Gap DiscrepancyKind = "gap"
-	// NoTopic is a topic of the consumer's that does not exist.
+	// NoTopic is a topic of the consumer's that does not exist, or a topic pattern that matches none.
 	NoTopic DiscrepancyKind = "no_topic"
 	// Unconfirmed is an outside effect that the first release recorded on the word of a lookup
 	// whose reply named no record, and that no lookup confirms now.

@@ -32,16 +32,16 @@ func (v *verification) arrivals(ctx context.Context) error {
 	if v.Outbox.Pool == nil {
 		return errors.New("the check's Outbox needs a pool")
 	}
-	log, topics := v.Outbox.log(), v.engine.Settings().Topics
+	log := v.Outbox.log()
 	before, err := log.Coverage(ctx)
 	if err != nil {
 		return err
 	}
-	if len(topics) == 0 {
+	if v.engine.Settings().Selection().Empty() {
 		v.omit("the published events", "the published events, since the consumer has no topics in this program")
 		return nil
 	}
-	t, err := newTracker(ctx, v.consumer, log, before.Now, v.catchUp)
+	t, err := newTracker(ctx, v.consumer, log, v.Since, before.Now, v.catchUp)
 	if errors.Is(err, inbox.ErrGap) {
 		v.omit("the published events", "the published events, until the gap is repaired")
 		return nil
@@ -50,7 +50,7 @@ func (v *verification) arrivals(ctx context.Context) error {
 		return err
 	}
 	counts := map[fate]int{}
-	for page, err := range log.Pages(ctx, published.Filter{Topics: topics, Since: v.Since, Until: before.Now}) {
+	for page, err := range log.Pages(ctx, published.Filter{Topics: t.topics, Since: v.Since, Until: before.Now}) {
 		if err == nil {
 			err = v.auditPublished(ctx, t, page, counts)
 		}
@@ -76,7 +76,7 @@ func (v *verification) arrivals(ctx context.Context) error {
 
 // noteUnlogged names the topics that another producer writes, as all do if this is the wrong database.
 func (v *verification) noteUnlogged(ctx context.Context, t *tracker) error {
-	for _, topic := range v.engine.Settings().Topics {
+	for _, topic := range t.topics {
 		// Records that are gone have no time, and so count only if every period does.
 		hadRecords := slices.ContainsFunc(t.extents, func(x inbox.Extent) bool { return x.Topic == topic && x.Head > 0 })
 		if !v.written[topic] && (!hadRecords || !v.Since.IsZero()) {

@@ -87,8 +87,17 @@ func (v *verification) topics(ctx context.Context) (replaced []string, err error
 	}
 	for _, topic := range survey.Missing {
 		omitTopic(topic, "it does not exist")
-		detail := "topic " + topic + " does not exist; check its name and the brokers, or create it"
-		if err := v.found(Discrepancy{Kind: NoTopic, Detail: detail}); err != nil {
+		d := Discrepancy{Kind: NoTopic, Detail: "topic " + topic + " does not exist; check its name and the brokers, or create it"}
+		if slices.Contains(survey.Vanished, topic) {
+			d.Detail = "topic " + topic + " no longer exists, and what the consumer had yet to read of it is gone"
+			d.Mend = "if it was deleted on purpose, put it in the consumer's former_topics"
+		}
+		if err := v.found(d); err != nil {
+			return nil, err
+		}
+	}
+	if survey.Unmatched != "" {
+		if err := v.found(Discrepancy{Kind: NoTopic, Detail: unmatched(survey.Unmatched), Mend: "create a topic that matches, or mend the pattern or the ACLs"}); err != nil {
 			return nil, err
 		}
 	}

@@ -158,13 +158,18 @@ func (f *feed) recordFirst(ctx context.Context, kind subscribed, jobs []*job) (i
 // needsPerson reports an error that only a person can mend, so that no subscription should wait for it.
 func needsPerson(err error) bool { return offsets.Fatal(err) || errors.Is(err, ledger.ErrPaused) }
 
-// warnOfMissing reports whether any of the consumer's topics does not exist.
+// warnOfMissing reports whether a topic that the consumer names does not exist.
 func (f *feed) warnOfMissing(ctx context.Context, partitions []offsets.Partition) bool {
-	present := offsets.TopicsOf(partitions)
-	for _, topic := range f.settings.Topics {
-		if !slices.Contains(present, topic) {
+	absent := f.tracker.Absent(partitions)
+	for _, topic := range absent.Missing {
+		if slices.Contains(absent.Vanished, topic) {
+			f.log.WarnContext(ctx, "a topic that the consumer has read no longer exists; if it was deleted on purpose, put it in former_topics", "topic", topic)
+		} else {
 			f.log.WarnContext(ctx, "the topic does not exist yet", "topic", topic)
 		}
 	}
-	return len(present) < len(f.settings.Topics)
+	if absent.Unmatched != "" {
+		f.log.WarnContext(ctx, "no topic matches topic_pattern yet; it must match the whole name", "pattern", absent.Unmatched)
+	}
+	return len(absent.Missing) > len(absent.Vanished)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -15,7 +16,7 @@ import (
 	"github.com/onceward/onceward/ledger"
 )
 
-// A topic that is missing is looked for this often.
+// A named topic that is missing is looked for this often.
 const missingPoll = 250 * time.Millisecond
 
 // Run consumes the consumer's topics, and goes on with its entries as they fall due, until ctx ends.
@@ -71,7 +72,7 @@ func (f *feed) consume(ctx context.Context, startRecovery func()) error {
 	ctx, unwatch := f.watch(ctx, "consume", loop.GraceOf(ctx))
 	defer unwatch()
 	pass, outage := f.passWithoutTopics, &loop.Outage{Log: f.log, What: "reading the ledger's positions"}
-	if len(f.settings.Topics) > 0 {
+	if !f.settings.Selection().Empty() {
 		pass, outage.What = f.passWithTopics, "consuming"
 		defer f.tracker.ForgetLag()
 	}
@@ -150,7 +151,7 @@ func (f *feed) patrol(ctx context.Context, following []offsets.Partition, outage
 		case ctx.Err() != nil:
 		case err != nil:
 			outage.Failed(ctx, err)
-		case len(partitions) != len(following) || f.tracker.Replaced():
+		case !maps.Equal(partitionCounts(partitions), partitionCounts(following)) || f.tracker.Replaced():
 			// Left alone, clients take minutes to see a new partition, and never see a new log.
 			return nil
 		case failure != nil && f.tracker.StandsStill():
@@ -163,6 +164,14 @@ func (f *feed) patrol(ctx context.Context, following []offsets.Partition, outage
 		}
 	}
 	return nil
+}
+
+func partitionCounts(partitions []offsets.Partition) map[string]int {
+	counts := map[string]int{}
+	for _, p := range partitions {
+		counts[p.Topic]++
+	}
+	return counts
 }
 
 func (f *feed) checkTopicless(ctx context.Context) error {
@@ -200,7 +209,7 @@ func (c *Consumer) Drain(ctx context.Context, source offsets.Source) (done Drain
 	c.start(ctx)
 	defer c.store.CloseSpare()
 	done.Counts = f.counts
-	if len(c.settings.Topics) > 0 {
+	if !c.settings.Selection().Empty() {
 		err = f.drain(ctx)
 	} else {
 		err = f.checkTopicless(ctx)

@@ -23,13 +23,14 @@ func (t *Tracker) Extents(ctx context.Context) (extents []Extent, err error) {
 	if err := t.Preflight(ctx); err != nil {
 		return nil, err
 	}
-	if err := t.CheckServer(ctx); err != nil || len(t.consumer.Topics) == 0 {
+	if err := t.CheckServer(ctx); err != nil || t.consumer.Topics.Empty() {
 		return nil, err
 	}
-	before, partitions, stored, err := t.observe(ctx, t.store.Positions, t.store.Positions)
+	seen, err := t.observe(ctx, t.store.Positions, t.store.Positions)
 	if err != nil {
 		return nil, err
 	}
+	before, partitions, stored := seen.before, seen.partitions, seen.after
 	for _, topic := range TopicsOf(partitions) {
 		own := inTopic(partitions, topic)
 		if err := cmp.Or(t.checkFloors(own, before), t.checkDoubts(own, before, everDoubted)); err != nil {

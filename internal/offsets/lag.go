@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -125,7 +126,7 @@ func (t *Tracker) measureLag(ctx context.Context, partitions []Partition) error 
 			}
 		}
 	}
-	for _, topic := range t.consumer.Topics {
+	for _, topic := range t.checkedTopics() {
 		if _, anyOnline := lag[topic]; anyOnline {
 			t.metrics.Lag.WithLabelValues(t.consumer.Name, topic).Set(float64(lag[topic]))
 		} else {
@@ -135,7 +136,18 @@ func (t *Tracker) measureLag(ctx context.Context, partitions []Partition) error 
 		t.metrics.Blocked.WithLabelValues(t.consumer.Name, topic, "offline").Set(float64(offline[topic]))
 		t.metrics.Blocked.WithLabelValues(t.consumer.Name, topic, "transaction").Set(float64(held[topic]))
 	}
+	t.measurePattern(partitions)
 	return nil
+}
+
+// measurePattern counts a pattern that matches nothing as a missing topic.
+func (t *Tracker) measurePattern(partitions []Partition) {
+	labels := []string{t.consumer.Name, t.consumer.Topics.Pattern(), "missing"}
+	if t.Absent(partitions).Unmatched != "" {
+		t.metrics.Blocked.WithLabelValues(labels...).Set(1)
+	} else if !slices.Contains(t.checkedTopics(), t.consumer.Topics.Pattern()) {
+		t.metrics.Blocked.DeleteLabelValues(labels...)
+	}
 }
 
 // ForgetLag takes the metrics away while they are not known, so that an old value does not pass for a new one.

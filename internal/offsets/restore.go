@@ -71,8 +71,12 @@ func (t *Tracker) Restored(ctx context.Context, r Restore) (done Restored, err e
 		Skip: r.Skip, NothingLost: r.NothingLost, LostAt: r.LostAt, By: r.By, Note: r.Note, DryRun: r.DryRun,
 		Accepted: r.NothingLost || r.Skip || r.Start != "",
 	}
+	seen, err := t.observe(ctx, t.store.CurrentPositions, t.store.CurrentPositions)
+	if err != nil {
+		return Restored{}, err
+	}
 	rewinds := map[string]map[int32]int64{}
-	for _, topic := range t.consumer.Topics {
+	for _, topic := range seen.topics {
 		repairs, err := t.planRepair(ctx, topic, r, &repair)
 		if err != nil {
 			return Restored{}, err
@@ -145,6 +149,9 @@ func (t *Tracker) floorsToRestore(ctx context.Context, topic []Partition, stored
 	name := topic[0].Topic
 	// A skip is counted from the oldest record, so that all that it passes over is on record.
 	if _, seen := stored[store.Partition{Topic: name}]; !seen && !r.Skip {
+		if floors := t.floorsIfAwaited(topic, stored); floors != nil {
+			return floors, nil
+		}
 		if start := t.consumer.Start; start.moves() || start == AfterGroup(t.consumer.Group) {
 			return nil, fmt.Errorf("the ledger has lost where consumer %s began topic %s; set its start to that time", t.consumer.Name, name)
 		}

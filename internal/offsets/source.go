@@ -26,6 +26,11 @@ type CompactionReporter interface {
 	Unbroken(ctx context.Context, topic string, from event.Position) (until int64, err error)
 }
 
+// TopicLister is explained in package inbox.
+type TopicLister interface {
+	Topics(ctx context.Context) ([]string, error)
+}
+
 // Subscription is what a consumer reads.
 type Subscription struct {
 	Group  string

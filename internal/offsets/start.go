@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -105,28 +106,39 @@ func (t *Tracker) floors(ctx context.Context, start Start, partitions []Partitio
 func (t *Tracker) floorsToStore(ctx context.Context, topic string, partitions []Partition, stored positions) (positions, error) {
 	first := store.Partition{Topic: topic}
 	_, seen := stored[first]
-	switch start := t.consumer.Start; {
+	hasOffsets := slices.ContainsFunc(partitions, func(p Partition) bool { return p.Committed > 0 })
+	lost := func() error {
+		return t.gapError("it has offsets in topic " + topic + ", and the ledger has no position there")
+	}
+	switch start, awaited := t.consumer.Start, t.floorsIfAwaited(partitions, stored); {
+	case awaited != nil && hasOffsets:
+		return nil, lost()
+	case awaited != nil:
+		return awaited, nil
 	case seen, start == "", start == Oldest:
 		return nil, nil
 	case len(partitions) == 0:
 		// A topic that is not there yet has nothing to pass over.
 		return positions{first: {}}, nil
-	case start != AfterGroup(t.consumer.Group) && slices.ContainsFunc(partitions, func(p Partition) bool { return p.Committed > 0 }):
-		return nil, t.gapError("it has offsets in topic " + topic + ", and the ledger has no position there")
+	case start != AfterGroup(t.consumer.Group) && hasOffsets:
+		return nil, lost()
 	}
 	return t.floors(ctx, t.consumer.Start, partitions)
 }
 
 // begin stores the floors of the topics that the consumer has never seen, and reports whether there were any.
-func (t *Tracker) begin(ctx context.Context, partitions []Partition, stored positions) (began bool, err error) {
-	for _, topic := range t.consumer.Topics {
-		floors, err := t.floorsToStore(ctx, topic, inTopic(partitions, topic), stored)
-		if err == nil && floors != nil {
-			began, err = true, t.store.Begin(ctx, floors)
-		}
+// It stores all or none, since a gap in one topic may mean that the ledger has lost where it began the others.
+func (t *Tracker) begin(ctx context.Context, seen observation) (began bool, err error) {
+	all := positions{}
+	for _, topic := range seen.topics {
+		floors, err := t.floorsToStore(ctx, topic, inTopic(seen.partitions, topic), seen.after)
 		if err != nil {
 			return false, err
 		}
+		maps.Copy(all, floors)
 	}
-	return began, nil
+	if len(all) == 0 {
+		return false, nil
+	}
+	return true, t.store.Begin(ctx, all)
 }

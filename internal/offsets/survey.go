@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 )
 
 // Survey is what a consumer would find wrong with its topics if it ran now.
 type Survey struct {
-	// Missing has the topics that do not exist.
-	Missing []string
+	Absent
 	// Losses has each place where the log no longer fits the stored position.
 	Losses []Loss
 	// Unlisted is a topic that feeds the ledger of a consumer that has no topics in this program.
@@ -33,20 +33,19 @@ func (t *Tracker) Survey(ctx context.Context) (survey Survey, err error) {
 	if err := t.Preflight(ctx); err != nil {
 		return survey, err
 	}
-	if len(t.consumer.Topics) == 0 {
+	if t.consumer.Topics.Empty() {
 		survey.Unlisted, err = t.unlistedTopic(ctx, t.store.Positions)
 		return survey, err
 	}
-	before, partitions, after, err := t.observe(ctx, t.store.Positions, t.store.Positions)
+	seen, err := t.observe(ctx, t.store.Positions, t.store.Positions)
 	if err != nil {
 		return survey, err
 	}
-	for _, topic := range t.consumer.Topics {
-		own := inTopic(partitions, topic)
-		if len(own) == 0 {
-			survey.Missing = append(survey.Missing, topic)
-		}
-		survey.Losses = append(survey.Losses, lossesIn(own, before, after)...)
+	survey.Absent = t.consumer.Topics.absent(seen.topics, seen.partitions)
+	for _, topic := range seen.topics {
+		own := inTopic(seen.partitions, topic)
+		maps.Copy(seen.after, t.floorsIfAwaited(own, seen.after))
+		survey.Losses = append(survey.Losses, lossesIn(own, seen.before, seen.after)...)
 	}
 	return survey, nil
 }
@@ -101,7 +100,7 @@ func (t *Tracker) checkUnread(ctx context.Context, read reader) error {
 
 // checkRepairable fails for such a consumer too. Its repair would put no record of that topic in doubt.
 func (t *Tracker) checkRepairable(ctx context.Context) error {
-	if len(t.consumer.Topics) > 0 {
+	if !t.consumer.Topics.Empty() {
 		return nil
 	}
 	topic, err := t.unlistedTopic(ctx, t.store.Positions)
@@ -115,9 +114,9 @@ func (t *Tracker) checkRepairable(ctx context.Context) error {
 // unlistedTopic returns one that the ledger has read, and that is not a former one, or else "".
 func (t *Tracker) unlistedTopic(ctx context.Context, read reader) (string, error) {
 	positions, err := read(ctx)
-	for p := range positions {
-		if !slices.Contains(t.consumer.FormerTopics, p.Topic) {
-			return p.Topic, nil
+	for _, topic := range topicsIn(positions) {
+		if !slices.Contains(t.consumer.Topics.Former, topic) {
+			return topic, nil
 		}
 	}
 	return "", err

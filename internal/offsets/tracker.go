@@ -38,9 +38,10 @@ type reader func(context.Context) (positions, error)
 
 // Consumer is what a tracker needs of a consumer's settings.
 type Consumer struct {
-	Name, Group          string
-	Topics, FormerTopics []string
-	Start                Start
+	Name, Group  string
+	Topics       Selection
+	Start        Start
+	RecoveryOnly bool
 }
 
 // brokerTimeout bounds each question to the broker.
@@ -64,8 +65,11 @@ type Tracker struct {
 	compacted sync.Map
 	// standstills belongs to whoever measures the lag.
 	standstills map[store.Partition]standstill
+	listing     listing
 
 	mu sync.Mutex
+	// topics has the consumer's topics as the latest check found them, whether or not they exist.
+	topics []string
 	// reached has the highest position that the database was seen to hold, for each partition.
 	reached map[store.Partition]int64
 	// known has each position as the latest check found it.
@@ -86,8 +90,12 @@ func NewTracker(consumer Consumer, ledger *store.Store, source Source, log *slog
 
 // Preflight fails without the ledger's schema, or without a source for the consumer's topics.
 func (t *Tracker) Preflight(ctx context.Context) error {
-	if t.source == nil && len(t.consumer.Topics) > 0 {
+	if t.source == nil && !t.consumer.Topics.Empty() {
 		return fmt.Errorf("consumer %s has topics, and no transport or brokers to read them from", t.consumer.Name)
+	}
+	if _, lists := t.source.(TopicLister); !lists && t.consumer.Topics.pattern != nil {
+		return fmt.Errorf("consumer %s has a topic pattern, and its source (%T) cannot list topics; make that an inbox.TopicLister, or name the topics",
+			t.consumer.Name, t.source)
 	}
 	return t.store.Schema.Check(ctx, t.store.Pool)
 }
@@ -103,16 +111,17 @@ func (t *Tracker) Check(ctx context.Context) ([]Partition, error) {
 
 // check is [Tracker.Check], with the given ways to read the positions.
 func (t *Tracker) check(ctx context.Context, read, readAgain reader) ([]Partition, error) {
-	before, partitions, after, err := t.observe(ctx, read, readAgain)
+	seen, err := t.observe(ctx, read, readAgain)
 	if err != nil {
 		return nil, err
 	}
-	switch began, err := t.begin(ctx, partitions, after); {
+	switch began, err := t.begin(ctx, seen); {
 	case err != nil:
 		return nil, err
 	case began:
 		return t.Check(ctx)
 	}
+	before, partitions, after := seen.before, seen.partitions, seen.after
 	// A position that was moved to a new log meanwhile says nothing about the log.
 	maps.DeleteFunc(before, func(p store.Partition, earlier store.Position) bool {
 		return earlier.Rewinds != after[p].Rewinds || earlier.TopicID != after[p].TopicID
@@ -122,21 +131,34 @@ func (t *Tracker) check(ctx context.Context, read, readAgain reader) ([]Partitio
 			return nil, err
 		}
 	}
+	if err := t.beginPattern(ctx, seen); err != nil {
+		return nil, err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.topics = seen.topics
 	return partitions, nil
+}
+
+// observation is the consumer's topics and their partitions, between two readings of its positions.
+type observation struct {
+	topics        []string
+	partitions    []Partition
+	before, after positions
 }
 
 // observe reads the positions, the partitions, and then the positions again. Other
 // workers move all of these forward meanwhile. So a position is compared with the log's end as read
 // after it, and with the log's start and the group's offset as read before it.
-func (t *Tracker) observe(ctx context.Context, read, readAgain reader) (before positions, partitions []Partition, after positions, err error) {
-	before, err = read(ctx)
+func (t *Tracker) observe(ctx context.Context, read, readAgain reader) (seen observation, err error) {
+	seen.before, err = read(ctx)
 	if err == nil {
-		partitions, err = t.partitions(ctx, t.consumer.Topics...)
+		seen.topics, seen.partitions, err = t.describe(ctx, seen.before)
 	}
 	if err == nil {
-		after, err = readAgain(ctx)
+		seen.after, err = readAgain(ctx)
 	}
-	return before, partitions, after, err
+	return seen, err
 }
 
 func (t *Tracker) partitions(ctx context.Context, topics ...string) ([]Partition, error) {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -89,7 +90,7 @@ func (t *Tx) queueAdvances(batch *pgx.Batch) {
 	}
 }
 
-// Positions returns the position in every partition that the consumer has seen.
+// Positions returns the position in every partition that the consumer has seen. See also [PatternOf].
 func (s *Store) Positions(ctx context.Context) (map[Partition]Position, error) {
 	return s.positionsAfter(ctx, &pgx.Batch{})
 }
@@ -128,6 +129,23 @@ func (s *Store) Begin(ctx context.Context, floors map[Partition]Position) error 
 		s.queuePlace(&batch, p, nil, floors[p])
 	}
 	return s.send(ctx, &batch)
+}
+
+// A pattern that has been begun is kept as a position, so that it is read in one snapshot with the
+// others, and at no further cost. No topic has a colon in its name, and no partition this number.
+const (
+	patternPrefix    = "pattern:"
+	patternPartition = -1
+)
+
+// BeginPattern stores that each topic which matches the pattern today has its position.
+func (s *Store) BeginPattern(ctx context.Context, pattern string) error {
+	return s.Begin(ctx, map[Partition]Position{{Topic: patternPrefix + pattern, Number: patternPartition}: {}})
+}
+
+// PatternOf returns the pattern that a position stands for, if it is one of [Store.BeginPattern].
+func PatternOf(p Partition) (pattern string, ok bool) {
+	return strings.CutPrefix(p.Topic, patternPrefix)
 }
 
 func (s *Store) queuePlace(batch *pgx.Batch, p Partition, stored *Position, to Position) *pgx.QueuedQuery {

@@ -54,11 +54,11 @@ func (t *Transport) TopicID(ctx context.Context, topic string) (string, error) {
 
 // topicID asks for what sarama's client does not keep.
 func topicID(client sarama.Client, topic string) (string, error) {
-	response, err := describeTopic(client, topic)
+	response, err := describeTopics(client, topic)
 	if err != nil {
 		// This drops brokers that do not answer, and its own error would say the same.
 		_ = client.RefreshMetadata(topic)
-		response, err = describeTopic(client, topic)
+		response, err = describeTopics(client, topic)
 	}
 	if err != nil {
 		return "", err
@@ -72,12 +72,13 @@ func topicID(client sarama.Client, topic string) (string, error) {
 	return kafkarules.TopicID(response.Topics[0].Uuid), nil
 }
 
-func describeTopic(client sarama.Client, topic string) (*sarama.MetadataResponse, error) {
+// describeTopics describes them all if none is named.
+func describeTopics(client sarama.Client, topics ...string) (*sarama.MetadataResponse, error) {
 	broker := client.LeastLoadedBroker()
 	if broker == nil {
 		return nil, sarama.ErrOutOfBrokers
 	}
-	response, err := broker.GetMetadata(sarama.NewMetadataRequest(client.Config().Version, []string{topic}))
+	response, err := broker.GetMetadata(sarama.NewMetadataRequest(client.Config().Version, topics))
 	if err != nil {
 		_ = broker.Close() // so that the next request dials again
 	}

@@ -347,6 +347,7 @@ func TestTheRouterRefusesToRunOnAMistake(t *testing.T) {
 	Fails(t, try(EmptyDatabase(t).Pool, nil), "onceward migrate")
 	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.Name = "one" }), "are both consumer one")
 	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.Topics = []string{"in"} }), "handler a", "cannot have topics")
+	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.TopicPattern = "in.*" }), "handler a", "cannot have topics")
 	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.Workers = -1 }), "handler a", "negative")
 	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.OrderBy = inbox.ByRecordKey }), "handler a", "Config.RecordKey")
 	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.Identity.RequestID = inbox.FromRecordKey }), "handler a", "Config.RecordKey")

@@ -131,7 +131,7 @@ func (in *installation) consumer(handler string) (inbox.Consumer, error) {
 	if err := c.Validate(); err != nil {
 		return c, fmt.Errorf("handler %s: %w", handler, err)
 	}
-	if len(c.Topics) > 0 {
+	if len(c.Topics) > 0 || c.TopicPattern != "" {
 		return c, fmt.Errorf("handler %s: its consumer cannot have topics, since the router subscribes", handler)
 	}
 	if in.RecordKey == nil && (c.OrderBy == inbox.ByRecordKey || c.Identity.RequestID == inbox.FromRecordKey) {

@@ -3,6 +3,7 @@ package advice
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -51,9 +52,15 @@ func ForStatus(o onceward.Status) []Action {
 		add(c.LagErr != nil, fmt.Sprintf("the lag of %s cannot be read from Kafka (%v); mend that", c.Name, c.LagErr), "status --check"+flag)
 		if !c.Elsewhere {
 			for _, topic := range c.MissingTopics {
-				add(true, c.Name+" reads topic "+topic+", which does not exist; create it, or mend its name", "status --check"+flag)
+				mend := "create it, or mend its name"
+				if slices.Contains(c.VanishedTopics, topic) {
+					mend = "if it was deleted on purpose, put it in former_topics"
+				}
+				add(true, c.Name+" reads topic "+topic+", which does not exist; "+mend, "status --check"+flag)
 			}
 		}
+		add(c.UnmatchedPattern != "", c.Name+" has topic_pattern "+c.UnmatchedPattern+", which matches the whole name of no topic; "+
+			"create one, or mend the pattern or the ACLs", "status --check"+flag)
 		if len(c.Losses) > 0 {
 			add(true, c.Name+" may have lost records ("+c.Losses[0]+andMore(len(c.Losses)-1)+"), and opens a review when it next runs"+where(c), "consume"+flag)
 		}
