@@ -102,7 +102,7 @@ func TestARecordThatEndsTheProcessIsInReviewByTheFifthStartAndNoOtherIs(t *testi
 			reviews := r.reviews()
 			Equal(t, len(reviews), 1)
 			Equal(t, []string{short(*reviews[0].Key), string(reviews[0].Kind)}, lines(fmt.Sprintf("R%d|1", fatalOffset), string(ledger.ReviewFailed)))
-			Contains(t, reviews[0].Reason, "the process ended 2 times while "+code+" ran for this entry")
+			Contains(t, reviews[0].Reason, "batch ran, and then 2 more times while "+code+" ran for this entry", "a kill from outside")
 			Contains(t, outputs[len(outputs)-2], "now runs alone", fmt.Sprintf("R%d|1|op", fatalOffset))
 			Equal(t, r.Count("onceward.entries WHERE state = 'RECORDED'"), victimRecords-1)
 		})

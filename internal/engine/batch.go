@@ -120,6 +120,8 @@ type round struct {
 	acquitted []event.Key
 	// lone says that the round has one job, and that nothing is known to wait for it.
 	lone bool
+	// contended says that more calls are likely to give way to a lock, and that each can do so within this transaction.
+	contended bool
 	// blocked is the job that gave way, and convicted the one that has ended the process too often.
 	blocked, convicted *job
 }
@@ -218,6 +220,7 @@ func (b batch) settleEach(ctx context.Context, jobs []*job) (int, error) {
 func (r *round) transact(ctx context.Context, jobs []*job) (done int, err error) {
 	loop.Beat(ctx)
 	r.lone = len(jobs) == 1 && !r.beside
+	r.expectLocks(jobs)
 	r.markJobs(ctx, jobs)
 	defer func() { r.unmark(ctx, err == nil) }()
 	giveBack, err := processTurns.take(ctx, r.runsAlone())

@@ -1,10 +1,11 @@
 package engine
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
+	"strings"
 	"time"
 
 	"github.com/onceward/onceward/internal/base/loop"
@@ -15,6 +16,9 @@ import (
 // This file has how a call that waits for another program's lock is found, and made to give way.
 // A short lock_timeout would not do: it cannot tell that wait from one for another worker, and a
 // handler may hide its error.
+//
+// A delivery that gives way needs its temporary line, and lines are locked before requests. So the
+// first one costs its round. The rounds after it take every line first, and undo only the blocked calls.
 
 const (
 	// A call is first looked at once it has taken twice its usual time, or this long.
@@ -24,6 +28,8 @@ const (
 	// The looks at one call are at least and at most this far apart.
 	soonestLook         = 2 * time.Millisecond
 	longestBetweenLooks = 500 * time.Millisecond
+	// After a delivery has given way, rounds expect more of that for this long.
+	contendedFor = 2 * txBudget
 )
 
 // errGaveWay asks for another round, which ends with the job that was blocked.
@@ -52,13 +58,18 @@ func (x *inTransaction) watchLocks(ctx context.Context, r *round, tasks []task) 
 	if r.lone && tasks[0].job.entry.BlockedSince.IsZero() {
 		w.waited, w.urgentAfter = max(w.waited, lonePatience), lonePatience
 	}
-	if x.awaitsBlocked() {
+	entries := len(tasks)
+	if r.contended || x.awaitsBlocked() {
 		// The lock's holder is known, so another wait for it can end at once.
 		w.pause = soonestLook
 	}
+	if r.contended {
+		// The set's first entry is as likely to be blocked as its last.
+		entries = 1
+	}
 	// Small sets take longer for each entry, and say little about a large one.
 	pace := x.pace.now()
-	first := w.pause + min(2*min(pace.usual, pace.latest)*time.Duration(len(tasks)), longestUnwatched)
+	first := w.pause + min(2*min(pace.usual, pace.latest)*time.Duration(entries), longestUnwatched)
 	if w.timer != nil {
 		w.timer.Reset(first)
 		return
@@ -74,7 +85,8 @@ func (x *inTransaction) watchLocks(ctx context.Context, r *round, tasks []task) 
 // look goes on until ctx ends.
 func (w *lockWatch) look(ctx context.Context, tx *store.Tx) (most store.LockWait) {
 	for began, pause := time.Now(), w.pause; ; pause = min(2*pause, longestBetweenLooks) {
-		most = max(most, tx.InterruptIfBlocked(ctx, w.waited, time.Since(began) >= w.urgentAfter))
+		found := tx.InterruptIfBlocked(ctx, w.waited, time.Since(began) >= w.urgentAfter)
+		most = store.LockWait{Waited: most.Waited || found.Waited, Blocked: cmp.Or(found.Blocked, most.Blocked), Report: most.Report || found.Report}
 		if !loop.Sleep(ctx, pause) {
 			return most
 		}
@@ -84,22 +96,38 @@ func (w *lockWatch) look(ctx context.Context, tx *store.Tx) (most store.LockWait
 // end waits for a look that is under way, which must not hit the next statement.
 func (w *lockWatch) end() store.LockWait {
 	if w.timer == nil || w.timer.Stop() {
-		return store.NoWait
+		return store.LockWait{}
 	}
 	(<-w.stop)()
 	return <-w.verdict
 }
 
-// giveWay ends a round whose call was interrupted.
-func (r *round) giveWay(tasks []task, h handled) error {
+// giveWay parks the job whose call was interrupted, and does the other tasks. If that call cannot be undone alone, it ends the round.
+func (x *inTransaction) giveWay(ctx context.Context, r *round, tasks []task, h handled) error {
 	i := culpritIn(tasks, h.err)
 	if i < 0 {
 		r.noSets = true
 		return errRestartTx
 	}
-	r.blocked = tasks[i].job
-	r.blocked.failed = &entry.Attempt{Err: entry.ErrBlocked, Took: h.took}
-	return errGaveWay
+	j := tasks[i].job
+	j.failed = &entry.Attempt{Err: *h.blocked, Took: h.took}
+	if j.delivery != nil {
+		x.pace.noteBlocked()
+	}
+	// A stored entry is in its line already.
+	if lacksLine := j.delivery != nil && !r.contended; lacksLine || !h.usable || r.unsaved || !r.tx.Undo(ctx) {
+		r.blocked = j
+		return errGaveWay
+	}
+	r.contended, r.isolate = true, true
+	for _, part := range partsOf(tasks, h.err) {
+		if len(part) == 1 && part[0].job == j {
+			x.conclude(r, j, *j.failed)
+		} else if err := x.perform(ctx, r, part); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // isBlocked reports that the job's latest call was interrupted.
@@ -115,23 +143,36 @@ func (j *job) temporaryLine() string {
 
 func (j *job) joinLine(line string) { j.line, j.delivery.Line = line, line }
 
-// lineUpBehindBlocked puts each delivery that has just given way in a line, with the later ones of its Kafka key.
-func lineUpBehindBlocked(jobs []*job) {
-	for i, blocked := range jobs {
-		if !blocked.isBlocked() {
+// expectLocks puts in its temporary line each delivery that has given way or is likely to, and the later ones of its Kafka key.
+func (r *round) expectLocks(jobs []*job) {
+	if !r.background {
+		return
+	}
+	r.contended = time.Since(r.pace.now().blocked) < contendedFor
+	r.isolate = r.isolate || r.contended
+	blockedKeys := map[string]bool{}
+	for _, j := range jobs {
+		if j.delivery == nil {
 			continue
 		}
-		for _, j := range jobs[i:] {
-			if line := j.temporaryLine(); line != "" && bytes.Equal(j.kafkaKey(), blocked.kafkaKey()) {
-				j.joinLine(line)
-			}
+		if strings.HasPrefix(j.delivery.Line, entry.TemporaryLines) {
+			// An earlier round may not have had the later records of its key, which would then pass it.
+			j.joinLine("")
+		}
+		if j.isBlocked() {
+			blockedKeys[string(j.kafkaKey())] = true
+		}
+		if !r.contended && !blockedKeys[string(j.kafkaKey())] {
+			continue
+		}
+		if line := j.temporaryLine(); line != "" {
+			j.joinLine(line)
 		}
 	}
 }
 
 // claimInOrder is [deliveries.begin] for records that must not pass one with their Kafka key that has given way.
 func (k deliveries) claimInOrder(ctx context.Context, jobs []*job) (*store.Tx, error) {
-	lineUpBehindBlocked(jobs)
 	tx, err := k.begin(ctx, jobs)
 	if err != nil || !tx.HasTemporaryLines() {
 		return tx, err

@@ -57,7 +57,10 @@ func (r *round) convict(ctx context.Context, j *job) error {
 	if err != nil || deaths < maxDeaths {
 		return err
 	}
-	j.failed = &entry.Attempt{Err: retry.Persistent(fmt.Errorf("the process ended %d times while %s ran for this entry", deaths, j.code()))}
+	// The death that made it a suspect left only its batch's mark, and may have come in a neighbour's call.
+	j.failed = &entry.Attempt{Err: retry.Persistent(fmt.Errorf(
+		"the process ended while this entry's batch ran, and then %d more times while %s ran for this entry; "+
+			"a kill from outside, as for lack of memory or by a liveness probe, counts too", deaths, j.code()))}
 	// The next job may end the process too, and would undo this.
 	r.convicted = j
 	return nil

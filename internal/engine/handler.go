@@ -12,6 +12,7 @@ import (
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/tracing"
+	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/retry"
 )
@@ -55,8 +56,8 @@ type handled struct {
 	took         time.Duration
 	// usable says that the transaction can go on, and lost that its connection is gone.
 	usable, lost bool
-	// interrupted says that it was stopped while it waited for a lock, whatever it made of that.
-	interrupted bool
+	// blocked is set if it was stopped while it waited for a lock, whatever it made of that.
+	blocked *entry.Blocked
 }
 
 // callHandler runs the handler once, or else Finish. An error ends the transaction.
@@ -97,7 +98,11 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		}
 	})
 	wait := r.locks.end()
-	h.interrupted = wait == store.Interrupted
+	h.blocked = wait.Blocked
+	if wait.Report {
+		x.log.WarnContext(ctx, "another session holds a lock that "+first.job.code()+" needs; those entries wait, and the others go on",
+			"holder_pid", h.blocked.PID, "holder_application", h.blocked.Application)
+	}
 	r.unmarkCall(ctx, first.job)
 	r.watchdog.allow(0)
 	loop.Beat(ctx)
@@ -107,11 +112,11 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 	switch {
 	case ctx.Err() != nil:
 		return h, ctx.Err()
-	case h.interrupted:
+	case h.blocked != nil:
 		return h, nil
 	case pg.IsRace(h.err), r.isCrowdedOut(h.err):
 		return h, h.err
-	case r.beside && wait == store.Waited && h.took >= timeout:
+	case r.beside && wait.Waited && h.took >= timeout:
 		return h, errQueuedTooLong
 	case h.err == nil:
 		h.destinations, r.unsaved = destinations, true

@@ -15,6 +15,8 @@ type pace struct {
 	usual, latest time.Duration
 	// known says that usual is. slow wants to have seen some work too, since a busy machine makes any few calls look slow.
 	known, slow bool
+	// blocked is when a delivery last gave way to a lock.
+	blocked time.Time
 }
 
 // paceMeter works out the pace once for each call.
@@ -44,6 +46,12 @@ func (m *paceMeter) note(took time.Duration, entries int) {
 	}
 	m.pace.usual, m.pace.known = (sum-slices.Max(m.samples[:]))/time.Duration(min(m.count, len(m.samples))-1), true
 	m.pace.slow = m.pace.usual >= slowHandler && m.seen >= leastSamples*shareTime
+}
+
+func (m *paceMeter) noteBlocked() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.pace.blocked = time.Now()
 }
 
 func (m *paceMeter) now() pace {

@@ -31,6 +31,10 @@ func (x *inTransaction) fitting(r *round, jobs []*job) []*job {
 	if !pace.known && r.background {
 		return jobs[:1]
 	}
+	if r.contended {
+		// The pace leaves out the waits for locks.
+		jobs = jobs[:min(len(jobs), setAfterFailure)]
+	}
 	return jobs[:min(len(jobs), max(1, int(txBudget/max(pace.latest, time.Microsecond))))]
 }
 
@@ -82,7 +86,7 @@ func (x *inTransaction) performSerially(ctx context.Context, r *round, jobs []*j
 	switch {
 	case err != nil:
 		return err
-	case h.err != nil || h.interrupted:
+	case h.err != nil || h.blocked != nil:
 		return errRestartTx
 	}
 	x.handling.calls.Count(len(tasks), h.took/time.Duration(len(tasks)), nil)

@@ -212,8 +212,8 @@ func (x *inTransaction) perform(ctx context.Context, r *round, tasks []task) err
 	switch {
 	case err != nil:
 		return err
-	case h.interrupted:
-		return r.giveWay(tasks, h)
+	case h.blocked != nil:
+		return x.giveWay(ctx, r, tasks, h)
 	case h.err == nil:
 		each := h.took / time.Duration(len(tasks))
 		x.observed(tasks[0].job).calls.Count(len(tasks), each, nil)

@@ -2,6 +2,7 @@ package entry
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -16,11 +17,35 @@ import (
 // ErrBlocked is the failure of a call that was interrupted while it waited for a lock.
 var ErrBlocked = errors.New("it waited for a lock that another session holds")
 
+// Blocked is [ErrBlocked] with what is known of the lock's holder. Its query may be private, and is never read.
+type Blocked struct {
+	// PID is that of the holder's server process, or zero for a prepared transaction.
+	PID         int
+	Application string
+	// Calls is how many have given way to this holder.
+	Calls int
+}
+
+func (b Blocked) Error() string {
+	switch {
+	case b.PID == 0:
+		return fmt.Sprintf("%v (a prepared transaction)", ErrBlocked)
+	case b.Application == "":
+		return fmt.Sprintf("%v (pid %d)", ErrBlocked, b.PID)
+	}
+	return fmt.Sprintf("%v (pid %d, application %.64q)", ErrBlocked, b.PID, b.Application)
+}
+
+func (Blocked) Unwrap() error { return ErrBlocked }
+
 const (
 	// LockTimeout is how long one attempt may wait for a lock.
 	LockTimeout = 5 * time.Second
 	// A wait shorter than this is cheaper than giving way.
 	leastLockWait = 25 * time.Millisecond
+	// Entries back off together: each call that has given way to a holder adds this to their waits, up to a limit.
+	waitPerBlockedCall = 10 * time.Millisecond
+	longestSharedWait  = LockTimeout / 2
 	// TemporaryLines begins the name of each temporary line. It sorts after the other lines, and before every request id.
 	TemporaryLines = "\x02"
 )
@@ -47,7 +72,9 @@ func (s *Snapshot) giveWay(e *Entry, a Attempt) (parked bool) {
 	if !errors.Is(a.Err, ErrBlocked) || blocked >= LockTimeout {
 		return false
 	}
-	s.schedule(e, e.State, e.Lane, leastLockWait+blocked/4, ErrBlocked.Error())
+	holder, _ := errors.AsType[Blocked](a.Err)
+	shared := min(time.Duration(holder.Calls)*waitPerBlockedCall, longestSharedWait)
+	s.schedule(e, e.State, e.Lane, max(leastLockWait+blocked/4, shared), a.Err.Error())
 	e.BlockedSince = s.Now.Add(-blocked)
 	return true
 }

@@ -37,3 +37,13 @@ func TestAnEntryThatHasLongBeenBlockedWaitsLongerForTheLock(t *testing.T) {
 	passes(4 * time.Second)(w)
 	Equal(t, patience(), 275*time.Millisecond)
 }
+
+func TestEntriesBackOffTogetherFromOneHolder(t *testing.T) {
+	a1 := deliver("A1")
+	run(t, []row{
+		{"the first few wait as one alone does", do{a1}, do{handle(entry.Blocked{PID: 7, Calls: 2})}, want{is: "A1 PENDING in 25ms", why: "holds (pid 7)"}},
+		{"each call adds to the wait", do{a1}, do{handle(entry.Blocked{PID: 7, Application: "a\nb", Calls: 50})},
+			want{is: "A1 PENDING in 500ms", why: `holds (pid 7, application "a\nb")`}},
+		{"up to a limit", do{a1}, do{handle(entry.Blocked{Calls: 5000})}, want{is: "A1 PENDING in 2.5s", why: "holds (a prepared transaction)"}},
+	})
+}

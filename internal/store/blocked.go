@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/onceward/onceward/internal/entry"
 )
 
 // This file has the statements for handlers that wait for another program's lock.
@@ -23,6 +25,7 @@ const (
 
 	// The transaction is found by its id, since a pooler hides its process. A wait for the ledger's
 	// other transactions ends soon, unless one of those waits for another program in its turn.
+	// Of several holders, it names one that is known, or else one that is not waiting itself.
 	interruptIfBlocked = `
 		WITH RECURSIVE locks AS (SELECT * FROM pg_locks),
 		waiter AS (
@@ -30,44 +33,51 @@ const (
 			WHERE own.transactionid = $1::text::xid8::xid AND own.granted AND own.mode = 'ExclusiveLock' AND NOT w.granted AND w.locktype <> 'extend'),
 		blockers (pid) AS (
 			SELECT unnest(pg_blocking_pids(pid)) FROM waiter UNION SELECT unnest(pg_blocking_pids(pid)) FROM blockers),
-		others AS (
-			SELECT ARRAY(SELECT DISTINCT virtualtransaction FROM locks WHERE coalesce(pid, 0) IN (
-				SELECT pid FROM blockers EXCEPT SELECT pid FROM locks WHERE locktype = 'advisory' AND classid = ` + mark + ` AND objsubid = 2)) AS holders)
-		SELECT EXISTS (SELECT FROM waiter), (SELECT holders FROM waiter, others WHERE CASE
-			WHEN holders && $3::text[] OR holders <> '{}' AND waitstart < pg_catalog.clock_timestamp() - $2::interval THEN pg_cancel_backend(pid) END)`
+		holder AS (
+			SELECT coalesce(pid, 0) AS pid, virtualtransaction, coalesce(virtualtransaction = ANY ($3::text[]), false) AS known
+			FROM locks WHERE coalesce(pid, 0) IN (
+				SELECT pid FROM blockers EXCEPT SELECT pid FROM locks WHERE locktype = 'advisory' AND classid = ` + mark + ` AND objsubid = 2)
+			ORDER BY known DESC, pid IN (SELECT pid FROM locks WHERE NOT granted), pid LIMIT 1)
+		SELECT CASE WHEN h.known OR h.pid IS NOT NULL AND w.waitstart < pg_catalog.clock_timestamp() - $2::interval THEN pg_cancel_backend(w.pid) ELSE false END,
+			coalesce(h.virtualtransaction, ''), coalesce(h.pid, 0), coalesce((SELECT application_name FROM pg_stat_get_activity(coalesce(h.pid, 0))), '')
+		FROM waiter w LEFT JOIN holder h ON true`
 )
 
-// LockWait is what a look at a transaction has found. A higher one says more.
-type LockWait int
-
-const (
-	// NoWait is also the answer of a look that failed.
-	NoWait LockWait = iota
-	// Waited means that the statement was left to wait for a lock.
-	Waited
-	// Interrupted means that it was cancelled.
-	Interrupted
-)
+// LockWait is what a look at a transaction has found. A look that failed has found nothing.
+type LockWait struct {
+	// Waited says that the statement was waiting for a lock.
+	Waited bool
+	// Blocked is set if it was cancelled.
+	Blocked *entry.Blocked
+	// Report says that it is time to tell the operator of that holder.
+	Report bool
+}
 
 // InterruptIfBlocked cancels the transaction's statement if that waits for another program's lock.
-// It must have waited so long, unless the holder is the one that was last given way to.
+// It must have waited so long, unless the holder has lately been given way to.
 // It may be called while a handler has the transaction. See [Store.aside] for ctx and urgent.
-func (t *Tx) InterruptIfBlocked(ctx context.Context, waited time.Duration, urgent bool) LockWait {
-	var (
-		batch   pgx.Batch
-		waits   bool
-		holders []string
-	)
+func (t *Tx) InterruptIfBlocked(ctx context.Context, waited time.Duration, urgent bool) (found LockWait) {
+	var batch pgx.Batch
 	batch.Queue(asLoginRole)
-	batch.Queue(interruptIfBlocked, t.id, waited, t.store.lockHolders.Load()).QueryRow(func(row pgx.Row) error { return row.Scan(&waits, &holders) })
-	switch {
-	case !t.store.aside(ctx, &batch, urgent) || !waits:
-		return NoWait
-	case holders == nil:
-		return Waited
-	}
-	t.store.lockHolders.Store(&holders)
-	return Interrupted
+	batch.Queue(interruptIfBlocked, t.id, waited, t.store.holders.transactions(time.Now())).Query(
+		func(rows pgx.Rows) error {
+			var (
+				cancelled bool
+				holder    string
+				blocked   entry.Blocked
+			)
+			_, err := pgx.ForEachRow(rows, []any{&cancelled, &holder, &blocked.PID, &blocked.Application}, func() error {
+				found.Waited = true
+				if cancelled {
+					blocked.Calls, found.Report = t.store.holders.note(holder, time.Now())
+					found.Blocked = &blocked
+				}
+				return nil
+			})
+			return err
+		})
+	t.store.aside(ctx, &batch, urgent)
+	return found
 }
 
 // HasTemporaryLines reports whether any of the consumer's entries stood in a temporary line when the heads were taken.

@@ -53,8 +53,7 @@ type Store struct {
 	Memory    Memory
 	bookmarks bookmarks
 	asides    asides
-	// lockHolders names the transactions of other programs that a handler last gave way to.
-	lockHolders atomic.Pointer[[]string]
+	holders   lockHolders
 	// indexed is set once the index of revisions is seen to be built.
 	indexed atomic.Bool
 }
