@@ -20,7 +20,7 @@ type avroReader struct {
 
 // Decode implements [Schema].
 func (t *avroType) Decode(data []byte, options Options) ([]byte, error) {
-	r := avroReader{writer: writer{Options: options, out: make([]byte, 0, 2*len(data)+64)}, data: data}
+	r := avroReader{newWriter(data, options), data}
 	if t.kind == "bytes" {
 		// Confluent's serializers write these with no length.
 		r.binary(t, r.take(int64(len(data))))

@@ -30,7 +30,7 @@ func (s protobufSchema) Decode(data []byte, options Options) ([]byte, error) {
 	if err := proto.Unmarshal(data, message); err != nil {
 		return nil, err
 	}
-	w := protobufWriter{writer{Options: options, out: make([]byte, 0, 2*len(data)+64)}}
+	w := protobufWriter{newWriter(data, options)}
 	w.change = isChangeEvent(func(name string) bool { return descriptor.Fields().ByName(protoreflect.Name(name)) != nil })
 	w.message(message)
 	return w.finish()

@@ -18,6 +18,9 @@ const (
 	maxBytes  = 16 << 20
 	maxValues = 4_000_000
 	maxDepth  = 100
+	// A whole batch is decoded at once, so a few bytes may not stand for megabytes.
+	freeBytes = 256 << 10
+	maxGrowth = 256
 	// This holds any numeric of PostgreSQL.
 	maxDecimalBytes = 64 << 10
 	// A decimal that would need more zeros than this is written with an exponent.
@@ -25,9 +28,8 @@ const (
 )
 
 var (
-	errTooLarge = fmt.Errorf("its JSON would be over %d bytes", maxBytes)
-	errTooMany  = errors.New("it has too many values")
-	errTooDeep  = fmt.Errorf("it is nested more than %d deep", maxDepth)
+	errTooMany = errors.New("it has too many values")
+	errTooDeep = fmt.Errorf("it is nested more than %d deep", maxDepth)
 )
 
 // writer builds JSON. It keeps the first error, after which its output means nothing.
@@ -37,8 +39,14 @@ type writer struct {
 	err    error
 	values int
 	depth  int
+	// limit is the most bytes of JSON, and the most values.
+	limit int
 	// change says that the record is a change event. See [isChangeEvent].
 	change bool
+}
+
+func newWriter(data []byte, options Options) writer {
+	return writer{Options: options, out: make([]byte, 0, 2*len(data)+64), limit: min(maxBytes, freeBytes+maxGrowth*len(data))}
 }
 
 func (w *writer) fail(err error) {
@@ -51,10 +59,10 @@ func (w *writer) fail(err error) {
 func (w *writer) next() bool {
 	w.values++
 	switch {
-	case w.values > maxValues:
+	case w.values > min(maxValues, w.limit):
 		w.fail(errTooMany)
-	case len(w.out) > maxBytes:
-		w.fail(errTooLarge)
+	case len(w.out) > w.limit:
+		w.fail(fmt.Errorf("its JSON would be over %d bytes", w.limit))
 	}
 	return w.err == nil
 }
