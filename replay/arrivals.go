@@ -46,6 +46,14 @@ const (
 type tracked struct {
 	engine.Arrival
 	fate fate
+	// sentWith is set at a consumer for which the newest record wins.
+	sentWith recordKey
+}
+
+// recordKey names the events that are sent again together, where the newest record wins.
+type recordKey struct {
+	topic string
+	hash  published.KeyHash
 }
 
 // tracker tells what became of published events at one consumer.
@@ -139,6 +147,11 @@ func (t *tracker) track(ctx context.Context, events []published.Event) ([]tracke
 	if err := t.log.FindCopies(ctx, absent); err != nil {
 		return nil, err
 	}
+	if t.engine.NewestWins() {
+		if err := t.trackCopies(ctx, events, fates, places); err != nil {
+			return nil, err
+		}
+	}
 	for _, i := range places {
 		switch fates[i].Presence {
 		case engine.Absent:
@@ -148,6 +161,26 @@ func (t *tracker) track(ctx context.Context, events []published.Event) ([]tracke
 		}
 	}
 	return fates, nil
+}
+
+// trackCopies amends the fates at the given places, for a consumer that knows a record by where it
+// stood. An event may have arrived as its copy, and any further copy would run.
+func (t *tracker) trackCopies(ctx context.Context, events []published.Event, fates []tracked, places []int) error {
+	copied := slices.DeleteFunc(slices.Clone(places), func(i int) bool {
+		return fates[i].Presence != engine.Absent || events[i].Last.At.Equal(events[i].At)
+	})
+	arrivals, err := t.engine.Arrivals(ctx, pg.Column(copied, func(i *int) event.Record {
+		record, last := events[*i].Record, events[*i].Last
+		record.Time, record.Position = last.At, last.Position
+		return record
+	}))
+	for n, a := range arrivals {
+		fates[copied[n]].Arrival = a
+	}
+	for _, i := range places {
+		fates[i].Runs, fates[i].sentWith = fates[i].Key != nil, recordKey{events[i].Topic, events[i].Key}
+	}
+	return err
 }
 
 // locate says why the ledger knows nothing of an event.

@@ -72,7 +72,8 @@ type Republished struct {
 // record keys and headers. A consumer that has one takes it for a duplicate.
 //
 // It first finds what each of the inboxes would do with them, and holds back what would be harmful.
-// On a compacted topic, an event goes only together with the later ones of its record key.
+// On a compacted topic, an event goes only together with the later ones of its record key. So it does
+// if a consumer's revision is [inbox.FromOffset] or [inbox.FromRecordTime], for which every copy is new work.
 // own is the inboxes' database. A mistake in r fails with [ErrBadRange]. Memory follows the number of events chosen.
 func Republish(ctx context.Context, own Database, inboxes []*inbox.Inbox, source inbox.Source, r Republishing) (Republished, error) {
 	if r.Outbox.Pool == nil {
@@ -191,7 +192,15 @@ func (p *republication) survey(ctx context.Context, inboxes []*inbox.Inbox, sour
 	if p.MissingFor != "" && p.missingFor < 0 {
 		return mistake(fmt.Sprintf("no consumer named %q reads topic %s in this program", p.MissingFor, p.Topic))
 	}
-	p.askCompaction(ctx, source)
+	for i, reader := range p.readers {
+		if reader.engine.NewestWins() {
+			p.newestWins = true
+			p.warn("consumer %s takes its revision from %s, so it runs each event that is sent, even one that it has had", names[i], reader.engine.Settings().Identity.Revision)
+		}
+	}
+	if !p.newestWins {
+		p.askCompaction(ctx, source)
+	}
 	return p.warnOfOtherReaders(ctx, names)
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/onceward/onceward/internal/base/published"
 )
 
-const followsReason = "it follows a chosen event of its record key, and the topic keeps only the newest"
+const followsReason = "it follows a chosen event of its record key, where the newest record wins"
 
 // hazard is a harm that sending an event may do, and the flag that accepts it.
 type hazard struct {
@@ -83,7 +83,7 @@ func (p *republication) hazards() map[*candidate][]hazard {
 		if h, isBarred := barred[c.Key]; isBarred {
 			found[c] = append(found[c], h)
 		} else if !c.At.IsZero() && p.coverage.Lacks(c.At) != "" {
-			found[c] = append(found[c], p.outOfOrder("the topic keeps only the newest event of a record key, and the log may lack a later one"))
+			found[c] = append(found[c], p.outOfOrder("the newest event of a record key wins, and the log may lack a later one"))
 		}
 		if i := slices.IndexFunc(found[c], func(h hazard) bool { return !h.accepted }); i >= 0 && !c.Erased {
 			barred[c.Key] = hazard{harm: "it goes only with event " + c.EventID + ", which is held", flag: found[c][i].flag}
@@ -94,9 +94,10 @@ func (p *republication) hazards() map[*candidate][]hazard {
 	return found
 }
 
-// hazardsAt is what an event would do at one consumer. One that is on its way runs before its copy comes.
+// hazardsAt is what an event would do at one consumer. One that is on its way runs before
+// its copy comes, which is then a duplicate unless the newest record wins.
 func (p *republication) hazardsAt(consumer string, at tracked, later laterWork, beforeErased bool) (found []hazard) {
-	if !at.Runs || at.fate == onItsWay {
+	if !at.Runs || at.fate == onItsWay && at.sentWith == (recordKey{}) {
 		return nil
 	}
 	if at.fate == passedOver || at.fate == beforeStart || at.fate == offline {
@@ -112,8 +113,17 @@ func (p *republication) hazardsAt(consumer string, at tracked, later laterWork, 
 	return found
 }
 
-// laterWork has keys that one consumer has run, or will before a copy comes, by their request and by their line.
-type laterWork map[string][]event.Key
+// laterWork has work that one consumer has run, or will before a copy comes, by their request and by their line.
+type laterWork map[string][]tracked
+
+// overtakes reports that sending the event again would leave it on top of later work. That is not so
+// if it is that very work, or if the later event is sent again after it.
+func (at tracked) overtakes(later tracked) bool {
+	if at.sentWith != (recordKey{}) || later.sentWith != (recordKey{}) {
+		return at.sentWith != later.sentWith
+	}
+	return *at.Key != *later.Key
+}
 
 func queuesOf(at tracked) []string {
 	if at.Line == "" {
@@ -127,18 +137,18 @@ func (w laterWork) add(at tracked) {
 		return
 	}
 	for _, queue := range queuesOf(at) {
-		// Of two keys, at least one is not that of the event which asks.
-		if len(w[queue]) < 2 && !slices.Contains(w[queue], *at.Key) {
-			w[queue] = append(w[queue], *at.Key)
+		// Of two that differ, at least one differs from the event which asks.
+		if kept := w[queue]; len(kept) == 0 || len(kept) == 1 && at.overtakes(kept[0]) {
+			w[queue] = append(kept, at)
 		}
 	}
 }
 
 func (w laterWork) after(at tracked) *event.Key {
 	for _, queue := range queuesOf(at) {
-		for _, key := range w[queue] {
-			if key != *at.Key {
-				return &key
+		for _, later := range w[queue] {
+			if at.overtakes(later) {
+				return later.Key
 			}
 		}
 	}

@@ -52,9 +52,11 @@ func (p *republication) otherWork(ctx context.Context, reader int, since time.Ti
 		known           = map[event.Key]bool{}
 	)
 	for _, c := range p.candidates {
-		switch at := c.at[reader]; {
-		case at.Ran:
+		at := c.at[reader]
+		if at.Ran {
 			known[*at.Key] = true
+		}
+		switch {
 		case at.Runs && at.Line != "":
 			requests, lines = append(requests, at.Key.RequestID), append(lines, at.Line)
 		case at.Runs:

@@ -40,6 +40,7 @@ func (p *Program) outboxRepublishCommand() *cobra.Command {
 
 It puts events that relay.keep_published has kept back in the outbox, and a relay then sends them. A consumer
 that has an event takes it for a duplicate. On a compacted topic, the later events of a record key go too.
+So they do if a consumer's revision is the offset or the record's time, and that consumer runs them all.
 
 It holds back an event that one of this program's consumers would run after later work, or that is from
 before a consumer began, and then exits 3. An erased event is never sent.`,
