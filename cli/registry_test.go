@@ -83,6 +83,25 @@ handler: {type: sql, statement: "INSERT INTO seen VALUES (@key || ' ' || (@paylo
 		[]string{"t/70|0|Order 18446744073709551617", "t/70|0|next.Order 4200", "t/70|0|shop.Order 4200", "t/70|0|shop.Refund 4200"})
 }
 
+func TestAnAvroChangeEventReachesAMirror(t *testing.T) {
+	t.Parallel()
+	broker, _ := FakeBroker(t)
+	s := &site{DB: Database(t, "CREATE TABLE seen (line text)"), Kafka: broker, t: t, topic: broker.Topic(1)}
+	s.config = WriteFile(t, fmt.Sprintf(`
+database_url: %q
+kafka: {brokers: %q}
+schema_registry: {url: %q}
+consumers:
+  - name: items
+    topics: [%s]
+    decode: schema_registry
+    envelope: debezium_cdc
+    handler: {type: sql, statement: "INSERT INTO seen VALUES (@key || ' ' || @payload)"}`, s.URL, s.Brokers[0], captured.Serve(t).URL, s.topic))
+	s.produceCaptured("avro change key", "avro change", "avro change")
+	Equal(t, s.fields("counts", "consume", "--drain"), []string{`{"DUPLICATE_SKIPPED":1,"NEW":1}`})
+	Equal(t, s.Strings("SELECT line FROM seen"), []string{`t/7|100|items {"id":7,"note":null,"price":12.50,"ratio":-0.123,"seen":1772368245123}`})
+}
+
 func TestABadRegistrySettingIsNamed(t *testing.T) {
 	t.Parallel()
 	const consumer = "consumers: [{name: desk, topics: [t], handler: reviewqueue, decode: %s}]"

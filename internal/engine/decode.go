@@ -67,7 +67,7 @@ func (c *Consumer) decodeKey(ctx context.Context, record *event.Record) error {
 
 // readsRecordKey reports whether an event's identity can depend on its Kafka key. If not, a key that cannot be decoded is no fault.
 func (c *Consumer) readsRecordKey() bool {
-	return c.reader.ReadsRecordKey() || c.settings.Identity.Func != nil || c.settings.Envelope == "debezium_cdc"
+	return c.reader.ReadsRecordKey() || c.settings.Identity.Func != nil || c.settings.Envelope == DebeziumCDC
 }
 
 // runDecoder fails with errUndecoded if the decoder may yet succeed. part names what it decodes.

@@ -176,11 +176,13 @@ row = record(
     ratio=record("io.debezium.data.VariableScaleDecimal", scale="int", value="bytes"),
     seen=logical("long", "timestamp-millis", **{"connect.name": "org.apache.kafka.connect.data.Timestamp"}),
 )
-envelope = record("db.public.items.Envelope", before=["null", row], after=["null", "Value"], source=record("Source", lsn=["null", "long"]), op="string")
+envelope = record("db.public.items.Envelope", before=["null", row], after=["null", "Value"], source=record("Source", table="string", ts_ms="long", lsn=["null", "long"]), op="string")
 capture("avro change", avro(envelope), {
-    "before": None, "op": "c", "source": {"lsn": 100},
+    "before": None, "op": "c", "source": {"table": "items", "ts_ms": 1, "lsn": 100},
     "after": {"id": 7, "note": None, "price": b"\x04\xe2", "ratio": {"scale": 3, "value": b"\xff\x85"}, "seen": at},
 })
+capture("avro change key", avro(dict(record("db.public.items.Key", tenant="string", id="long"), **{"connect.name": "db.public.items.Key"})),
+        {"tenant": "t", "id": 7}, key=True)
 
 PROTOS = {
     "shop/line.proto": """syntax = "proto3";

@@ -159,7 +159,7 @@ func (r *avroReader) record(t *avroType, named bool) {
 	}
 	if r.depth == 0 {
 		named = named || r.Typed
-		r.change = isChangeEvent(func(name string) bool {
+		r.change = r.Key && t.ofConnect || isChangeEvent(func(name string) bool {
 			return slices.ContainsFunc(t.fields, func(f avroField) bool { return f.name == name })
 		})
 	}

@@ -41,7 +41,7 @@ type writer struct {
 	depth  int
 	// limit is the most bytes of JSON, and the most values.
 	limit int
-	// change says that the record is a change event. See [isChangeEvent].
+	// change says that the record is a change event, or a key that Kafka Connect wrote. See [isChangeEvent].
 	change bool
 }
 
@@ -67,13 +67,14 @@ func (w *writer) next() bool {
 	return w.err == nil
 }
 
-// finish returns the JSON with each object's members in the order of their names.
+// finish returns the JSON with each object's members in the order of their names. The columns of a
+// change's key keep their own order, in which they name the row.
 func (w *writer) finish() ([]byte, error) {
 	if !w.next() {
 		return nil, w.err
 	}
 	value := jsontext.Value(w.out)
-	err := value.Format(jsontext.ReorderRawObjects(true))
+	err := value.Format(jsontext.ReorderRawObjects(!w.Key || !w.change))
 	if errors.Is(err, jsontext.ErrDuplicateName) {
 		return nil, errors.New("a map has the same key twice")
 	}
