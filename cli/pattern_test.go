@@ -53,6 +53,9 @@ func TestTheCommandsFollowATopicPattern(t *testing.T) {
 	status = s.run("", "status", "--check")
 	Contains(t, status.stdout, kept, "former_topics")
 	Equal(t, status.code, 3)
+	s.config = WriteFile(t, strings.Replace(fileText(t, s.config), "start:", "former_topics: ["+kept+"]\n    start:", 1))
+	s.ok("status", "--check")
+	s.verifyExits(0, "--from-outbox")
 
 	s.ok("pause", "--consumer", "desk")
 	Contains(t, run(t, "", "consumer", "remove", "desk", "--note", "done", "--database-url", s.URL).stdout, "Removed consumer desk, with 2 entries")

@@ -26,13 +26,14 @@ type Consumer struct {
 	// Name scopes the ledger: under a new name, every key is new. It is 1 to 128 of
 	// a-z A-Z 0-9 . _ -
 	Name string
-	// Without Topics, records come only by [Inbox.Deliver].
+	// Without Topics or a TopicPattern, records come only by [Inbox.Deliver].
 	Topics []string
 	// FormerTopics lists topics that no process of this consumer reads any more. A consumer without
 	// Topics cannot see a gap, so it runs no recovery if its ledger has read any topic but these.
 	FormerTopics []string
-	// TopicPattern is a regular expression. The consumer also reads each topic whose name it matches,
-	// including those that are made later.
+	// TopicPattern is a regular expression. The consumer also reads each topic whose whole name it
+	// matches, except FormerTopics and Kafka's own. One that is made later is read from its beginning,
+	// whatever Start is. The source must be a [TopicLister].
 	TopicPattern string
 	// Start is where a topic is begun. The default is [Oldest].
 	Start Start

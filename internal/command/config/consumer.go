@@ -19,6 +19,7 @@ type Consumer struct {
 	Group          string   `yaml:"group"`
 	Topics         []string `yaml:"topics"`
 	TopicPattern   string   `yaml:"topic_pattern"`
+	FormerTopics   []string `yaml:"former_topics"`
 	Start          string   `yaml:"start"`
 	Envelope       string   `yaml:"envelope"`
 	Decode         string   `yaml:"decode"`
@@ -83,7 +84,7 @@ func (c Consumer) Settings() inbox.Consumer {
 	return inbox.Consumer{
 		Name: c.Name, Group: c.Group, Topics: c.Topics, Start: inbox.Start(c.Start), Operation: c.Operation, Revision: c.Revision,
 		Envelope: inbox.Envelope(c.Envelope), Types: c.Types, OrderBy: inbox.Order(c.OrderBy), Identity: c.Identity.settings(),
-		TopicPattern: c.TopicPattern, Tombstones: inbox.Tombstones(c.Tombstones), Decode: c.decode, DecodeKey: c.decodeKey,
+		TopicPattern: c.TopicPattern, FormerTopics: c.FormerTopics, Tombstones: inbox.Tombstones(c.Tombstones), Decode: c.decode, DecodeKey: c.decodeKey,
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
 		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields, KeepPayloads: inbox.Payloads(c.KeepPayloads),
