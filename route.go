@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/identity"
+	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/recovery"
 )
 
@@ -79,8 +80,9 @@ func declarations(types []Declaration) (map[string]declaration, error) {
 
 // upcasting returns a decoder that brings each payload to its declared version, after the consumer's own decoder.
 func upcasting(c Consumer, byName map[string]declaration) inbox.Decoder {
+	rules := engine.RulesOf(c.Identity)
 	// The consumer reports a place that is wrong.
-	types, _ := identity.Compile(identity.Rules{Type: string(c.Identity.Type), Typed: true, Keyless: true})
+	types, _ := identity.Compile(identity.Rules{Type: rules.Type, Headers: rules.Headers, Typed: true, Keyless: true})
 	return func(ctx context.Context, record event.Record) (payload []byte, err error) {
 		if c.Decode != nil {
 			if record.Decoded, err = c.Decode(ctx, record); err != nil || len(record.Decoded) == 0 {
@@ -89,9 +91,14 @@ func upcasting(c Consumer, byName map[string]declaration) inbox.Decoder {
 		}
 		// Submitted work names no type, and is of the present version.
 		claims, _ := types.Read(record)
-		if d, declared := byName[claims.Type]; declared {
-			return d.current(record.Headers.Get(HeaderVersion), record.Payload())
+		d, declared := byName[claims.Type]
+		if !declared {
+			return record.Payload(), nil
 		}
-		return record.Payload(), nil
+		version, err := types.Header(record.Headers, HeaderVersion)
+		if err != nil {
+			return nil, err
+		}
+		return d.current(version, record.Payload())
 	}
 }

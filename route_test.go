@@ -95,6 +95,26 @@ func TestProducerAndConsumerShareADeclaration(t *testing.T) {
 	Equal(t, Attach(t, flow.URL).Strings("SELECT request_id FROM onceward.entries WHERE decoded IS NOT NULL"), []string{"desk"})
 }
 
+func TestAnEventWithQuotedHeadersIsUpcast(t *testing.T) {
+	t.Parallel()
+	flow := oncewardtest.NewFlow(t)
+	log, _ := Log(t)
+	app := onceward.New(flow.Pool, flow.Transport, onceward.Config{Logger: log})
+	var seen []price
+	app.Route(onceward.Consumer{Name: "shelf", Identity: inbox.Identity{Headers: inbox.HeaderEncodings{"*": inbox.JSONHeader}}},
+		priceSet.Handle(func(_ context.Context, _ pgx.Tx, p price) error {
+			seen = append(seen, p)
+			return nil
+		}))
+	flow.Add(app)
+	flow.Publish(onceward.Event{
+		Topic: "prices", RequestID: "desk", Operation: "set", Type: `"set"`, Payload: []byte(`{"sku":"desk","euros":7}`),
+		Headers: event.Headers{{Name: onceward.HeaderVersion, Value: []byte(`"1"`)}},
+	})
+	flow.Settle()
+	Equal(t, seen, []price{{SKU: "desk", Cents: 700}})
+}
+
 func TestAMistakeInADeclarationIsNamed(t *testing.T) {
 	t.Parallel()
 	pool := Database(t).Pool

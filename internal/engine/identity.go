@@ -43,15 +43,22 @@ type Identity struct {
 	Func func(event.Record) (event.Key, error)
 }
 
-func (s Settings) reader() (*identity.Reader, error) {
-	id, headers := s.Identity, identity.Encodings{}
+// RulesOf returns an identity in the terms of its reader.
+func RulesOf(id Identity) identity.Rules {
+	headers := identity.Encodings{}
 	for name, encoding := range id.Headers {
 		headers[name] = identity.Encoding(encoding)
 	}
-	reader, err := identity.Compile(identity.Rules{
+	return identity.Rules{
 		RequestID: string(id.RequestID), Revision: string(id.Revision), Operation: string(id.Operation), Type: string(id.Type),
-		Headers: headers, Typed: len(s.Types) > 0 || id.Type != "", Keyless: id.Func != nil,
-	})
+		Headers: headers, Typed: id.Type != "", Keyless: id.Func != nil,
+	}
+}
+
+func (s Settings) reader() (*identity.Reader, error) {
+	id, rules := s.Identity, RulesOf(s.Identity)
+	rules.Typed = rules.Typed || len(s.Types) > 0
+	reader, err := identity.Compile(rules)
 	switch {
 	case err != nil:
 		return nil, err

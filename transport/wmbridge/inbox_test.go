@@ -351,6 +351,8 @@ func TestTheRouterRefusesToRunOnAMistake(t *testing.T) {
 	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.Workers = -1 }), "handler a", "negative")
 	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.OrderBy = inbox.ByRecordKey }), "handler a", "Config.RecordKey")
 	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.Identity.RequestID = inbox.FromRecordKey }), "handler a", "Config.RecordKey")
+	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.Identity.RequestID = inbox.FromKeyField("id") }), "handler a", "Config.RecordKey")
+	Fails(t, try(db.Pool, func(_ string, c *inbox.Consumer) { c.Identity.Revision = inbox.FromOffset }), "handler a", "record's offset")
 
 	db.Do(`INSERT INTO onceward.positions (consumer, topic, record_partition, first_offset, next_offset) VALUES ('a', 'orders', 0, 0, 0)`)
 	Fails(t, try(db.Pool, nil), "consumer a", "orders", "FormerTopics")

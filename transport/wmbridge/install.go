@@ -19,6 +19,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/identity"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/engine"
 )
@@ -134,7 +135,11 @@ func (in *installation) consumer(handler string) (inbox.Consumer, error) {
 	if len(c.Topics) > 0 || c.TopicPattern != "" {
 		return c, fmt.Errorf("handler %s: its consumer cannot have topics, since the router subscribes", handler)
 	}
-	if in.RecordKey == nil && (c.OrderBy == inbox.ByRecordKey || c.Identity.RequestID == inbox.FromRecordKey) {
+	reader, _ := identity.Compile(engine.RulesOf(c.Identity)) // Validate has checked it.
+	if reader.RevisionIsOffset() || reader.RevisionIsRecordTime() {
+		return c, fmt.Errorf("handler %s: its consumer's revision is the record's %s, which a message does not have", handler, c.Identity.Revision)
+	}
+	if in.RecordKey == nil && (c.OrderBy == inbox.ByRecordKey || reader.ReadsRecordKey()) {
 		return c, fmt.Errorf("handler %s: its consumer uses the record key, so Config.RecordKey must say where a message has it", handler)
 	}
 	in.mu.Lock()

@@ -44,6 +44,11 @@ func (r *Reader) TypeIn(headers event.Headers) string {
 	return kind
 }
 
+// Header returns a header's last value as plain text, or "".
+func (r *Reader) Header(headers event.Headers, name string) (string, error) {
+	return r.headers.last(headers, name)
+}
+
 func (r *Reader) typeIn(headers event.Headers) (string, error) {
 	if !r.typed || r.kind.header == "" {
 		return "", nil

@@ -14,7 +14,7 @@ type Identity struct {
 // Places is one place in a record, or a list of them.
 type Places []string
 
-func (p *Places) fromText(place string) error {
+func (p *Places) fromText(place string) error { //nolint:unparam // shorthand needs the result
 	// An empty value, as of a variable that is not set, leaves the default.
 	if place != "" {
 		*p = Places{place}
@@ -25,7 +25,7 @@ func (p *Places) fromText(place string) error {
 // Encodings is [inbox.HeaderEncodings], or one encoding for all headers.
 type Encodings map[string]string
 
-func (e *Encodings) fromText(encoding string) error {
+func (e *Encodings) fromText(encoding string) error { //nolint:unparam // shorthand needs the result
 	if encoding != "" {
 		*e = Encodings{"*": encoding}
 	}
