@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/onceward/onceward/internal/rig/captured"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 )
 
@@ -103,4 +105,59 @@ func TestTheDocumentedStatementMirrorsCapturedChanges(t *testing.T) {
 	Equal(t, len(rows()), 0)
 	feed("plain.public.t", 1, 2)
 	Contains(t, strings.Join(s.fields("reason", "review", "list"), "\n"), "lacks large values", "decimal.handling.mode")
+}
+
+// The schemas are ours, in the manner of Kafka Connect's Avro converter.
+func TestChangeEventsInAvro(t *testing.T) {
+	t.Parallel()
+	registry := captured.Serve(t)
+	registry.Set("/schemas/ids/200", captured.Answer{Schema: `{"type":"record","name":"Key","fields":[{"name":"id","type":"long"}]}`})
+	registry.Set("/schemas/ids/201", captured.Answer{Schema: `{"type":"record","name":"Envelope","fields":[
+		{"name":"before","type":["null",{"type":"record","name":"Value","fields":[{"name":"id","type":"long"},
+			{"name":"name","type":["null","string"],"default":null},{"name":"notes","type":"string"},
+			{"name":"price","type":{"type":"bytes","logicalType":"decimal","precision":10,"scale":2}}]}],"default":null},
+		{"name":"after","type":["null","Value"],"default":null},
+		{"name":"source","type":{"type":"record","name":"Source","fields":[
+			{"name":"table","type":"string"},{"name":"lsn","type":"long"},{"name":"ts_us","type":"long"}]}},
+		{"name":"op","type":"string"}]}`})
+	// Avro writes a long, a union's branch and a length alike.
+	long := func(n int64) string { return string(binary.AppendVarint(nil, n)) }
+	text := func(s string) string { return long(int64(len(s))) + s }
+
+	s := mirrorSite(t, 0, "envelope: debezium_cdc\ndecode: schema_registry")
+	s.config = WriteFile(t, "schema_registry: {url: "+registry.URL+"}\n"+fileText(t, s.config))
+	s.Do("CREATE TABLE customers (id bigint PRIMARY KEY, name text, notes text, price numeric)")
+	change := func(op string, lsn int64, after string) []string {
+		value := "\x00\x00\x00\x00\xc9" + long(0) + after + text("customers") + long(lsn) + long(lsn) + text(op)
+		s.Produce(&kgo.Record{Topic: s.topic, Key: []byte("\x00\x00\x00\x00\xc8" + long(7)), Value: []byte(value)})
+		s.ok("consume", "--drain")
+		return s.Strings("SELECT c::text FROM customers c")
+	}
+	Equal(t, change("c", 10, long(1)+long(7)+long(1)+text("Ann")+text("long")+text("\x04\xe2")), []string{"(7,Ann,long,12.50)"})
+	// A null must reach the statement, or it would keep the old name as it does the old notes.
+	Equal(t, change("u", 20, long(1)+long(7)+long(0)+text("__debezium_unavailable_value")+text("\xfb")), []string{"(7,,long,-0.05)"})
+	Equal(t, len(change("d", 30, long(0))), 0)
+}
+
+func TestChangeEventsInProtobuf(t *testing.T) {
+	t.Parallel()
+	registry := captured.Serve(t)
+	registry.Set("/schemas/ids/200", captured.Answer{Type: "PROTOBUF", Schema: `syntax = "proto3"; message Key { int64 id = 1; }`})
+	registry.Set("/schemas/ids/201", captured.Answer{Type: "PROTOBUF", Schema: `syntax = "proto3";
+		message Envelope { Value before = 1; Value after = 2; Source source = 3; string op = 4; }
+		message Value { int64 id = 1; optional string name = 2; string notes = 3; }
+		message Source { string table = 1; int64 lsn = 2; int64 ts_us = 3; }`})
+	number := func(field, n byte) string { return string([]byte{field << 3, n}) }
+	text := func(field byte, s string) string { return string([]byte{field<<3 | 2, byte(len(s))}) + s }
+
+	s := mirrorSite(t, 0, "envelope: debezium_cdc\ndecode: schema_registry")
+	s.config = WriteFile(t, "schema_registry: {url: "+registry.URL+"}\n"+fileText(t, s.config))
+	s.Do("CREATE TABLE customers (id bigint PRIMARY KEY, name text, notes text)")
+	for lsn, after := range []string{text(2, "Ann") + text(3, "long"), text(3, "__debezium_unavailable_value")} {
+		source := text(1, "customers") + number(2, byte(1+lsn)) + number(3, 5)
+		value := "\x00\x00\x00\x00\xc9\x00" + text(2, number(1, 7)+after) + text(3, source) + text(4, "u")
+		s.Produce(&kgo.Record{Topic: s.topic, Key: []byte("\x00\x00\x00\x00\xc8\x00" + number(1, 7)), Value: []byte(value)})
+	}
+	s.ok("consume", "--drain")
+	Equal(t, s.Strings("SELECT c::text FROM customers c"), []string{"(7,,long)"})
 }

@@ -41,7 +41,7 @@ func newRig(t *testing.T) *rig {
 	page, err := os.ReadFile("../../docs/mirroring.md")
 	r.must(err)
 	// PostgreSQL may run as another user, who cannot enter the test's own folder.
-	r.dir, err = os.MkdirTemp("", "onceward-mirror")
+	r.dir, err = os.MkdirTemp("", "onceward-mirror") //nolint:usetesting // See above.
 	r.must(err)
 	t.Cleanup(func() { _ = os.RemoveAll(r.dir) })
 	r.must(os.Chmod(r.dir, 0o755))
