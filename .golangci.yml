@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [kcat, apachekafka, postgrestools, python, install, released]
+  build-tags: [kcat, apachekafka, postgrestools, python, install, released, debezium]
 
 formatters:
   enable: [gofmt, goimports]

@@ -124,7 +124,7 @@ func TestChangeEventsInAvro(t *testing.T) {
 	long := func(n int64) string { return string(binary.AppendVarint(nil, n)) }
 	text := func(s string) string { return long(int64(len(s))) + s }
 
-	s := mirrorSite(t, 0, "envelope: debezium_cdc\ndecode: schema_registry")
+	s := mirrorSite(t, 0, "envelope: debezium_cdc\ndecode: schema_registry\nunavailable_value: unchanged")
 	s.config = WriteFile(t, "schema_registry: {url: "+registry.URL+"}\n"+fileText(t, s.config))
 	s.Do("CREATE TABLE customers (id bigint PRIMARY KEY, name text, notes text, price numeric)")
 	change := func(op string, lsn int64, after string) []string {
@@ -135,7 +135,7 @@ func TestChangeEventsInAvro(t *testing.T) {
 	}
 	Equal(t, change("c", 10, long(1)+long(7)+long(1)+text("Ann")+text("long")+text("\x04\xe2")), []string{"(7,Ann,long,12.50)"})
 	// A null must reach the statement, or it would keep the old name as it does the old notes.
-	Equal(t, change("u", 20, long(1)+long(7)+long(0)+text("__debezium_unavailable_value")+text("\xfb")), []string{"(7,,long,-0.05)"})
+	Equal(t, change("u", 20, long(1)+long(7)+long(0)+text("unchanged")+text("\xfb")), []string{"(7,,long,-0.05)"})
 	Equal(t, len(change("d", 30, long(0))), 0)
 }
 

@@ -24,6 +24,7 @@ type Consumer struct {
 	Envelope       string   `yaml:"envelope"`
 	Decode         string   `yaml:"decode"`
 	Tombstones     string   `yaml:"tombstones"`
+	Unavailable    string   `yaml:"unavailable_value"`
 	Identity       Identity `yaml:"identity"`
 	Types          []string `yaml:"types"`
 	OrderBy        string   `yaml:"order_by"`
@@ -84,7 +85,8 @@ func (c Consumer) Settings() inbox.Consumer {
 	return inbox.Consumer{
 		Name: c.Name, Group: c.Group, Topics: c.Topics, Start: inbox.Start(c.Start), Operation: c.Operation, Revision: c.Revision,
 		Envelope: inbox.Envelope(c.Envelope), Types: c.Types, OrderBy: inbox.Order(c.OrderBy), Identity: c.Identity.settings(),
-		TopicPattern: c.TopicPattern, FormerTopics: c.FormerTopics, Tombstones: inbox.Tombstones(c.Tombstones), Decode: c.decode, DecodeKey: c.decodeKey,
+		TopicPattern: c.TopicPattern, FormerTopics: c.FormerTopics, Tombstones: inbox.Tombstones(c.Tombstones),
+		UnavailableValue: c.Unavailable, Decode: c.decode, DecodeKey: c.decodeKey,
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
 		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields, KeepPayloads: inbox.Payloads(c.KeepPayloads),
