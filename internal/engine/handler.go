@@ -113,7 +113,7 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 	case ctx.Err() != nil:
 		return h, ctx.Err()
 	case h.blocked != nil:
-		return h, nil
+		return h, nil //nolint:nilerr // giving way is not a failure of the transaction
 	case pg.IsRace(h.err), r.isCrowdedOut(h.err):
 		return h, h.err
 	case r.beside && wait.Waited && h.took >= timeout:
