@@ -6,6 +6,7 @@
 //   - The configuration's webhook handler, which runs none of your code either. A Go effect can still use package webhook.
 //   - The configuration's schema_registry. A Go consumer can still use package schemaregistry.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
+//   - Compression and Protobuf for /metrics, which is always plain text.
 //   - The OTLP exporter. Spans go to the provider that your program gives otel.SetTracerProvider before [Run].
 //
 // Asking for one of these exits 2, with an error that says what to use. A long command logs its
@@ -39,7 +40,7 @@ func Run(ctx context.Context, args []string, options Options) int {
 		absent = append(absent, p.absent("", name))
 	}
 	return p.Run(ctx, args, program.Edition{
-		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadLight,
+		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadLight, Monitor: monitor,
 		Commands:       absent,
 		LedgerCommands: []*cobra.Command{p.absent("ledger ", "import")},
 		Drivers:        map[string]program.Driver{"franz": program.Franz},

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net/http"
 	"maps"
 	"os"
 	"slices"
@@ -213,6 +214,8 @@ type Edition struct {
 	LoadConfig func(path string) (config.File, error)
 	// Drivers holds the values of --driver that the edition serves.
 	Drivers map[string]Driver
+	// Monitor answers on --listen.
+	Monitor func(*onceward.App) http.Handler
 	// Trace runs before a command relays or consumes.
 	Trace func(context.Context) error
 	// TerminalMeter shows progress to a person.

@@ -36,7 +36,7 @@ func (p *Program) serviceCommand(name, short string, d duties) *cobra.Command {
 			if err != nil {
 				return loop.UnlessStopped(ctx, err)
 			}
-			if err := p.serve(ctx, listen, app.Monitor()); err != nil {
+			if err := p.serve(ctx, listen, p.edition.Monitor(app)); err != nil {
 				return err
 			}
 			p.Log.InfoContext(ctx, "started", "command", name)
