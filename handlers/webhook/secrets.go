@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,9 +21,10 @@ import (
 type Source func(ctx context.Context) (string, error)
 
 // File returns a source that reads the file each time, without its byte order mark and last line end.
-// It believes a change once the file has stayed the same for 100 ms. To be sure that half
-// a secret is never read, write a new file and rename it, as Kubernetes does.
-func File(path string) Source { return secret.NewFile(path).Read }
+// To be sure that half a secret is never read, write a new file and rename it, as Kubernetes does.
+func File(path string) Source {
+	return func(context.Context) (string, error) { return secret.ReadFile(path) }
+}
 
 // Fixed returns a source whose secret never changes.
 func Fixed(value string) Source { return func(context.Context) (string, error) { return value, nil } }
@@ -76,16 +78,18 @@ func (h *hook) currentHeaders(ctx context.Context) (map[string]string, error) {
 		headers[name] = value
 	}
 	for name, value := range headers {
-		if h.SecretHeaders[name] != nil || namesCredential(name) {
+		if h.SecretHeaders[name] != nil || isCredential(name, value) {
 			h.redactor.Remember(credentialsIn(value)...)
 		}
 	}
 	return headers, validateHeaders(headers)
 }
 
-func namesCredential(header string) bool {
-	words := []string{"auth", "cookie", "credential", "key", "passw", "secret", "token"}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(header), word) })
+var credentialName = regexp.MustCompile(`(?i)auth($|[^o]|ori)|api.?key|cookie|credential|passw|secret|token`)
+
+// isCredential takes no short key for one. A routing key is often a part of the destination, which must stay whole.
+func isCredential(header, value string) bool {
+	return credentialName.MatchString(header) || strings.Contains(strings.ToLower(header), "key") && len(value) >= 20
 }
 
 // credentialsIn returns a header's value, and the parts of it that a server may repeat alone.

@@ -29,9 +29,7 @@ func TestSigningSecretsCanOverlap(t *testing.T) {
 	}{
 		{webhook.Config{Secret: whsec(next), Secrets: []webhook.Source{webhook.Fixed(old)}}, []string{next, old}},
 		{webhook.Config{Secrets: file(whsec(next) + " \r\n\r\n" + whsec(old) + "\r\n")}, []string{next, old}},
-		{webhook.Config{Secrets: file(whsec(next) + "\n" + old + "\n")}, []string{next, old}},
-		{webhook.Config{Secrets: file(next + "\n" + old)}, []string{next, old, next + "\n" + old}},
-		{webhook.Config{Secrets: file(next + " \r\n")}, []string{next, next + " "}},
+		{webhook.Config{Secrets: append(file(next+"\r\n"), file(old)...)}, []string{next, old}},
 		{webhook.Config{Secrets: file("another\n\x80\x81")}, []string{"another\n\x80\x81"}},
 		{webhook.Config{Secrets: file(wrapped)}, []string{next}},
 	} {

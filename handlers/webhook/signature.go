@@ -7,31 +7,28 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/onceward/onceward/recovery"
 )
 
-// signingKeysIn reads a secret, or several that have a line each. The lines may also be one
-// secret that a tool has wrapped, and spaces may be part of a key, so the whole text signs too if it can.
-func signingKeysIn(text string) ([][]byte, error) {
-	whole, notOne := signingKeys(text)
-	// Raw bytes have no lines, and a signature with a short part of them would give that part away.
-	if !utf8.ValidString(text) {
-		return whole, notOne
+// signingKeysIn reads one secret, or several that each begin with whsec_. Any other text may be a key, with its spaces and lines.
+func signingKeysIn(text string) (keys [][]byte, err error) {
+	secrets := strings.Fields(text)
+	if len(secrets) == 0 || slices.ContainsFunc(secrets, func(s string) bool { return !strings.HasPrefix(s, "whsec_") }) {
+		return signingKeys(text)
 	}
-	var each [][]byte
-	for line := range strings.Lines(text) {
-		keys, err := signingKeys(strings.TrimSpace(line))
-		if err != nil && notOne != nil {
+	for _, secret := range secrets {
+		more, err := signingKeys(secret)
+		if err != nil {
 			return nil, err
 		}
-		each = append(each, keys...)
+		keys = append(keys, more...)
 	}
-	return append(whole, each...), nil
+	return keys, nil
 }
 
 // signingKeys returns each key that a receiver may make of the secret. The Standard Webhooks
@@ -46,7 +43,7 @@ func signingKeys(secret string) (keys [][]byte, err error) {
 		// Some services show the signature's version in front of the secret.
 		encoded, marked = strings.CutPrefix(secret, "v1,whsec_")
 	}
-	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "= \t\r\n"))
+	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
 	switch {
 	case err == nil && len(decoded) > 0:
 		keys = append(keys, decoded)

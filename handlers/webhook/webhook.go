@@ -53,7 +53,7 @@ type Config struct {
 	// Secret signs each call. After the prefix whsec_ it is base64, padded or not. Any other secret is
 	// the key itself. If that is also base64, or is v1,whsec_ and base64, a second signature has the decoded key.
 	Secret string
-	// Secrets sign each call too, so that an old and a new one can overlap. Each may hold several, one to a line.
+	// Secrets sign each call too, so that an old and a new one can overlap. One may hold several that begin with whsec_, one to a line.
 	Secrets []Source
 	// QuoteKey sends the Idempotency-Key as a quoted string, as the IETF draft has it.
 	QuoteKey bool

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
 	"time"
 
+	"github.com/onceward/onceward/internal/base/secret"
 	"github.com/onceward/onceward/transport"
 )
 
@@ -108,8 +108,11 @@ func (t *TLS) load() (*tls.Config, error) {
 	return cfg, err
 }
 
-// readSecret drops the line end and the byte order mark that editors add.
+// readSecret also reads a pipe, and a file that is empty.
 func readSecret(path string) (string, error) {
 	content, err := os.ReadFile(path)
-	return strings.TrimRight(strings.TrimPrefix(string(content), "\ufeff"), "\r\n"), err
+	if err != nil {
+		return "", err
+	}
+	return secret.Decode(content)
 }
