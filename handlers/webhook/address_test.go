@@ -153,6 +153,28 @@ func TestALaterRunIsNotTakenForAnEarlierOne(t *testing.T) {
 	Equal(t, server.lines()[2], "POST /17/c%7C17%7C1%7Cpay%7Csend~2")
 }
 
+func TestARevisionIsNotTakenForAnotherThatMatchesToo(t *testing.T) {
+	t.Parallel()
+	server := newAPI(t, func(w http.ResponseWriter, _ int) { _, _ = io.WriteString(w, `{"id": 17, "amount": 500, "address": "old"}`) })
+	first := call(`{"cents": 500, "address": "new"}`)
+	later, late := first, first
+	later.Previous, late.Late = &inbox.Previous{}, true
+	lookUp := func(query string, of recovery.Call) (recovery.Finding, error) {
+		cfg := webhook.Config{Method: "PUT", URL: server.URL, LookupURL: server.URL + "/{request_id}" + query, LookupMatch: map[string]string{"amount": "cents"}}
+		return newStep(t, cfg).Lookup(t.Context(), of)
+	}
+	for _, other := range []recovery.Call{later, late} {
+		_, err := lookUp("", other)
+		Fails(t, err, "another revision", "{revision}")
+		Equal(t, retry.Classify(err).Inconclusive, true)
+	}
+	for query, of := range map[string]recovery.Call{"": first, "?v={revision}": later, "?k={key}": late} {
+		found, err := lookUp(query, of)
+		Must(t, err)
+		Equal(t, found.Answer, retry.Present)
+	}
+}
+
 func TestA404ForARequestIDThatMayHaveBeenDecodedProvesNothing(t *testing.T) {
 	t.Parallel()
 	server := newAPI(t, always(404))

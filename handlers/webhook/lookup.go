@@ -35,8 +35,8 @@ func (h *hook) lookUp(ctx context.Context, call recovery.Call) (recovery.Finding
 	nothing := "404"
 	if err == nil && reply.Status == http.StatusOK {
 		found, err := h.findingIn(reply, call.Record.Payload())
-		if found.Answer == retry.Present && call.Run() > 1 && !h.lookupAddress.Has(urltemplate.Key) {
-			return recovery.Finding{}, inconclusive(errors.New("the record that the lookup found may be that of an earlier run (put {key} in lookup_url)"))
+		if other := h.otherWriter(call); found.Answer == retry.Present && other != "" {
+			return recovery.Finding{}, inconclusive(errors.New("the record that the lookup found may be that of " + other))
 		}
 		if err != nil || found.Answer != retry.Absent {
 			return found, err
@@ -55,6 +55,19 @@ func (h *hook) lookUp(ctx context.Context, call recovery.Call) (recovery.Finding
 		return recovery.Finding{}, retry.Persistent(fmt.Errorf("the lookup's %s came from a cache, and may be older than the write", nothing))
 	}
 	return recovery.Finding{Answer: retry.Absent}, nil
+}
+
+// otherWriter names another write of the request that the lookup cannot tell from this one, or returns "".
+func (h *hook) otherWriter(call recovery.Call) string {
+	switch t := h.lookupAddress; {
+	case t.Has(urltemplate.Key):
+	case call.Run() > 1:
+		return "an earlier run (put {key} in lookup_url)"
+	case !t.Has(urltemplate.Revision) && (call.Previous != nil || call.Late):
+		// Two revisions may differ only in fields that LookupMatch does not compare.
+		return "another revision (put {key} or {revision} in lookup_url)"
+	}
+	return ""
 }
 
 const howToAskSafely = " (put the placeholder in the query of lookup_url, or use {key} and set hash_keys for new entries)"
