@@ -28,7 +28,7 @@ type trial struct {
 // reasonView is one reason for which records are invalid.
 type reasonView struct {
 	Reason string `json:"reason"`
-	Count int `json:"count"`
+	Count  int    `json:"count"`
 	// First is the position of the first record with this reason.
 	First string `json:"first"`
 }
