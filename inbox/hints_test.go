@@ -36,6 +36,8 @@ func TestTheReasonOfAKnownShapeNamesTheSettingThatReadsIt(t *testing.T) {
 		mended *consumer
 	}{
 		{raw("k", framed), consumer{}, "set decode: schema_registry", &consumer{Decode: decoder}},
+		{raw("k", "\x0csecret", "__value_schema_id="+framed[:5]), consumer{}, "set decode: schema_registry", &consumer{Decode: decoder}},
+		{raw("\x0csecret", `{}`, "__key_schema_id="+framed[:5]), consumer{Identity: identity{RequestID: inbox.FromKeyField("id")}}, "the record key has Confluent's framing", nil},
 		{raw(framed, `{}`), consumer{Identity: identity{RequestID: inbox.FromKeyField("request_id")}}, "the record key has Confluent's framing",
 			&consumer{Identity: identity{RequestID: inbox.FromKeyField("request_id")}, DecodeKey: decoder}},
 		{raw("k", change), consumer{}, "set envelope: debezium_cdc", nil},
@@ -83,6 +85,7 @@ func TestNoHintNamesASettingThatIsOnOrWouldNotHelp(t *testing.T) {
 	}{
 		{raw("", "\x00\x00\x00\x00\x07\x02"), inbox.Consumer{Decode: same}},
 		{raw("\x00\x00\x00\x00\x07\x02", "{}"), inbox.Consumer{}},
+		{raw("\x00\x00\x00\x00\x00\x00\x00\x2a", "{}"), inbox.Consumer{Identity: inbox.Identity{RequestID: inbox.FromRecordKey}}},
 		{raw("", `{"source":{"connector":"mysql"},"op":"c"}`), inbox.Consumer{}},
 		{raw("", `{"specversion":"1.0","id":"1","id":"2"}`, "content-type=application/cloudevents+json"), inbox.Consumer{}},
 		{raw("k", `[]`, "content-type=application/cloudevents-batch+json"), inbox.Consumer{}},

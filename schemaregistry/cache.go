@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/onceward/onceward/internal/base/framing"
 	"github.com/onceward/onceward/retry"
 	"github.com/onceward/onceward/schemaregistry/internal/format"
 )
@@ -20,12 +21,15 @@ const (
 	maxLoad = 2 * time.Minute
 )
 
+// loader returns a schema, and the size of its text. again says that it was refused when it was last asked for.
+type loader func(ctx context.Context, id framing.ID, again bool) (format.Schema, int, error)
+
 // cache keeps the schemas that were used last. A schema's id always names the same one, so none grows stale.
 type cache struct {
-	load func(context.Context, schemaID) (format.Schema, int, error)
+	load loader
 
 	mu   sync.Mutex
-	byID map[schemaID]*cached
+	byID map[framing.ID]*cached
 	// recent has those that are loaded, with the latest to be used in front. size is the sum of theirs.
 	recent list.List
 	size   int
@@ -33,7 +37,7 @@ type cache struct {
 
 // cached is a schema, or why there is none. Only id and loaded may be read before loaded is closed.
 type cached struct {
-	id     schemaID
+	id     framing.ID
 	loaded chan struct{}
 
 	schema  format.Schema
@@ -43,11 +47,11 @@ type cached struct {
 	place   *list.Element
 }
 
-func newCache(load func(context.Context, schemaID) (format.Schema, int, error)) *cache {
-	return &cache{load: load, byID: map[schemaID]*cached{}}
+func newCache(load loader) *cache {
+	return &cache{load: load, byID: map[framing.ID]*cached{}}
 }
 
-func (c *cache) get(ctx context.Context, id schemaID) (format.Schema, error) {
+func (c *cache) get(ctx context.Context, id framing.ID) (format.Schema, error) {
 	entry := c.entry(ctx, id)
 	select {
 	case <-entry.loaded:
@@ -57,15 +61,17 @@ func (c *cache) get(ctx context.Context, id schemaID) (format.Schema, error) {
 	}
 }
 
-func (c *cache) entry(ctx context.Context, id schemaID) *cached {
+func (c *cache) entry(ctx context.Context, id framing.ID) *cached {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	again := false
 	switch entry := c.byID[id]; {
 	case entry == nil:
 	case entry.place == nil:
 		return entry
 	case entry.err != nil && time.Now().After(entry.expires):
 		c.drop(entry)
+		again = true
 	default:
 		c.recent.MoveToFront(entry.place)
 		return entry
@@ -73,14 +79,14 @@ func (c *cache) entry(ctx context.Context, id schemaID) *cached {
 	entry := &cached{id: id, loaded: make(chan struct{})}
 	c.byID[id] = entry
 	// It outlives an asker that gives up, since others may wait for it, and a short timeout would otherwise never see its end.
-	go c.fill(context.WithoutCancel(ctx), entry)
+	go c.fill(context.WithoutCancel(ctx), entry, again)
 	return entry
 }
 
-func (c *cache) fill(ctx context.Context, entry *cached) {
+func (c *cache) fill(ctx context.Context, entry *cached, again bool) {
 	ctx, cancel := context.WithTimeout(ctx, maxLoad)
 	defer cancel()
-	schema, size, err := c.load(ctx, entry.id)
+	schema, size, err := c.load(ctx, entry.id, again)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

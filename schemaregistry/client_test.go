@@ -106,6 +106,12 @@ func TestNotFoundIsAVerdictOnlyOnceItLasts(t *testing.T) {
 	Equal(t, outcome(registry.Decode(t.Context(), captured.Record("avro bytes"))), `"YWJj"`)
 
 	Contains(t, outcome(registry.Decode(t.Context(), framed(900, "\x2a"))), "INVALID", "has no schema 900", "review retry")
+	// A consumer whose timeout is shorter than the lag begins its batch again at each unknown schema, and must get further each time.
+	registry.PassTime()
+	before := len(server.Requests())
+	Contains(t, outcome(registry.Decode(t.Context(), framed(900, "\x2a"))), "INVALID")
+	Equal(t, server.Requests()[before:], []string{"/schemas/ids/900", "/subjects?deleted=true&limit=1"})
+
 	server.Set("/schemas/ids/900", captured.Answer{Schema: `"int"`})
 	Contains(t, outcome(registry.Decode(t.Context(), framed(900, "\x2a"))), "INVALID")
 	registry.PassTime()

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/onceward/onceward/internal/base/loop"
+	"github.com/onceward/onceward/internal/base/framing"
 	"github.com/onceward/onceward/retry"
 	"github.com/onceward/onceward/schemaregistry/internal/format"
 )
@@ -51,9 +52,9 @@ type rule struct {
 	Disabled bool   `json:"disabled"`
 }
 
-// load returns a schema, and the size of its text.
-func (c *client) load(ctx context.Context, id schemaID) (format.Schema, int, error) {
-	root, err := c.byID(ctx, id)
+// load is a [loader].
+func (c *client) load(ctx context.Context, id framing.ID, again bool) (format.Schema, int, error) {
+	root, err := c.byID(ctx, id, again)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -92,10 +93,15 @@ func (c *client) load(ctx context.Context, id schemaID) (format.Schema, int, err
 }
 
 // byID believes that a schema does not exist only once a replica has had time to learn of it.
-func (c *client) byID(ctx context.Context, id schemaID) (*answer, error) {
+func (c *client) byID(ctx context.Context, id framing.ID, again bool) (*answer, error) {
 	const pauses = 4
-	for tries := 0; ; tries++ {
-		found, err := c.schemaAt(ctx, "/schemas/"+id.collection+"/"+id.text)
+	tries := 0
+	if again {
+		// It has had that time. Another wait could outlast the consumer's timeout at every turn.
+		tries = pauses
+	}
+	for ; ; tries++ {
+		found, err := c.schemaAt(ctx, "/schemas/"+id.Collection+"/"+id.Text)
 		refused, _ := errors.AsType[*refusal](err)
 		switch {
 		case err == nil:
@@ -142,10 +148,10 @@ func (a *answer) checkRules() error {
 	return nil
 }
 
-func (c *client) unavailable(id schemaID, err error) error {
+func (c *client) unavailable(id framing.ID, err error) error {
 	return retry.Transient(fmt.Errorf("waiting for %s from the schema registry at %s: %w", id, c.base, err))
 }
 
-func unreadable(id schemaID, err error) error {
+func unreadable(id framing.ID, err error) error {
 	return retry.Persistent(fmt.Errorf("%s cannot be used: %w", id, err))
 }

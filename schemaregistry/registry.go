@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/framing"
 	"github.com/onceward/onceward/retry"
 	"github.com/onceward/onceward/schemaregistry/internal/format"
 )
@@ -57,10 +58,9 @@ func (r *Registry) DecodeTyped(ctx context.Context, record event.Record) ([]byte
 // DecodeKey returns a record's Kafka key as JSON. It is for a consumer's DecodeKey. A key that names
 // no schema, such as a plain string, is returned as it is.
 func (r *Registry) DecodeKey(ctx context.Context, record event.Record) ([]byte, error) {
-	id, data, err := unframe(record.Key, record.Headers, keyHeader)
+	id, data, err := framing.Cut(record.Key, record.Headers, framing.KeyHeader)
 	switch {
-	// A number in 8 bytes begins as a frame with the id 0 would, and registries count from 1.
-	case errors.Is(err, errUnframed) || id == numbered(0):
+	case errors.Is(err, framing.ErrUnframed):
 		return record.Key, nil
 	case err != nil:
 		return nil, err
@@ -70,12 +70,12 @@ func (r *Registry) DecodeKey(ctx context.Context, record event.Record) ([]byte, 
 
 func (r *Registry) decodePayload(ctx context.Context, record event.Record, options format.Options) (json []byte, err error) {
 	payload := record.Payload()
-	id, data, err := unframe(payload, record.Headers, valueHeader)
+	id, data, err := framing.Cut(payload, record.Headers, framing.ValueHeader)
 	if err == nil {
 		json, err = r.decode(ctx, id, data, options)
 	}
 	// This comes last, since a corrected payload keeps a header that names the schema of the old one.
-	if (errors.Is(err, errUnframed) || errors.Is(err, errMisfit)) && format.IsJSONObject(payload) {
+	if (errors.Is(err, framing.ErrUnframed) || errors.Is(err, errMisfit)) && format.IsJSONObject(payload) {
 		return payload, nil
 	}
 	return json, err
@@ -83,7 +83,7 @@ func (r *Registry) decodePayload(ctx context.Context, record event.Record, optio
 
 var errMisfit = retry.Persistent(errors.New("it does not fit"))
 
-func (r *Registry) decode(ctx context.Context, id schemaID, data []byte, options format.Options) ([]byte, error) {
+func (r *Registry) decode(ctx context.Context, id framing.ID, data []byte, options format.Options) ([]byte, error) {
 	schema, err := r.schemas.get(ctx, id)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/base/framing"
 	"github.com/onceward/onceward/retry"
 )
 
@@ -50,7 +51,8 @@ func (c *Consumer) decodeKey(ctx context.Context, record *event.Record) error {
 		return nil
 	}
 	decoded, err := c.runDecoder(ctx, c.settings.DecodeKey, "record key", *record)
-	if err != nil || bytes.Equal(decoded, record.Key) {
+	// A key that comes back as it went needed no decoding, unless a header has its schema.
+	if err != nil || bytes.Equal(decoded, record.Key) && record.Headers.Get(framing.KeyHeader) == "" {
 		return err
 	}
 	switch text, isText := canon.Value(decoded).Text(); {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/framing"
 	"github.com/onceward/onceward/internal/base/identity"
 	"github.com/onceward/onceward/internal/entry"
 )
@@ -25,7 +26,7 @@ func (c *Consumer) shapeHint(opened event.Record) string {
 	switch shape := identity.ShapeOf(opened); {
 	case shape == identity.ConfluentFraming && s.Decode == nil:
 		return "the value has Confluent's framing: set decode: schema_registry"
-	case identity.IsFramed(opened.Key) && s.DecodeKey == nil && (c.reader.ReadsRecordKey() || s.Envelope == DebeziumCDC):
+	case s.DecodeKey == nil && framing.IsLikely(opened.Key, opened.Headers, framing.KeyHeader) && (c.reader.ReadsRecordKey() || s.Envelope == DebeziumCDC):
 		return "the record key has Confluent's framing: set decode: schema_registry, or DecodeKey in Go"
 	case s.Envelope == DebeziumCDC:
 		return ""

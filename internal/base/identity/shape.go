@@ -7,6 +7,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/base/framing"
 )
 
 // Shape is the form that a known producer gives its records. It serves only to explain why one
@@ -24,16 +25,12 @@ const (
 	UnmarkedCloudEvent
 )
 
-// IsFramed reports whether the bytes begin as Confluent's serializers begin them: with a zero, and
-// a schema's id in four bytes. No registry has given so many ids that the first of those is not zero.
-func IsFramed(value []byte) bool { return len(value) >= 5 && bytes.HasPrefix(value, []byte{0, 0}) }
-
 // ShapeOf looks at the payload, so an envelope that has been opened is not seen.
 func ShapeOf(r event.Record) Shape {
 	if r.Payload() == nil {
 		return Tombstone
 	}
-	if IsFramed(r.Payload()) {
+	if !isObject(r.Payload()) && framing.IsLikely(r.Payload(), r.Headers, framing.ValueHeader) {
 		return ConfluentFraming
 	}
 	value, schema := unwrap(r.Payload())

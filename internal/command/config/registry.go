@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,7 +57,7 @@ func (f File) openRegistry(open RegistryOpener) (err error) {
 			continue
 		}
 		c.decode, c.decodeKey = decoders.Payload, decoders.Key
-		if c.Identity.settings().Type == inbox.FromField("@type") {
+		if id := c.Identity; slices.Contains(append([]string{id.Type, id.Operation}, id.RequestID...), "field:@type") {
 			c.decode = decoders.Typed
 		}
 	}

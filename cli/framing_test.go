@@ -1,0 +1,41 @@
+package cli_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/onceward/onceward/internal/rig/captured"
+	. "github.com/onceward/onceward/internal/rig/testenv"
+)
+
+// newRegistrySite has a consumer that decodes, and stores each key.
+func newRegistrySite(t *testing.T, settings string) (*site, *captured.Registry) {
+	registry := captured.Serve(t)
+	broker, _ := FakeBroker(t)
+	s := &site{DB: Database(t, "CREATE TABLE seen (key text)"), Kafka: broker, t: t, topic: broker.Topic(1)}
+	s.config = WriteFile(t, fmt.Sprintf(`
+database_url: %q
+kafka: {brokers: %q}
+schema_registry: {url: %q}
+consumers:
+  - {name: c, topics: [%s], decode: schema_registry, handler: {type: sql, statement: "INSERT INTO seen VALUES (@key)"}, %s}`,
+		s.URL, s.Brokers[0], registry.URL, s.topic, settings))
+	return s, registry
+}
+
+func schemaIn(header string, id byte) []kgo.RecordHeader {
+	return []kgo.RecordHeader{{Key: header, Value: []byte{0, 0, 0, 0, id}}}
+}
+
+func TestAKeyIsTheSameWhereverItsSchemaIsNamed(t *testing.T) {
+	t.Parallel()
+	s, registry := newRegistrySite(t, `identity: {request_id: record_key, revision: none, operation: "field:@type"}`)
+	registry.Set("/schemas/ids/200", captured.Answer{Type: "JSON", Schema: `{"type": "string"}`})
+	value := captured.Record("avro order").Value
+	s.Produce(&kgo.Record{Topic: s.topic, Value: value, Key: []byte("\x00\x00\x00\x00\xc8\"O-1\"")})
+	s.Produce(&kgo.Record{Topic: s.topic, Value: value, Key: []byte(`"O-1"`), Headers: schemaIn("__key_schema_id", 200)})
+	Equal(t, s.fields("counts", "consume", "--drain"), []string{`{"DUPLICATE_SKIPPED":1,"NEW":1}`})
+	Equal(t, s.Strings("SELECT key FROM seen"), []string{"O-1|0|shop.Order"})
+}
