@@ -39,3 +39,25 @@ func TestAKeyIsTheSameWhereverItsSchemaIsNamed(t *testing.T) {
 	Equal(t, s.fields("counts", "consume", "--drain"), []string{`{"DUPLICATE_SKIPPED":1,"NEW":1}`})
 	Equal(t, s.Strings("SELECT key FROM seen"), []string{"O-1|0|shop.Order"})
 }
+
+func TestAProtobufValueIsTheSameOnceItsSchemaHasGainedAField(t *testing.T) {
+	t.Parallel()
+	s, registry := newRegistrySite(t, `identity: {request_id: "field:order_id", revision: none}, operation: bill`)
+	for i, fields := range []string{
+		"int64 cents = 2; bool paid = 3;",
+		"int64 cents = 2; bool paid = 3; int64 tip = 9; repeated string tags = 10; string note = 11;",
+		"int64 cents = 2;",
+		"int64 refund = 2; bool paid = 3;",
+		"sint64 cents = 2; bool paid = 3; int64 tip = 9;",
+		"int64 run_id = 2; bool paid = 3;",
+	} {
+		registry.Set(fmt.Sprint("/schemas/ids/", 200+i), captured.Answer{Type: "PROTOBUF", Schema: `syntax = "proto3"; message Order { string order_id = 1; ` + fields + `}`})
+	}
+	message := string(captured.Record("protobuf order").Value[5:])
+	for _, end := range []string{"\xc8" + message, "\xc9" + message, "\xca" + message, "\xc9" + message + "\x48\x05", "\xcb" + message, "\xcc" + message, "\xcd" + message} {
+		s.ProduceValues(s.topic, 0, "\x00\x00\x00\x00"+end)
+	}
+	s.ok("consume", "--drain")
+	const same, other = "DUPLICATE_SKIPPED", "IDENTITY_CONFLICT"
+	Equal(t, s.Strings("SELECT disposition::text FROM onceward.deliveries ORDER BY record_offset"), []string{"NEW", same, same, other, other, other, other})
+}

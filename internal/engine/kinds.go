@@ -44,7 +44,7 @@ func (deliveries) take(ctx context.Context, r *round, j *job) error {
 			j.original = nil
 			return today.failure
 		}
-		first = today.record.Payload()
+		first = r.payloadToCompare(today.record, j.delivery.Record)
 	}
 	j.result, j.entry = r.tx.Receive(j.delivery, first)
 	return nil
