@@ -259,7 +259,7 @@ func TestIdentity(t *testing.T) {
 	r.inbox = r.open(r.Pool, inbox.Consumer{Name: "c", Revision: new(int64(0))})
 	results := r.send(event.Record{Value: []byte(`{"request_id":"F","operation":"x"}`)}, rec("F|1"))
 	Equal(t, results[0].Key.String(), "F|0|x")
-	Contains(t, results[1].Reason, "no operation", "sets no default")
+	Contains(t, results[1].Reason, "no operation", "sets no default", "set operation: NAME")
 }
 
 func TestAnInvalidRecordIsKeptOncePerPositionAndContent(t *testing.T) {

@@ -37,10 +37,13 @@ func (r *Reader) EncodingHint(record event.Record, reason error) string {
 	return ""
 }
 
-// PlaceHint is for a record whose request id or revision is not where the rules look, and may be somewhere else.
+// PlaceHint is for a record whose request id, revision or operation is not where the rules look, and may be somewhere else.
 func (r *Reader) PlaceHint(record event.Record, reason error) string {
 	if errors.Is(reason, errNoRevision) && r.revision.isStandard() {
 		return `if the events have no versions, set revision: 0; else set identity: {revision: "field:PATH"}, or "time:PATH" for a time`
+	}
+	if errors.Is(reason, errNoOperation) && r.operation.isStandard() {
+		return "if every event asks for the same work, set operation: NAME"
 	}
 	if !errors.Is(reason, errNoRequest) {
 		return ""

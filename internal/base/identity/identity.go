@@ -29,7 +29,7 @@ type Claims struct {
 // Unreadable says why the payload gave no fields, if it is not a JSON object.
 func (c Claims) Unreadable() error { return canon.Members(c.payload, func([]byte, canon.Value) {}) }
 
-var errNoRequest, errNoRevision = errors.New("no request_id"), errors.New("no revision")
+var errNoRequest, errNoRevision, errNoOperation = errors.New("no request_id"), errors.New("no revision"), errors.New("no operation")
 
 var standardReader, _ = Compile(Rules{})
 
@@ -184,7 +184,7 @@ func (r *Reader) Key(claims Claims, revision *int64, operation string) (event.Ke
 	case claims.Operation != nil:
 		operation = *claims.Operation
 	case operation == "":
-		return event.Key{}, errors.New("no operation: " + r.operation.absence(claims) + noDefault)
+		return event.Key{}, fmt.Errorf("%w: %s%s", errNoOperation, r.operation.absence(claims), noDefault)
 	}
 	key := event.Key{RequestID: *claims.RequestID, Revision: *revision, Operation: operation}
 	return key, key.Validate()
