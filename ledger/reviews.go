@@ -109,6 +109,11 @@ func (l *Ledger) Review(ctx context.Context, id int64) (Review, error) {
 	return oneReview(ctx, l, scanReview, selectReviews, id)
 }
 
+// ReviewsByID returns those of the reviews that exist, open or closed, oldest first.
+func (l *Ledger) ReviewsByID(ctx context.Context, ids []int64) ([]Review, error) {
+	return collect(ctx, l, scanReview, selectReviews+` WHERE id = ANY ($1::bigint[]) ORDER BY id`, ids)
+}
+
 // ReviewedRecord returns the record that a conflict or an invalid review holds, without its
 // position and time. A review of another kind holds none; see [Ledger.Original].
 func (l *Ledger) ReviewedRecord(ctx context.Context, id int64) (event.Record, error) {

@@ -105,6 +105,13 @@ func (o Operator) DecideAll(ctx context.Context, chosen Selection, d Decision) i
 	return o.admin().DecideAll(ctx, chosen.Filter, chosen.Rate, entry.Decision(d))
 }
 
+// DecideListed is [Operator.DecideAll] for the reviews with these ids and no others, such as those that a person
+// has seen in a preview. It yields each that exists. One that is closed has the Refusal [ErrAlreadyDecided], and
+// one that is not of the choice's Kinds has [ErrNotAllowed].
+func (o Operator) DecideListed(ctx context.Context, reviewIDs []int64, d Decision) iter.Seq2[Decided, error] {
+	return o.admin().DecideListed(ctx, reviewIDs, entry.Decision(d))
+}
+
 // RetrySkipped gives a skipped entry another turn, last in its request's order. The Decision's Choice is ignored.
 func (o Operator) RetrySkipped(ctx context.Context, consumer string, key event.Key, d Decision) (Ruling, error) {
 	return o.admin().RetrySkipped(ctx, consumer, key, entry.Decision(d))

@@ -42,14 +42,84 @@ func (o Operator) DecideAll(ctx context.Context, filter ledger.ReviewFilter, rat
 	}
 }
 
+// DecideListed makes one decision for the reviews with these ids, and says what became of each that exists.
+func (o Operator) DecideListed(ctx context.Context, ids []int64, d entry.Decision) iter.Seq2[Decided, error] {
+	return func(yield func(Decided, error) bool) {
+		b := o.bulk(d)
+		defer b.close()
+		for page := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), decisionsAtOnce) {
+			decided, err := b.decideListed(ctx, page)
+			for _, one := range decided {
+				if !yield(one, nil) {
+					return
+				}
+			}
+			if err != nil {
+				yield(Decided{}, err)
+				return
+			}
+		}
+	}
+}
+
+// decideListed returns, with an error, those that are settled.
+func (b *bulkDecision) decideListed(ctx context.Context, ids []int64) (decided []Decided, err error) {
+	reviews, err := b.ledger().ReviewsByID(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for group := range alike(reviews) {
+		if !b.takesMany(group[0].Kind) {
+			for _, review := range group {
+				decided = append(decided, Decided{Review: review, Refusal: errOneByOne})
+			}
+			continue
+		}
+		done, err := b.decide(ctx, group)
+		decided = append(decided, done...)
+		if err != nil {
+			return decided, err
+		}
+	}
+	return decided, nil
+}
+
+var errOneByOne = entry.NotAllowed("that decision is made of reviews one by one")
+
+// takesMany reports whether the decision may be made for many reviews of a kind. An empty kind stands for any.
+func (b *bulkDecision) takesMany(kind ledger.ReviewKind) bool {
+	kinds := b.Choice.Kinds()
+	return !b.ConfirmNoEffect && kinds != nil && (kind == "" || slices.Contains(kinds, kind))
+}
+
+// alike splits reviews into groups that have one consumer and one kind.
+func alike(reviews []ledger.Review) iter.Seq[[]ledger.Review] {
+	return func(yield func([]ledger.Review) bool) {
+		for left := reviews; len(left) > 0; {
+			var same, others []ledger.Review
+			for _, r := range left {
+				if r.Consumer == left[0].Consumer && r.Kind == left[0].Kind {
+					same = append(same, r)
+				} else {
+					others = append(others, r)
+				}
+			}
+			if !yield(same) {
+				return
+			}
+			left = others
+		}
+	}
+}
+
 // batches groups the chosen reviews. Those of a group have one consumer and one kind.
 func (b *bulkDecision) batches(ctx context.Context, filter ledger.ReviewFilter, size int) iter.Seq2[[]ledger.Review, error] {
 	return func(yield func([]ledger.Review, error) bool) {
 		kinds := b.Choice.Kinds()
 		// An entry that is retried and fails again comes back with a higher id, and is not taken twice.
 		newest, err := (&store.Store{Pool: b.Pool, Schema: pg.Schema(b.Schema)}).NewestReview(ctx)
-		if b.ConfirmNoEffect || kinds == nil || filter.Kind != "" && !slices.Contains(kinds, filter.Kind) {
-			err = entry.NotAllowed("that decision is made of reviews one by one")
+		if !b.takesMany(filter.Kind) {
+			err = errOneByOne
 		}
 		if err != nil {
 			yield(nil, err)
@@ -57,14 +127,12 @@ func (b *bulkDecision) batches(ctx context.Context, filter ledger.ReviewFilter, 
 		}
 		var page []ledger.Review
 		flush := func() bool {
-			for len(page) > 0 {
-				first := page[0]
-				alike := func(r ledger.Review) bool { return r.Consumer == first.Consumer && r.Kind == first.Kind }
-				if !yield(slices.DeleteFunc(slices.Clone(page), func(r ledger.Review) bool { return !alike(r) }), nil) {
+			for group := range alike(page) {
+				if !yield(group, nil) {
 					return false
 				}
-				page = slices.DeleteFunc(page, alike)
 			}
+			page = nil
 			return true
 		}
 		filter.IncludeClosed = false
