@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/onceward/onceward"
@@ -17,6 +18,8 @@ import (
 
 const (
 	maxFormBytes = 64 << 10
+	// A mend's form may hold a payload, which a sign-in may carry, and so encode twice.
+	maxPayloadFormBytes = maxFormBytes + 8*maxEditedBytes
 	// A page that takes longer gives its connection back to the consumers that share the pool.
 	patience = 30 * time.Second
 )
@@ -49,6 +52,9 @@ type console struct {
 
 	sessions    sessions
 	submissions submissions
+	decisions   groupDecisions
+	// mending has the subjects whose mend is being ordered.
+	mending sync.Map
 }
 
 // route is what one path does. Its post is nil if it takes no form.
@@ -78,14 +84,17 @@ func New(app *onceward.App, cfg Config) (http.Handler, error) {
 		return nil, err
 	}
 	c.routes = map[string]route{
-		"":        {c.overview, c.pauseOrResume},
-		"reviews": {get: c.queue},
-		"review":  {c.review, c.decide},
-		"entries": {get: c.entries},
-		"entry":   {c.entry, c.decideEntry},
-		"search":  {get: c.search},
-		"outbox":  {c.outbox, c.settleRefused},
-		"discard": {c.countTopic, c.discardTopic},
+		"":         {c.overview, c.pauseOrResume},
+		"reviews":  {get: c.queue},
+		"review":   {c.review, c.decide},
+		"group":    {c.group, c.previewGroup},
+		"decision": {c.groupDecision, c.startOrStop},
+		"mend":     {c.mend, c.orderMend},
+		"entries":  {get: c.entries},
+		"entry":    {c.entry, c.decideEntry},
+		"search":   {get: c.search},
+		"outbox":   {c.outbox, c.settleRefused},
+		"discard":  {c.countTopic, c.discardTopic},
 	}
 	return c, nil
 }
@@ -96,7 +105,7 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var shown view
 	err := pg.Within(r.Context(), c.app.Operator("").Pool, patience, func(ctx context.Context) (err error) {
 		v.Request = r.WithContext(ctx)
-		v.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+		v.Body = http.MaxBytesReader(w, r.Body, formLimit(v.page))
 		shown, err = c.answer(v)
 		return err
 	})
@@ -106,6 +115,13 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if shown != nil {
 		c.render(v, shown)
 	}
+}
+
+func formLimit(page string) int64 {
+	if page == "mend" || page == "sign-in" {
+		return maxPayloadFormBytes
+	}
+	return maxFormBytes
 }
 
 // answer returns no view when it has redirected.

@@ -36,7 +36,7 @@ func (p *reviewPage) options(hasConsumer bool) []option {
 
 	switch p.Kind {
 	case ledger.ReviewConflict:
-		dismiss.Effect = "The stored payload stands, and no entry changes. If the received one is right, use onceward review accept instead."
+		dismiss.Effect = "The stored payload stands, and no entry changes."
 	case ledger.ReviewInvalid:
 		if hasConsumer && p.Removed == "" {
 			retry.Title, retry.Effect = "Read it again", "The record is read under the consumer's present settings."

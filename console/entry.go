@@ -20,6 +20,7 @@ type entryPage struct {
 	Record    *record
 	Revisions excerpt[ledger.Entry]
 	Reviews   excerpt[ledger.Review]
+	Mends     []offer
 
 	Timeline []milestone
 	// Earlier and Latest lead to other deliveries, and OtherHappenings counts the history that is not shown.
@@ -81,6 +82,7 @@ func (c *console) entry(v *visit) (view, error) {
 		p.Latest = entryLink(consumer, key)
 	}
 	p.merge(deliveries)
+	p.Mends = c.entryOffers(v, p.Report, p.Revisions.More)
 	return p, nil
 }
 

@@ -114,10 +114,18 @@ func (c *console) draftOf(target string, sent url.Values) *draft {
 func subjectOf(target string) string {
 	page, query, _ := strings.Cut(target, "?")
 	values, _ := url.ParseQuery(query) // the target was resolved
+	if page == "mend" {
+		page = "entry"
+		if values.Has("id") {
+			page = "review"
+		}
+	}
 	return map[string]string{
-		"review":  "review " + values.Get("id"),
-		"entry":   "entry " + values.Get("key") + " of " + values.Get("consumer"),
-		"outbox":  "outbox event " + values.Get("id"),
-		"discard": "the whole topic of outbox event " + values.Get("id"),
+		"review":   "review " + values.Get("id"),
+		"group":    "the group of review " + values.Get("id"),
+		"decision": "a group of reviews",
+		"entry":    "entry " + values.Get("key") + " of " + values.Get("consumer"),
+		"outbox":   "outbox event " + values.Get("id"),
+		"discard":  "the whole topic of outbox event " + values.Get("id"),
 	}[page]
 }

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/console"
+	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
@@ -142,6 +144,43 @@ func (d *desk) report(consumer string, k onceward.Key) ledger.Report {
 	r, err := d.app.Report(d.t.Context(), consumer, k)
 	Must(d.t, err)
 	return r
+}
+
+// failEntries puts n entries of billing in review, as its handler would have. reason is SQL, in which i counts from 1.
+func (d *desk) failEntries(prefix string, n int, reason string) {
+	d.t.Helper()
+	d.Do(`WITH failed AS (SELECT i, $1::text || '-' || i AS id, `+reason+` AS reason FROM generate_series(1, $2::int) i),
+		heads AS (INSERT INTO onceward.heads (consumer, request_id) SELECT 'billing', id FROM failed),
+		entries AS (
+			INSERT INTO onceward.entries (request_id, reason, revision, state, delivery_id, turn, attempts, consumer, operation, destination, event_id, fingerprint, digest, topic, payload)
+			SELECT id, reason, 1, 'NEEDS_REVIEW', 0, i, 1, 'billing', 'pay', '', '', sha256('{}'), sha256('{}'), '', '{}' FROM failed)
+		INSERT INTO onceward.reviews (request_id, reason, revision, operation, consumer, kind, event_id, consumer_version, topic)
+		SELECT id, reason, 1, 'pay', 'billing', 'failed', '', '', '' FROM failed ORDER BY i`, prefix, n)
+}
+
+// invalid has billing hold a record that has no key. It returns the review's address.
+func (d *desk) invalid(payload string) string {
+	d.t.Helper()
+	_, err := d.app.Operator("").Inboxes["billing"].Deliver(d.t.Context(), event.Record{Topic: "orders", Value: []byte(payload)})
+	Must(d.t, err)
+	return d.newest()
+}
+
+// addPayouts adds a consumer whose calls succeed, or are only accepted. It returns their count.
+func (d *desk) addPayouts(accepted bool) *atomic.Int64 {
+	var calls atomic.Int64
+	d.app.Perform(onceward.Consumer{Name: "payouts"}, recovery.Effect{Steps: []recovery.Step{{
+		Do: func(context.Context, recovery.Call) (recovery.Result, error) {
+			return recovery.Result{Destination: fmt.Sprint("po_", calls.Add(1)), Accepted: accepted}, nil
+		},
+	}}})
+	return &calls
+}
+
+func (d *desk) drain() {
+	d.t.Helper()
+	_, err := d.app.Drain(d.t.Context())
+	Must(d.t, err)
 }
 
 // refuseEvents enqueues n events, as the relay leaves them after a refusal.

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	pageRows  = 50
-	maxGroups = 8
+	pageRows = 50
+	// The queue shows the largest groups, and on request many more.
+	fewGroups, manyGroups = 8, 200
 )
 
 type queuePage struct {
@@ -21,6 +22,9 @@ type queuePage struct {
 	// Open counts the reviews in every group, and OtherGroups the groups that are not shown.
 	Groups            []ledger.ReviewGroup
 	Open, OtherGroups int
+	MoreGroups        string
+	// Decisions are the latest that this console has made for whole groups.
+	Decisions []decisionState
 
 	Reviews     excerpt[ledger.Review]
 	First, Next string
@@ -62,8 +66,14 @@ func (c *console) queue(v *visit) (_ view, err error) {
 	for _, g := range groups {
 		p.Open += g.Count
 	}
-	p.Groups = groups[:min(len(groups), maxGroups)]
+	shown := manyGroups
+	if values := v.URL.Query(); !values.Has("groups") {
+		values.Set("groups", "all")
+		shown, p.MoreGroups = fewGroups, address(v.page, values)
+	}
+	p.Groups = groups[:min(len(groups), shown)]
 	p.OtherGroups = len(groups) - len(p.Groups)
+	p.Decisions = c.decisions.latest(func(g ledger.ReviewGroup) bool { return f.Consumer == "" || g.Consumer == f.Consumer })
 	return p, err
 }
 

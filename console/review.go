@@ -22,6 +22,7 @@ type reviewPage struct {
 	// Ending is the entry's outcome, if only its Finish has failed.
 	Ending  ledger.Outcome
 	Options []option
+	Mends   []offer
 	// Elsewhere says that an invalid record could be read again by a program that has its consumer.
 	Elsewhere bool
 	// Following is the next open review, once this one is closed.
@@ -46,6 +47,7 @@ func (c *console) review(v *visit) (view, error) {
 		hasConsumer := slices.Contains(c.app.Consumers(), r.Consumer)
 		p.Options = p.options(hasConsumer)
 		p.Elsewhere = r.Kind == ledger.ReviewInvalid && r.Removed == "" && !hasConsumer
+		p.Mends = c.reviewOffers(v, r)
 		p.holdsTyped = keepTyped(p.Options, v)
 		return p, nil
 	}

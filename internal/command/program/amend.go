@@ -1,18 +1,15 @@
 package program
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"io"
 	"os"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/command/correction"
 	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/recovery"
@@ -88,28 +85,13 @@ func readPayload(path string, in io.Reader, original event.Record) ([]byte, erro
 		return nil, Usagef("reading the payload: %w", err)
 	case len(payload) > engine.MaxPayloadBytes:
 		return nil, Usagef("the payload is larger than the limit of %d bytes", engine.MaxPayloadBytes)
-	case isText(payload):
+	case correction.IsText(payload):
 		payload = canon.TrimBOM(payload)
-		return payload, checkStillJSON(payload, original.Value)
-	case isText(original.Value):
+		if err := correction.Check(payload, original.Value); err != nil {
+			return nil, UsageError{err}
+		}
+	case correction.IsText(original.Value):
 		return nil, Usagef("the payload that it corrects is text, and %s is not UTF-8; save it as UTF-8", path)
 	}
 	return payload, nil
 }
-
-// checkStillJSON refuses a slip of the editor. Where the headers give the key, nothing else would keep it from the handler.
-func checkStillJSON(payload, original []byte) error {
-	original = bytes.TrimSpace(canon.TrimBOM(original))
-	// Other text, such as 12, may be JSON only by chance.
-	if len(payload) == 0 || !json.Valid(original) || original[0] != '{' && original[0] != '[' {
-		return nil
-	}
-	syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(payload, new(json.RawMessage)))
-	if !broken {
-		return nil
-	}
-	return Usagef("the payload that it corrects is JSON, and this is not: line %d: %w", 1+bytes.Count(payload[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
-}
-
-// isText is false for UTF-16 too, which has a NUL in every character of ASCII.
-func isText(b []byte) bool { return utf8.Valid(b) && bytes.IndexByte(b, 0) < 0 }

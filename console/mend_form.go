@@ -1,0 +1,237 @@
+package console
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/command/correction"
+	"github.com/onceward/onceward/ledger"
+	"github.com/onceward/onceward/recovery"
+)
+
+const (
+	maxEditedBytes = 256 << 10
+	maxTold        = 20
+)
+
+// mendPage is a mend's form, with its preview.
+type mendPage struct {
+	frame
+	Mend *mend
+	// Order is what the form holds.
+	Order        order
+	Action, Back string
+	// Reruns says that an entry begins another run, which the options of a [recovery.Mending] are about.
+	Reruns bool
+	// Steps has those that a signal may be for, the waiting ones first.
+	Steps    []string
+	original []byte
+
+	// Refusal says why the mend cannot be done, and Closed that nothing typed could change that.
+	Refusal string
+	Closed  bool
+	Preview *preview
+}
+
+// preview is what a dry run said.
+type preview struct {
+	Told []string
+	// Needs has the statements without which the library refuses the mend.
+	Needs recovery.Mending
+	// Digest comes back with the form, so that only what was previewed is done. A redo's covers the
+	// number of its run, so a form that is sent again after that run has ended orders no other.
+	Digest string
+}
+
+// readMend returns the page without its preview.
+func (c *console) readMend(v *visit) (p *mendPage, err error) {
+	i := slices.IndexFunc(mends, func(m *mend) bool { return m.Name == v.param("do") })
+	if i < 0 {
+		return nil, errNoChoice
+	}
+	m := mends[i]
+	p = &mendPage{frame: frame{template: "mend", Title: m.Title}, Mend: m, Order: order{Mending: recovery.Mending{
+		Note: v.field("note"), ConfirmNewCall: v.field("confirm") != "", WithLater: v.field("later") != "", Resend: v.field("resend") != "",
+	}}}
+	if m.ofReview {
+		err = c.readReviewMend(v, p)
+	} else {
+		err = c.readEntryMend(v, p)
+	}
+	p.Action = m.link(p.Order.subject)
+	return p, err
+}
+
+func (c *console) readReviewMend(v *visit, p *mendPage) error {
+	id, err := v.id("id")
+	if err != nil {
+		return err
+	}
+	r, err := c.app.Ledger().Review(v.Context(), id)
+	if err != nil {
+		return err
+	}
+	p.Order.subject = subject{Consumer: r.Consumer, ReviewID: id}
+	p.Section, p.Back, p.Reruns = "reviews", reviewLink(id), r.Kind != ledger.ReviewInvalid
+	if r.Key != nil {
+		p.Order.Key = *r.Key
+	}
+	if p.Mend != correctMend {
+		return nil
+	}
+	if p.original, err = c.payloadOf(v.Context(), r); err != nil {
+		return err
+	}
+	if p.Order.Payload = canon.TrimBOM(p.original); v.PostForm.Has("payload") {
+		p.Order.Payload = withLineEndsOf(p.original, v.PostForm.Get("payload"))
+	}
+	if !c.cfg.ReadOnly {
+		p.Refusal = c.offerCorrection(v, r).Refusal
+	}
+	if p.Refusal == "" && !editable(p.original) {
+		p.Refusal = fmt.Sprintf("This payload is too large for a form, or is not plain text that a browser would leave as it is. "+
+			"Correct it in a file, and run: onceward review retry %d --payload FILE", id)
+	}
+	p.Closed = p.Refusal != ""
+	return nil
+}
+
+// editable reports a payload that comes back from a text area unchanged. A browser makes all line ends alike.
+func editable(payload []byte) bool {
+	return len(payload) <= maxEditedBytes && correction.IsText(payload) && bytes.Equal(payload, withLineEndsOf(payload, string(payload)))
+}
+
+func withLineEndsOf(original []byte, typed string) []byte {
+	end := "\n"
+	if bytes.Contains(original, []byte("\r\n")) {
+		end = "\r\n"
+	}
+	return []byte(strings.NewReplacer("\r\n", end, "\r", end, "\n", end).Replace(typed))
+}
+
+func (c *console) readEntryMend(v *visit, p *mendPage) (err error) {
+	o := &p.Order
+	if o.Consumer, o.Key, err = v.entry(); err != nil {
+		return err
+	}
+	known, err := c.consumers(v.Context())
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(known, o.Consumer) {
+		return errNoConsumer
+	}
+	p.Back, p.Reruns = entryLink(o.Consumer, o.Key), p.Mend == redoMend
+	report, err := c.app.Ledger().Report(v.Context(), o.Consumer, o.Key)
+	if p.Mend == cancelMend && statusOf(err) == http.StatusNotFound {
+		// A key can be cancelled before it is delivered.
+		p.Back = link("search", "q", o.Key.String())
+		return nil
+	}
+	if err != nil || p.Mend != signalMend {
+		return err
+	}
+	o.Step, o.Outcome, o.Destination = v.field("step"), ledger.Outcome(v.field("outcome")), v.field("destination")
+	for _, step := range report.Steps {
+		if isAccepted(step) {
+			p.Steps = slices.Insert(p.Steps, 0, step.Name)
+		} else {
+			p.Steps = append(p.Steps, step.Name)
+		}
+	}
+	if p.Steps == nil {
+		p.Refusal, p.Closed = "No step of this entry has been called, so none waits for a signal.", true
+	}
+	return nil
+}
+
+// AsksFirst reports a mend that has nothing to preview until the person has typed something.
+func (p *mendPage) AsksFirst() bool { return p.Mend == correctMend || p.Mend == signalMend }
+
+// previewMend tries the mend with as few statements as will do, and so learns which to ask for.
+func (c *console) previewMend(ctx context.Context, operator recovery.Operator, p *mendPage) (_ *preview, err error) {
+	o := p.Order
+	if err := correction.Check(o.Payload, p.original); err != nil {
+		return nil, refuse(http.StatusUnprocessableEntity, err.Error())
+	}
+	tries := []recovery.Mending{{}, {ConfirmNewCall: true}, {WithLater: true}, {ConfirmNewCall: true, WithLater: true}}
+	if !p.Reruns {
+		tries = tries[:1]
+	}
+	for _, needs := range tries {
+		o.Mending, o.DryRun = needs, true
+		var told []string
+		if told, err = p.Mend.call(ctx, operator, o); err == nil {
+			digest := sha256.Sum256(fmt.Appendf(nil, "%q %v %q %q %q %q", told, needs, o.Payload, o.Step, o.Outcome, o.Destination))
+			return &preview{firstOf(told), needs, fmt.Sprintf("%x", digest)}, nil
+		}
+		if statusOf(err) != http.StatusUnprocessableEntity {
+			break
+		}
+	}
+	return nil, err
+}
+
+func firstOf(told []string) []string {
+	if len(told) <= maxTold {
+		return told
+	}
+	return append(told[:maxTold:maxTold], "And "+number(len(told)-maxTold)+" more.")
+}
+
+func (c *console) mend(v *visit) (view, error) {
+	p, err := c.readMend(v)
+	if err != nil {
+		return nil, err
+	}
+	if !c.cfg.ReadOnly && !p.Closed && (!p.AsksFirst() || v.Method == http.MethodPost) {
+		p.Preview, err = c.previewMend(v.Context(), c.app.Operator(v.operator), p)
+		if err != nil && statusOf(err) >= http.StatusInternalServerError {
+			return nil, err
+		}
+		if err != nil {
+			p.Refusal, p.Closed = inWords(err), !p.AsksFirst()
+		}
+	}
+	p.holdsTyped = !p.Closed
+	return p, nil
+}
+
+func (c *console) orderMend(v *visit) (outcome, error) {
+	p, err := c.readMend(v)
+	switch {
+	case err != nil:
+		return outcome{}, err
+	case p.Closed:
+		return outcome{}, refuse(http.StatusUnprocessableEntity, p.Refusal)
+	case v.field("preview") != "":
+		return outcome{}, nil
+	case p.Order.Note == "":
+		return outcome{}, errNoNote
+	}
+	// Nobody else's mend may come between the check of the preview and the order.
+	o, operator := p.Order, c.app.Operator(v.operator)
+	if _, taken := c.mending.LoadOrStore(o.subject, true); taken {
+		return outcome{}, refuse(http.StatusConflict, "Somebody else is mending it at this moment.")
+	}
+	defer c.mending.Delete(o.subject)
+	now, err := c.previewMend(v.Context(), operator, p)
+	if err != nil {
+		return outcome{}, err
+	}
+	if now.Digest != v.field("previewed") {
+		return outcome{}, refuse(http.StatusConflict, "The form or the entry has changed since the preview. Read the new one below.")
+	}
+	o.ConfirmNewCall, o.WithLater = o.ConfirmNewCall && now.Needs.ConfirmNewCall, o.WithLater && now.Needs.WithLater
+	told, err := p.Mend.call(v.Context(), operator, o)
+	if err != nil {
+		return outcome{}, ofWrite(err)
+	}
+	return c.changed(v, p.Mend.Name, subjectOf(v.target()), p.Back, strings.Join(firstOf(told), " "))
+}
