@@ -286,3 +286,4 @@ linters:
             - github.com/onceward/onceward/internal/offsets$
             - github.com/onceward/onceward/internal/engine$
             - github.com/onceward/onceward/internal/admin$
+            - github.com/onceward/onceward/internal/jobs$

@@ -72,15 +72,6 @@ func (a *App) Replay(ctx context.Context, consumerName string, options replay.Op
 	return replay.Run(ctx, c.inbox, a.transport, options)
 }
 
-// Verify checks a consumer's topics against its ledger, and that against its destination. See [replay.Verify].
-func (a *App) Verify(ctx context.Context, consumerName string, check replay.Check) (replay.Proof, error) {
-	c, err := a.consumer(consumerName)
-	if err != nil {
-		return replay.Proof{}, err
-	}
-	return replay.Verify(ctx, c.inbox, a.transport, a.withOwnOutbox(check))
-}
-
 // Operator returns the means for the named person to decide reviews, pause consumers, prune and erase.
 func (a *App) Operator(name string) recovery.Operator {
 	a.mu.Lock()

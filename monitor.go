@@ -15,6 +15,7 @@ import (
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/metrics"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/ledger"
 )
 
 // health is what an app's probes know of its work.
@@ -42,6 +43,7 @@ func (a *App) Monitor() http.Handler {
 func (a *App) MonitorWith(serve func(prometheus.Gatherer) http.Handler) http.Handler {
 	metrics.Register(a.cfg.Metrics, metrics.Database{Pool: a.pool, Schema: pg.Schema(a.cfg.Schema)})
 	metrics.Register(a.cfg.Metrics, metrics.Loops{Monitor: &a.health.loops})
+	metrics.Register(a.cfg.Metrics, metrics.Jobs{Read: a.jobGauges})
 	mux := http.NewServeMux()
 	if gatherer, ok := a.cfg.Metrics.(prometheus.Gatherer); ok {
 		mux.Handle("GET /metrics", serve(gatherer))
@@ -53,6 +55,16 @@ func (a *App) MonitorWith(serve func(prometheus.Gatherer) http.Handler) http.Han
 		answerProbe(w, a.whyNotReady(r.Context()))
 	})
 	return mux
+}
+
+func (a *App) jobGauges(ctx context.Context) ([]metrics.Job, error) {
+	all, err := a.Ledger().Jobs(ctx)
+	return pg.Column(all, func(j *ledger.Job) metrics.Job {
+		return metrics.Job{
+			Consumer: j.Consumer, Command: j.Command, ID: j.ID, LastRun: j.Last.FinishedAt,
+			Findings: j.Findings(), Failed: j.Last.Verdict == ledger.JobFailed, Stopped: j.Stopped,
+		}
+	}), err
 }
 
 func answerProbe(w http.ResponseWriter, faults []string) {

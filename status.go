@@ -23,6 +23,8 @@ var ErrNoBrokers = errors.New("no Kafka brokers are set")
 type Status struct {
 	Outbox    outbox.Backlog
 	Consumers []ConsumerStatus
+	// Jobs has the runs of verify and compare.
+	Jobs []ledger.Job
 	// ReadOnly says that the database takes no writes from this app's connections.
 	ReadOnly bool
 	// Unreachable says that no broker answered.
@@ -86,6 +88,9 @@ func (a *App) Status(ctx context.Context) (s Status, err error) {
 			return s, err
 		}
 		s.Consumers = append(s.Consumers, c)
+	}
+	if s.Jobs, err = a.Ledger().Jobs(ctx); err != nil {
+		return s, err
 	}
 	if a.transport == nil {
 		s.BrokerErr = ErrNoBrokers

@@ -34,7 +34,8 @@ Each file is CSV, TSV, JSON or JSON Lines, as it was downloaded; - is standard i
 outside_key, destination or field:PATH. THEIRS is a column's heading, or a dotted path in JSON.
 
 It reports only_in_ledger, only_in_statement, doubled, differs, unrecorded and not_checked, each with its mend,
-and exits 3 if there is any. It changes nothing, unless you give --settle.`,
+and exits 3 if there is any. It changes no entry, unless you give --settle. If its role may write, it records
+the run for status and the console.`,
 		Example: `  onceward compare --consumer charges october.csv --match request_id=Reference --amount field:cents/100=Gross --where Type=Settled
   onceward compare --consumer billing --query 'SELECT order_id, cents FROM invoices' --match request_id=order_id --amount field:cents=cents`,
 		Args: cobra.ArbitraryArgs,

@@ -142,6 +142,7 @@ func TestHealthAndMetrics(t *testing.T) {
 		})
 		s := newSite(t, driver, "handler: {type: webhook, url: '"+dest.URL+"'}")
 		s.ok("emit", "--topic", s.topic, deskEvents)
+		Equal(t, s.run("", "compare", "--consumer", "desk", "--match", "request_id=id", "--query", "SELECT 'x' AS id").code, 3)
 		s.ok("pause", "--consumer", "other")
 		proxy := s.Proxy()
 		_, logged := s.background("run", "--listen", "127.0.0.1:0", "--database-url", proxy.URL)

@@ -44,9 +44,9 @@ func TestVerifyCatchesAMissingRowADoubledOneAndAnUnreadRecord(t *testing.T) {
 		s := newInvoicing(t, driver)
 		s.ProduceValues(s.topic, 0, "junk", `{"request_id": "A", "revision": 1, "n": 1}`)
 		s.send("A", "B", "C", "B")
-		before := s.everything()
+		before := s.everythingButRuns()
 		Equal(t, s.verify(), []string{"6 records, 3 effects []"})
-		Equal(t, s.everything(), before)
+		Equal(t, s.everythingButRuns(), before)
 
 		s.Do("DELETE FROM invoices WHERE key LIKE 'A%'; INSERT INTO invoices SELECT key FROM invoices WHERE key LIKE 'C%'")
 		s.Do("DELETE FROM onceward.deliveries WHERE record_offset = 5")

@@ -40,9 +40,9 @@ func (s *site) expire(partition int32, below int64) {
 // fallsUntilDecided checks that a loss is a finding before the consumer has seen it, and afterwards until its review is closed.
 func (s *site) fallsUntilDecided(cause string) {
 	s.t.Helper()
-	before := s.everything()
+	before := s.everythingButRuns()
 	Contains(s.t, s.verifyExits(3).stderr, "consumer desk", cause)
-	Equal(s.t, s.everything(), before)
+	Equal(s.t, s.everythingButRuns(), before)
 	s.send()
 	Contains(s.t, s.verifyExits(3, "--since", "2999-01-01").stderr, "consumer desk", "gap review 1 is open")
 	s.ok("review", "dismiss", "--kind", "gap")

@@ -8,7 +8,7 @@
 //   - An entry whose values are gone is [NotChecked], and never fine.
 //   - Each of the period's succeeded entries and selected rows is in the totals exactly once.
 //   - Memory does not grow with either side. What does not fit is sorted in a temporary file.
-//   - Unless it settles, it only reads, so a standby or a read-only role will do.
+//   - Unless it settles, a standby or a read-only role will do. Where it may write, it records the run for [ledger.Ledger.Jobs].
 //
 // The work is in internal/books, and the rule for settling in internal/entry.
 package compare
@@ -18,7 +18,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/books"
+	"github.com/onceward/onceward/internal/jobs"
 )
 
 type (
@@ -84,5 +86,14 @@ var ErrRebuilding = books.ErrRebuilding
 // Run compares, and calls report for each finding, in the order of the values matched on. report
 // may be nil. If it fails, so does Run. Each write is settled in a transaction of its own, before it is reported.
 func Run(ctx context.Context, pool *pgxpool.Pool, cfg Config, report func(Finding) error) (Summary, error) {
-	return books.Run(ctx, pool, cfg, report)
+	if cfg.Validate() != nil || cfg.Settle != nil && cfg.Settle.DryRun {
+		return books.Run(ctx, pool, cfg, report)
+	}
+	run := beginRun(cfg)
+	summary, err := books.Run(ctx, pool, cfg, noting(run, report))
+	end := jobs.End{Checked: int64(summary.Rows - summary.LeftOut - summary.NotRows), LeftOut: summary.Unknown > 0, Empty: summary.Empty(), Failed: err != nil}
+	if lost := run.Store(ctx, pool, pg.Schema(cfg.Schema), end); lost != nil && err == nil {
+		summary.Notes = append(summary.Notes, "this run of compare could not be recorded: "+lost.Error())
+	}
+	return summary, err
 }

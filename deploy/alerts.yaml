@@ -102,3 +102,13 @@ groups:
         for: 10m
         labels: {severity: page}
         annotations: {summary: "The destination of {{ $labels.consumer }}, step {{ $labels.step }}, keeps failing"}
+      - alert: OncewardCheckStopped
+        expr: max by (job, consumer, command, id) (onceward_job_stopped) == 1
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.command }} of {{ $labels.consumer }} used to run regularly, and has stopped; run onceward status"}
+      # The wait leaves a person who runs one by hand time to mend it, and to run it again.
+      - alert: OncewardCheckNotClean
+        expr: max by (job, consumer, command, id) (onceward_job_findings + onceward_job_failed) > 0
+        for: 1h
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.command }} of {{ $labels.consumer }} has findings, or failed; run onceward status"}

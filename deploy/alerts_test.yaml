@@ -278,3 +278,24 @@ tests:
       - alertname: OncewardDestinationDown
         eval_time: 32m
         exp_alerts: [{exp_labels: {severity: page, step: send, job: shop, consumer: charges}, exp_annotations: {summary: "The destination of charges, step send, keeps failing"}}]
+
+  - name: a comparison has findings, and a verification fails and later stops
+    interval: 1m
+    input_series:
+      - {series: 'onceward_job_findings{job="shop", instance="a", consumer="charges", command="compare", id="c"}', values: 3x70 0x130}
+      - {series: 'onceward_job_failed{job="shop", instance="a", consumer="charges", command="compare", id="c"}', values: 0x200}
+      - {series: 'onceward_job_findings{job="shop", instance="a", consumer="charges", command="verify", id="v"}', values: 0x200}
+      - {series: 'onceward_job_failed{job="shop", instance="a", consumer="charges", command="verify", id="v"}', values: 0x79 1x120}
+      - {series: 'onceward_job_stopped{job="shop", instance="a", consumer="charges", command="verify", id="v"}', values: 0x179 1x20}
+    alert_rule_test:
+      - {alertname: OncewardCheckNotClean, eval_time: 59m, exp_alerts: []}
+      - alertname: OncewardCheckNotClean
+        eval_time: 65m
+        exp_alerts: [{exp_labels: {severity: ticket, job: shop, consumer: charges, command: compare, id: c}, exp_annotations: {summary: "compare of charges has findings, or failed; run onceward status"}}]
+      - alertname: OncewardCheckNotClean
+        eval_time: 150m
+        exp_alerts: [{exp_labels: {severity: ticket, job: shop, consumer: charges, command: verify, id: v}, exp_annotations: {summary: "verify of charges has findings, or failed; run onceward status"}}]
+      - {alertname: OncewardCheckStopped, eval_time: 150m, exp_alerts: []}
+      - alertname: OncewardCheckStopped
+        eval_time: 190m
+        exp_alerts: [{exp_labels: {severity: ticket, job: shop, consumer: charges, command: verify, id: v}, exp_annotations: {summary: "verify of charges used to run regularly, and has stopped; run onceward status"}}]

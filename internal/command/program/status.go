@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/internal/command/advice"
 	"github.com/onceward/onceward/ledger"
@@ -24,6 +25,8 @@ type statusView struct {
 	ReadOnly    bool            `json:"read_only"`
 	NotChecked  []string        `json:"not_checked"`
 	Next        []advice.Action `json:"next"`
+	// Jobs have no part in Next, and so none in the exit code.
+	Jobs []jobView `json:"jobs"`
 }
 
 type backlogView struct {
@@ -55,7 +58,7 @@ func viewStatus(o onceward.Status) statusView {
 	box := o.Outbox
 	v := statusView{
 		Outbox: backlogView{box.Due, box.Delayed, box.Refused, box.Oldest.Seconds(), box.Relays, box.DelayedEstimated}, Consumers: []standingView{},
-		ReadOnly: o.ReadOnly, NotChecked: advice.NotChecked(o), Next: advice.ForStatus(o),
+		ReadOnly: o.ReadOnly, NotChecked: advice.NotChecked(o), Next: advice.ForStatus(o), Jobs: pg.Column(o.Jobs, viewJob),
 	}
 	if o.BrokerErr != nil {
 		v.BrokerError = new(o.BrokerErr.Error())
@@ -109,6 +112,7 @@ func (v statusView) draw(g page) {
 	_, _ = fmt.Fprintf(g.out, "Outbox: %d waiting%s; %s%d delayed; %d refused; %s running\n",
 		box.Due, oldest, Either(box.DelayedEstimated, "about ", ""), box.Delayed, box.Refused, plural(box.Relays, "relay", "relays"))
 	section(g, "Consumers", v.Consumers)
+	section(g, "Jobs", v.Jobs)
 	if v.BrokerError != nil {
 		_, _ = fmt.Fprintf(g.out, "\nLag is not known: %s\n", text.Printable(*v.BrokerError))
 	}
@@ -117,6 +121,8 @@ func (v statusView) draw(g page) {
 	}
 	switch {
 	case len(v.Next) > 0:
+	case slices.ContainsFunc(v.Jobs, func(j jobView) bool { return j.trouble() != "" }):
+		_, _ = fmt.Fprintln(g.out, "\nSee the notes on the jobs. `job retire` forgets one that is no longer wanted.")
 	case len(v.NotChecked) > 0:
 		_, _ = fmt.Fprintln(g.out, "\nNothing was found in what was checked.")
 	default:
@@ -169,6 +175,7 @@ func narrowStatus(s onceward.Status, names []string) (onceward.Status, error) {
 		}
 	}
 	s.Consumers = slices.DeleteFunc(s.Consumers, func(c onceward.ConsumerStatus) bool { return !slices.Contains(names, c.Name) })
+	s.Jobs = slices.DeleteFunc(s.Jobs, func(j ledger.Job) bool { return !slices.Contains(names, j.Consumer) })
 	if s.Unreachable || errors.Is(s.BrokerErr, onceward.ErrNoBrokers) {
 		return s, nil
 	}

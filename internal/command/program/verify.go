@@ -71,7 +71,8 @@ func (p *Program) verifyCommand() *cobra.Command {
 
 Every topic must exist and have lost nothing unread, every record must have a disposition, every entry
 that succeeded must have its effect at the destination once, and nothing may be overdue. It changes
-nothing, and exits 3 if it finds a discrepancy. Its last line says what was checked, and what was not.`,
+no entry, and exits 3 if it finds a discrepancy. Its last line says what was checked, and what was not.
+If its role may write, it records the run for status and the console.`,
 		Example: `  onceward verify --consumer desk
   onceward verify --consumer charges --consumer refunds --since 26h --json
   onceward verify --all --from-outbox

@@ -1,0 +1,134 @@
+package program
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/internal/jobs"
+	"github.com/onceward/onceward/ledger"
+)
+
+type jobView struct {
+	ID           string       `json:"id"`
+	Consumer     string       `json:"consumer"`
+	Command      string       `json:"command"`
+	Scope        []string     `json:"scope"`
+	EverySeconds *float64     `json:"every_seconds"`
+	Stopped      bool         `json:"stopped"`
+	Findings     int          `json:"findings"`
+	Last         jobRunView   `json:"last"`
+	Standing     []jobRunView `json:"standing"`
+}
+
+type jobRunView struct {
+	StartedAt  time.Time         `json:"started_at"`
+	FinishedAt time.Time         `json:"finished_at"`
+	Since      *time.Time        `json:"since"`
+	Until      *time.Time        `json:"until"`
+	Verdict    ledger.JobVerdict `json:"verdict"`
+	Checked    int64             `json:"checked"`
+	Counts     map[string]int    `json:"counts"`
+	Sample     []jobFindingView  `json:"sample"`
+}
+
+type jobFindingView struct {
+	Kind string `json:"kind"`
+	keyView
+	Place *string `json:"place"`
+}
+
+func viewJob(j *ledger.Job) jobView {
+	return jobView{j.ID, j.Consumer, j.Command, j.Scope, orNull(j.Every.Seconds()), j.Stopped, j.Findings(), viewJobRun(&j.Last), pg.Column(j.Standing, viewJobRun)}
+}
+
+func viewJobRun(r *ledger.JobRun) jobRunView {
+	sample := []jobFindingView{}
+	for _, f := range r.Sample {
+		sample = append(sample, jobFindingView{f.Kind, viewKey(f.Key), orNull(f.Place)})
+	}
+	return jobRunView{r.StartedAt.UTC(), r.FinishedAt.UTC(), timeOrNull(r.Since), timeOrNull(r.Until), r.Verdict, r.Checked, r.Counts, sample}
+}
+
+func (jobView) columns() []string {
+	return []string{"JOB", "CONSUMER", "COMMAND", "SCOPE", "LAST_RUN", "VERDICT", "FINDINGS", "NOTE"}
+}
+
+func (j jobView) cells() []string {
+	return []string{j.ID, j.Consumer, j.Command, strings.Join(j.Scope, ", "), timeCell(&j.Last.FinishedAt), string(j.Last.Verdict), strconv.Itoa(j.Findings), j.trouble()}
+}
+
+// trouble says what the job needs of a person, or is empty.
+func (j jobView) trouble() string {
+	var notes []string
+	if j.Stopped {
+		notes = append(notes, "stopped: it ran every "+plural(int(*j.EverySeconds/3600), "hour", "hours"))
+	}
+	if j.Last.Verdict == ledger.JobFailed {
+		notes = append(notes, "its last run failed")
+	}
+	if len(j.Standing) > 0 {
+		widest, period := j.Standing[0], ""
+		for _, run := range j.Standing {
+			if widest.Since != nil && (run.Since == nil || run.Since.Before(*widest.Since)) {
+				widest = run
+			}
+		}
+		if widest.Since != nil {
+			period = " --since " + widest.Since.Format(time.RFC3339)
+		}
+		if widest.Until != nil {
+			period += " --until " + widest.Until.Add(time.Second-time.Nanosecond).Format(time.RFC3339)
+		}
+		notes = append(notes, "mend the findings, and run it again with"+Either(period == "", " no period", period))
+	}
+	return strings.Join(notes, "; ")
+}
+
+func (p *Program) jobRetireCommand() *cobra.Command {
+	var (
+		note, by string
+		dryRun   bool
+	)
+	cmd := &cobra.Command{
+		Use: "retire ID", Short: "Forget a job's runs, its findings and its rhythm",
+		Long: `Forget a job's runs, its findings and its rhythm, so that it is no longer missed.
+
+status lists the jobs and their ids. If the job runs again, it starts afresh.`,
+		Example: `  onceward job retire 3fa2c19b07de --note "replaced by the weekly one"`,
+		Args:    cobra.ExactArgs(1),
+		RunE: p.Action(func(ctx context.Context, args []string) error {
+			operator, books, err := p.Operator(ctx, by)
+			if err != nil {
+				return err
+			}
+			all, err := books.Jobs(ctx)
+			if err != nil {
+				return err
+			}
+			i := slices.IndexFunc(all, func(j ledger.Job) bool { return j.ID == args[0] })
+			if i < 0 {
+				return Usagef("no job has the id %q; `onceward status` lists them", args[0])
+			}
+			if !dryRun {
+				if err := jobs.Retire(ctx, operator.Pool, pg.Schema(operator.Schema), args[0], operator.Name, note); err != nil {
+					return err
+				}
+			}
+			return PrintResult(p, struct {
+				jobView
+				By     string `json:"decided_by"`
+				DryRun bool   `json:"dry_run"`
+			}{viewJob(&all[i]), operator.Name, dryRun},
+				Either(dryRun, "Would retire ", "Retired ")+text.Printable(jobs.Name(all[i]))+", with "+plural(all[i].Findings(), "finding", "findings")+".")
+		}),
+	}
+	changeFlags(cmd, &note, &dryRun, &by)
+	return cmd
+}
