@@ -155,7 +155,9 @@ func TestALaterRunIsNotTakenForAnEarlierOne(t *testing.T) {
 
 func TestARevisionIsNotTakenForAnotherThatMatchesToo(t *testing.T) {
 	t.Parallel()
-	server := newAPI(t, func(w http.ResponseWriter, _ int) { _, _ = io.WriteString(w, `{"id": 17, "amount": 500, "address": "old"}`) })
+	server := newAPI(t, func(w http.ResponseWriter, _ int) {
+		_, _ = io.WriteString(w, `{"id": 17, "amount": 500, "address": "old"}`)
+	})
 	first := call(`{"cents": 500, "address": "new"}`)
 	later, late := first, first
 	later.Previous, late.Late = &inbox.Previous{}, true
