@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -67,6 +68,12 @@ func TestFlagsBeatTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 
 	t.Setenv("ONCEWARD_DATABASE_URL", "broken")
 	Contains(t, run(t, "", "migrate", "--schema", "from_flag", "--database-url", db.URL, "--json").stdout, `{"schema":"from_flag",`)
+}
+
+func TestTheDefaultFileIsNotTakenForAbsentWhenAFileThatItNamesIs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	Must(t, os.WriteFile("onceward.yaml", []byte("version: ${file:unmounted}"), 0o600))
+	run(t, "", "run", "--drain").fails(t, 2, "onceward.yaml: line 1: open unmounted")
 }
 
 func TestEveryCommandOnAMissingSchemaNamesMigrate(t *testing.T) {

@@ -19,11 +19,19 @@ import (
 
 const defaultConfigFile = "onceward.yaml"
 
+// loadConfig does without the default file only if that itself is absent, and not for a file that it names.
+func (p *Program) loadConfig() (config.File, error) {
+	named := cmp.Or(p.Flags.config, os.Getenv("ONCEWARD_CONFIG"))
+	if _, err := os.Lstat(defaultConfigFile); named == "" && errors.Is(err, fs.ErrNotExist) {
+		return config.File{}, nil
+	}
+	return p.edition.LoadConfig(cmp.Or(named, defaultConfigFile))
+}
+
 // Settings returns the file with the environment, and then the flags, laid over it.
 func (p *Program) Settings() (config.File, error) {
-	named := cmp.Or(p.Flags.config, os.Getenv("ONCEWARD_CONFIG"))
-	s, err := p.edition.LoadConfig(cmp.Or(named, defaultConfigFile))
-	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
+	s, err := p.loadConfig()
+	if err != nil {
 		return s, UsageError{err}
 	}
 	s.DatabaseURL = cmp.Or(p.Flags.databaseURL, os.Getenv("ONCEWARD_DATABASE_URL"), os.Getenv("DATABASE_URL"), s.DatabaseURL)
