@@ -260,6 +260,7 @@ linters:
             - {pkg: github.com/onceward/onceward/cli, desc: &heavy it is heavy and belongs in package cli}
             - {pkg: github.com/onceward/onceward/compare, desc: *heavy}
             - {pkg: github.com/onceward/onceward/console, desc: *heavy}
+            - {pkg: github.com/onceward/onceward/notify, desc: *heavy}
             - {pkg: github.com/onceward/onceward/schemaregistry, desc: *heavy}
             - {pkg: github.com/onceward/onceward/transport/watermill, desc: *heavy}
             - {pkg: github.com/onceward/onceward/internal/command/demo, desc: *heavy}

@@ -66,6 +66,8 @@ type Config struct {
 	// StallAfter is how long a record may wait before [App.Status] says that nothing is reading.
 	// The default is a minute.
 	StallAfter time.Duration
+	// Notify tells a person when something begins to wait for them, during [App.Run] and at the end of [App.Drain].
+	Notify Notifier
 	// Logger defaults to [slog.Default].
 	Logger *slog.Logger
 	// Metrics gets the series. The default is a registry of the app's own.

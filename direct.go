@@ -60,7 +60,11 @@ func (a *App) Restored(ctx context.Context, consumerName string, r inbox.Restore
 	if err != nil {
 		return inbox.Restored{}, err
 	}
-	return c.inbox.Restored(ctx, a.transport, r)
+	restored, err := c.inbox.Restored(ctx, a.transport, r)
+	if err == nil && !r.DryRun {
+		a.endStop(ctx, c.name)
+	}
+	return restored, err
 }
 
 // Replay reads a consumer's topics again. See [replay.Run].

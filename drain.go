@@ -3,8 +3,10 @@ package onceward
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 
+	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/relay"
@@ -31,7 +33,9 @@ type Drained struct {
 func (a *App) Drain(ctx context.Context) (Drained, error) {
 	done := Drained{Counts: map[ledger.Disposition]int{}}
 	err := a.withParts(func(r *relay.Relay, consumers []consumer) error {
-		err := a.drainRounds(ctx, r, consumers, &done)
+		var stopped sync.Map
+		err := a.drainRounds(ctx, r, consumers, &done, &stopped)
+		a.tellAfterDrain(ctx, err == nil, &stopped)
 		for i := 0; err == nil && i < len(consumers); i++ {
 			var unfinished int
 			unfinished, err = a.countUnfinished(ctx, consumers[i].name)
@@ -42,7 +46,7 @@ func (a *App) Drain(ctx context.Context) (Drained, error) {
 	return done, err
 }
 
-func (a *App) drainRounds(ctx context.Context, r *relay.Relay, consumers []consumer, done *Drained) (gaps error) {
+func (a *App) drainRounds(ctx context.Context, r *relay.Relay, consumers []consumer, done *Drained, stopped *sync.Map) (gaps error) {
 	for range maxDrainRounds {
 		if r != nil {
 			relayed, err := r.Drain(loop.WithGrace(ctx, a.cfg.Grace))
@@ -52,7 +56,7 @@ func (a *App) drainRounds(ctx context.Context, r *relay.Relay, consumers []consu
 			}
 		}
 		round := a.newParts(ctx)
-		handled, err := a.drainConsumers(round, consumers, done)
+		handled, err := a.drainConsumers(round, consumers, done, stopped)
 		if err != nil {
 			return err
 		}
@@ -64,12 +68,15 @@ func (a *App) drainRounds(ctx context.Context, r *relay.Relay, consumers []consu
 	return gaps
 }
 
-// drainConsumers reports whether a handler may have run, and so may have enqueued.
-func (a *App) drainConsumers(round *parts, consumers []consumer, total *Drained) (handled bool, err error) {
+// drainConsumers reports whether a handler may have run, and so may have enqueued. It adds those that met a gap to stopped.
+func (a *App) drainConsumers(round *parts, consumers []consumer, total *Drained, stopped *sync.Map) (handled bool, err error) {
 	var mu sync.Mutex
 	for _, c := range consumers {
 		round.consume(c, func(ctx context.Context) error {
 			done, err := c.inbox.Drain(ctx, a.transport)
+			if errors.Is(err, inbox.ErrGap) {
+				stopped.Store(c.name, nil)
+			}
 			mu.Lock()
 			defer mu.Unlock()
 			total.Resumed += done.Resumed

@@ -22,6 +22,8 @@ import (
 // running. It waits out a database or a broker that goes down.
 func (a *App) Run(ctx context.Context) error {
 	return a.withParts(func(r *relay.Relay, consumers []consumer) error {
+		stops, end := a.watch(ctx, a.Consumers(), false)
+		defer end()
 		parts := a.newParts(a.health.loops.Attach(ctx))
 		if r != nil {
 			parts.all.Go(func() error { return r.Run(parts.ctx) })
@@ -31,6 +33,9 @@ func (a *App) Run(ctx context.Context) error {
 				a.noteStopped(c, nil)
 				err := c.inbox.Run(ctx, a.transport)
 				a.noteStopped(c, err)
+				if errors.Is(err, inbox.ErrGap) || err != nil && ctx.Err() == nil {
+					stops <- c.name
+				}
 				return err
 			})
 		}
