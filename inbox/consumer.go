@@ -52,6 +52,7 @@ type Consumer struct {
 	// Identity says where an event's key is.
 	Identity Identity
 	// Operation and Revision apply to events that name none. Without them such events are invalid.
+	// Where the revision is a time or an offset, and no types are read, the default Operation is sync.
 	Operation string
 	Revision  *int64
 	// Types, if set, lists the types of event that are wanted. Any other is counted as ignored, and

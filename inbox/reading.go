@@ -34,6 +34,7 @@ type Tombstones = engine.Tombstones
 const (
 	// ApplyTombstones gives the handler a null payload, whatever the consumer's Types. The revision must be
 	// the record's offset or its time, since a tombstone has no other that tells it from the last one.
+	// Every record then has the consumer's Operation, or else sync, unless the identity gives a place for it.
 	ApplyTombstones = engine.ApplyTombstones // "apply"
 	// IgnoreTombstones counts them as ignored.
 	IgnoreTombstones = engine.IgnoreTombstones // "ignore"

@@ -179,6 +179,8 @@ func (b batch) settle(ctx context.Context, jobs []*job) (int, error) {
 		switch {
 		case err == nil || ctx.Err() != nil:
 			return n, err
+		case errors.Is(err, errMarkAgain):
+			// The next round marks the keys that this one settled.
 		case errors.Is(err, errDecodeFirst):
 			if jobs, err = b.decodeOriginals(ctx, jobs); err != nil {
 				return 0, err
@@ -238,6 +240,9 @@ func (r *round) transact(ctx context.Context, jobs []*job) (done int, err error)
 		return 0, err
 	}
 	defer r.tx.Rollback(ctx)
+	if err := r.followKeys(jobs); err != nil {
+		return 0, err
+	}
 	if err := r.wantOriginals(jobs); err != nil {
 		return 0, err
 	}

@@ -77,6 +77,7 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 	if pool == nil {
 		return nil, needsPoolAndHandler(s)
 	}
+	s = s.withStateOperation()
 	reader, err := s.reader()
 	if err != nil {
 		return nil, fmt.Errorf("consumer %s: %w", s.Name, err)
@@ -84,9 +85,6 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 	// This is not part of Validate, since a handler may supply the types.
 	if !reader.ReadsOperation() && s.Identity.Func == nil && s.Operation == "" && len(s.Types) == 0 {
 		return nil, fmt.Errorf("consumer %s: no event would have an operation: set one, list the types, or say in identity where it is", s.Name)
-	}
-	if s.Tombstones == ApplyTombstones && len(s.Types) > 0 && s.Operation == "" {
-		return nil, fmt.Errorf("consumer %s: a tombstone has no type to be its operation, and must share one with the records that it deletes: set operation", s.Name)
 	}
 	keyFields := reader.Fields()
 	changes, _ := s.changeReader() // Validate has checked it.

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/identity"
@@ -35,6 +36,8 @@ func (s Settings) validateEnvelope() error {
 		return errors.New("tombstones: apply does not go with debezium_cdc, where the delete before each tombstone is applied")
 	case s.Tombstones == ApplyTombstones && basis == 0:
 		return errors.New("tombstones: apply needs the identity's revision to be offset or record_time, or a second delete would be a duplicate of the first")
+	case s.Tombstones == ApplyTombstones && (s.Identity.Operation == "type" || strings.HasPrefix(string(s.Identity.Operation), "field:")):
+		return fmt.Errorf("a tombstone has no %s to be its operation, and must share one with the records that it deletes; leave operation out of identity", s.Identity.Operation)
 	}
 	_, err := s.changeReader()
 	return err

@@ -58,10 +58,9 @@ func (c *Consumer) decodeAgain(ctx context.Context, stored event.Record) *origin
 }
 
 // wantOriginals fails with errDecodeFirst if a job will need a stored record that only a [Decoder] can read.
-// It is the first thing that a round does with its jobs, so it also gives them their settled keys.
 func (r *round) wantOriginals(jobs []*job) (err error) {
-	if err = r.followKeys(jobs); err != nil || r.settings.Decode == nil && r.settings.DecodeKey == nil {
-		return err
+	if r.settings.Decode == nil && r.settings.DecodeKey == nil {
+		return nil
 	}
 	for _, j := range jobs {
 		// A mend may have given the entry another record since the last round.

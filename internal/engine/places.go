@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"cmp"
+	"errors"
+	"strings"
 	"time"
 
 	"github.com/onceward/onceward/internal/entry"
@@ -19,6 +22,23 @@ func (s Settings) basis() entry.Basis {
 		return entry.ByTime
 	}
 	return 0
+}
+
+// stateOperation is that of records which hold a state, and so seldom say what to do with it.
+const stateOperation = "sync"
+
+// withStateOperation gives a default operation to a consumer whose revisions are times or offsets.
+func (s Settings) withStateOperation() Settings {
+	id := &s.Identity
+	states := id.Revision == FromOffset || id.Revision == FromRecordTime || strings.HasPrefix(string(id.Revision), "time:")
+	switch {
+	case s.Tombstones == ApplyTombstones:
+		// Revisions are compared within one operation, and a tombstone deletes every record of its key.
+		s.Operation, id.Operation = cmp.Or(s.Operation, stateOperation), cmp.Or(id.Operation, "none")
+	case states && len(s.Types) == 0 && id.Type+id.Operation == "":
+		s.Operation = cmp.Or(s.Operation, stateOperation)
+	}
+	return s
 }
 
 // NewestWins reports that a record which is sent again is new work, and lands on top of its request.
@@ -42,8 +62,10 @@ func eachPlacing(jobs []*job, change func(*entry.Placing)) {
 
 func markRedriven(p *entry.Placing) { p.Redriven = true }
 
-// followKeys gives the jobs the revisions that the round's transaction has settled. If the round has
-// marked other keys, it asks for another, since a handler that ends the process is known by its key.
+// errMarkAgain asks for another round, since a handler that ends the process is known by the key in its mark.
+var errMarkAgain = errors.New("the jobs were marked under other keys")
+
+// followKeys gives the jobs the revisions that the round's transaction has settled.
 func (r *round) followKeys(jobs []*job) (err error) {
 	if r.basis == 0 {
 		return nil
@@ -52,7 +74,7 @@ func (r *round) followKeys(jobs []*job) (err error) {
 		if d := j.delivery; d != nil && d.Placing != nil && j.key != *d.Key {
 			j.key, j.original, j.wantsOriginal = *d.Key, nil, false
 			if r.mark != nil {
-				err = errDecodeFirst
+				err = errMarkAgain
 			}
 		}
 	}
