@@ -125,6 +125,8 @@ func TestChangeEventsInAvro(t *testing.T) {
 	text := func(s string) string { return long(int64(len(s))) + s }
 
 	s := mirrorSite(t, 0, "envelope: debezium_cdc\ndecode: schema_registry\nunavailable_value: unchanged")
+	s.editConfig("operation: queue_review", "")
+	s.editConfig("topics: ["+s.topic+"]", "topic_pattern: '^"+s.topic+".*'")
 	s.config = WriteFile(t, "schema_registry: {url: "+registry.URL+"}\n"+fileText(t, s.config))
 	s.Do("CREATE TABLE customers (id bigint PRIMARY KEY, name text, notes text, price numeric)")
 	change := func(op string, lsn int64, after string) []string {

@@ -212,8 +212,8 @@ func TestRecordsOfOneKeyWithOneTime(t *testing.T) {
 	t.Parallel()
 	l := newLogged(t, by(inbox.FromRecordTime, ""))
 	records := at("K=a 0/0 @5", "K=a 0/1 @5", "K=- 0/2 @5", "K=a 0/3 @5", "K=x 0/4 @4", "K=y 0/5 @4", "K=- 0/6 @6", "K=a 0/7 @5")
-	Equal(t, l.take(records...), "new:5000 duplicate:5000 new:5001 new:5002 stale:4000 stale:4001 new:6000 duplicate:5002")
-	Equal(t, l.take(records...), "duplicate:5000 duplicate:5000 duplicate:5001 duplicate:5002 duplicate:4000 duplicate:4001 duplicate:6000 duplicate:5002")
+	Equal(t, l.take(records...), "new:5000 duplicate:5000 new:5001 new:5002 stale:4000 stale:4001 new:6000 duplicate:5000")
+	Equal(t, l.take(records...), "duplicate:5000 duplicate:5000 duplicate:5001 duplicate:5002 duplicate:4000 duplicate:4001 duplicate:6000 duplicate:5000")
 	Equal(t, l.take(at("K=- 1/0 @6", "K=b 1/1 @6")...), "duplicate:6000 invalid")
 	Equal(t, strings.Join(l.applied["K"], ""), "a-a-")
 }
@@ -236,14 +236,11 @@ func TestTombstoneSettings(t *testing.T) {
 
 	typed := newLogged(t, func(c *inbox.Consumer) {
 		by(inbox.FromOffset, "")(c)
-		c.Types, c.Envelope = []string{"saved"}, inbox.CloudEvents
+		c.Types, c.Envelope, c.Operation = []string{"saved"}, inbox.CloudEvents, ""
 	})
 	Equal(t, typed.take(at(`K={"specversion":"1.0","type":"saved","data":1} 0/0 @1`, "K=- 0/1 @1")...), "new:0 new:1")
 	Equal(t, typed.applied["K"], lines("1", "-"))
 	Equal(t, typed.Strings("SELECT feature FROM onceward.features ORDER BY 1"), lines("identity", "tombstones"))
-	typed.consumer.Operation = ""
-	_, err := inbox.New(typed.Pool, typed.consumer, typed.rig, inbox.Config{})
-	Fails(t, err, "set operation")
 
 	for want, c := range map[string]inbox.Consumer{
 		`apply or ignore, not "drop"`: {Tombstones: "drop"},

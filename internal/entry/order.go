@@ -21,10 +21,14 @@ const (
 
 // against also says what the doubt is, unless the record is newer or older.
 func (p *Placing) against(last *Place) (order sequence, doubt string) {
-	switch p.Basis {
-	case ByOffset:
+	switch {
+	case last.Foreign && (p.Claim > last.Revision || p.place.At > last.At):
+		return newer, ""
+	case last.Foreign:
+		return unordered, fmt.Sprintf("its request has revision %d from other settings, which was taken after this record was written", last.Revision)
+	case p.Basis == ByOffset:
 		return p.place.byOffset(last)
-	case ByTime:
+	case p.Basis == ByTime:
 		return p.place.byTime(last)
 	default:
 		return p.place.byLSN(last, p.inTopic(last))
@@ -57,7 +61,7 @@ func (p *Placing) inTopic(last *Place) sequence {
 	switch own := &p.place; {
 	case own.inLogOf(last):
 		return sequenceOf(own.Offset, last.Offset)
-	case own.Offset < 0 && last.Offset < 0 && (p.known || !p.Redriven):
+	case own.Offset < 0 && last.Offset < 0 && (p.seen || !p.Redriven):
 		return sequenceOf(own.Arrival, last.Arrival)
 	}
 	return unordered
@@ -114,6 +118,8 @@ type Change struct {
 	LSN int64 `json:"lsn,omitempty"`
 	// Partial says that it leaves out values which did not change.
 	Partial bool `json:"partial,omitempty"`
+	// WholeAt is, for a partial change, the time of the row's last event that left nothing out, if one was seen.
+	WholeAt int64 `json:"whole_at,omitempty"`
 	// Doubled says that its transaction gave the key to a second row, as only a deferrable key allows.
 	Doubled bool `json:"doubled,omitempty"`
 	// StreamedLSN and StreamedAt are those of the row's last change before a read, if one was seen.
@@ -146,6 +152,9 @@ func (c Change) lacksValues(last *Place) bool {
 	return c.Kind == RowInserted && c.Partial && (last == nil || last.Change.Kind != RowRead)
 }
 
+// mayNeed reports whether the row may lack a value that only this older event has.
+func (p *Place) mayNeed(older *Place) bool { return p.Change.Partial && older.At >= p.Change.WholeAt }
+
 // streamed returns the position and the time of the row's last streamed change, or zeros.
 func (p *Place) streamed() (lsn, at int64) {
 	if p.Change.Kind == RowRead {
@@ -162,14 +171,24 @@ func (p *Place) logTime() int64 {
 
 // follow carries over what a later change must know. last may be nil.
 func (p *Place) follow(last *Place) {
-	switch c := &p.Change; {
-	case last == nil:
-	case c.Kind == RowRead:
+	if last == nil {
+		return
+	}
+	c, was := &p.Change, last.Change
+	switch {
+	case c.Partial && was.Partial:
+		c.WholeAt = was.WholeAt
+	case c.Partial:
+		c.WholeAt = last.At
+	}
+	switch c.Kind {
+	case RowRead:
 		c.StreamedLSN, c.StreamedAt = last.streamed()
-	case c.Kind == RowInserted:
-		c.Doubled = last.Change.Kind != RowDeleted
-	case c.Kind == RowUpdated:
-		c.Doubled = last.Change.Doubled && last.At == p.At
+	case RowInserted:
+		c.Doubled = was.Kind != RowDeleted
+	case RowUpdated:
+		c.Doubled = was.Doubled && last.At == p.At
+	case RowDeleted:
 	}
 }
 
@@ -181,7 +200,7 @@ func (p *Place) byLSN(last *Place, inTopic sequence) (sequence, string) {
 	elsewhere := "the row's last event came from " + last.origin(p) + ", and neither LSN nor time shows which is later"
 	if own.Kind == RowRead {
 		switch {
-		case p.At < last.At && own.LSN != 0 && own.LSN < was.LSN:
+		case p.At <= last.At && own.LSN != 0 && own.LSN < was.LSN:
 			return older, ""
 		case inTopic == unordered && p.At > last.At:
 			return newer, ""
@@ -191,6 +210,9 @@ func (p *Place) byLSN(last *Place, inTopic sequence) (sequence, string) {
 
 	lsn, at := last.streamed()
 	switch {
+	case own.Kind == RowInserted && was.Kind == RowDeleted && p.At > at && inTopic != older:
+		// An insert is logged before it waits for the transaction that frees its key, so its LSN can be the lower.
+		return newer, ""
 	case own.LSN <= lsn && p.At > at:
 		return begunAgain, "the source server has changed, or was restored: this change is later than the row's last one, and its LSN is not higher"
 	case own.LSN < lsn, inTopic == older && (was.Kind == RowRead || p.At < at || own.LSN == lsn):

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/onceward/onceward/event"
 )
@@ -27,13 +26,21 @@ const (
 	ByLSN
 )
 
-// Spare is how many revisions above its claim a stale record may take. A record's time is in
+// Ceiling is the highest revision that a stale record with this claim may take. A record's time is in
 // milliseconds, and its revision in microseconds.
-func (b Basis) Spare() int64 {
+func (b Basis) Ceiling(claim int64) int64 {
 	if b == ByTime {
-		return 999
+		return claim - claim%1000 + 999
 	}
-	return 0
+	return claim
+}
+
+// Spot is the offset under which a place is looked for. A change event is the same change at any.
+func (b Basis) Spot(p Place) int64 {
+	if b == ByLSN {
+		return -1
+	}
+	return p.Offset
 }
 
 const (
@@ -48,8 +55,13 @@ type Mark [16]byte
 
 // Place is what the ledger keeps of where a record stood. It is stored as JSON, and never pruned.
 type Place struct {
-	// Revision is [NoRevision] for a record that was held for review.
+	// Revision is [NoRevision] for a record that was held for review, and for one that is Stale.
 	Revision int64 `json:"revision"`
+	// Stale says that it was older than the last, and that no lower revision was free.
+	Stale bool `json:"stale,omitempty"`
+	// Foreign marks the stand-in for an entry that has no place, since other settings gave it its
+	// revision. At is when the entry was made. A stand-in is never stored.
+	Foreign bool `json:"foreign,omitempty"`
 	// At is the record's time, or that of a change, in microseconds. It is 0 if there is none.
 	At int64 `json:"at"`
 	// Arrival is the id of the delivery that first brought it.
@@ -75,12 +87,18 @@ type Placing struct {
 
 	// The rest is set by [Snapshot.Place].
 	place Place
-	// held says why it has no revision, and known that an earlier delivery was held too.
-	held  error
-	known bool
-	// overtaken says that it has no revision since it is stale, and accepts that it is a person's word that a log began again.
-	overtaken, accepts bool
+	// fresh says that the place is not yet stored.
+	fresh bool
+	// held says why it waits for a person.
+	held error
+	// seen says that an earlier delivery of the record was left without a revision.
+	seen bool
+	// accepts says that it is a person's word that a log began again.
+	accepts bool
 }
+
+// WasSetAside reports that the record has been held or passed over before, and so has a place that leads to no entry.
+func (p *Placing) WasSetAside() bool { return p.seen }
 
 // NewPlacing returns the claim of a record that was written at this time, in microseconds.
 func NewPlacing(basis Basis, claim int64, r event.Record, at int64, mark [sha256.Size]byte) *Placing {
@@ -97,7 +115,8 @@ type Series struct{ RequestID, Operation string }
 // SeriesOf returns that of a delivery which has a key.
 func SeriesOf(d *Delivery) Series { return Series{d.Key.RequestID, d.Key.Operation} }
 
-// Trail is some of the places of a series: its last, those with the marks of the deliveries, and those at their claims.
+// Trail is the places of a series that bear on some deliveries. Those are its last, and for each delivery
+// the ones at its position, the first with its mark and time, and the highest up to its claim's ceiling.
 type Trail struct {
 	last  *Place
 	alike map[Mark][]Place
@@ -129,6 +148,7 @@ func (ps *Places) Add(series Series, mark Mark, place Place) {
 // PlaceRow is a place to store.
 type PlaceRow struct {
 	Series
+	Basis      Basis
 	Mark       Mark
 	Place      Place
 	DeliveryID int64
@@ -142,12 +162,12 @@ func (s *Snapshot) Place(deliveries []*Delivery) {
 		if p == nil {
 			continue
 		}
-		fresh := s.place(p, d.ID, cmp.Or(s.Places.Trails[SeriesOf(d)], &Trail{}))
-		if fresh {
+		p.fresh = s.place(p, d.ID, cmp.Or(s.Places.Trails[SeriesOf(d)], &Trail{}))
+		if p.fresh {
 			s.Places.Add(SeriesOf(d), p.Mark, p.place)
 		}
 		d.Key.Revision, d.Invalid = p.place.Revision, nil
-		if p.known {
+		if p.seen {
 			// This leaves a review open that is being retried.
 			d.Invalid = p.held
 		}
@@ -159,17 +179,20 @@ func (ps *Places) Recall(d *Delivery) {
 	p := d.Placing
 	p.place, d.Key.Revision = p.Stated, NoRevision
 	p.place.Rewinds = ps.Rewinds[Partition{p.Stated.Topic, p.Stated.Partition}]
-	if first := cmp.Or(ps.Trails[SeriesOf(d)], &Trail{}).firstOf(p); first != nil {
+	t := cmp.Or(ps.Trails[SeriesOf(d)], &Trail{})
+	p.seen = t.withoutRevision(p) != nil
+	if first := t.firstOf(p); first != nil {
 		d.Key.Revision = first.Revision
 	}
 }
 
 // place reports whether the record's place is one that the trail lacks.
 func (s *Snapshot) place(p *Placing, id int64, t *Trail) (fresh bool) {
-	p.place, p.held, p.known, p.overtaken, p.accepts = p.Stated, nil, false, false, false
-	p.place.Arrival, p.place.Rewinds = id, s.Places.Rewinds[Partition{p.Stated.Topic, p.Stated.Partition}]
-	if before := t.heldAs(p); before != nil {
-		p.known, p.place.Arrival, p.place.Rewinds = true, before.Arrival, before.Rewinds
+	p.place, p.held, p.seen, p.accepts = p.Stated, nil, false, false
+	p.place.Revision, p.place.Arrival = NoRevision, id
+	p.place.Rewinds = s.Places.Rewinds[Partition{p.Stated.Topic, p.Stated.Partition}]
+	if before := t.withoutRevision(p); before != nil {
+		p.seen, p.place.Arrival, p.place.Rewinds = true, before.Arrival, before.Rewinds
 	} else if p.Redriven && p.place.Rewinds > 0 {
 		p.place.Rewinds = unknownLog
 	}
@@ -177,37 +200,43 @@ func (s *Snapshot) place(p *Placing, id int64, t *Trail) (fresh bool) {
 		p.place = *first
 		return false
 	}
-
-	order, doubt := newer, ""
-	if t.last != nil {
-		order, doubt = p.against(t.last)
-	}
-	switch decided := p.Redriven && p.known; {
-	case order == newer || order == older:
-	case decided && p.place.Arrival < t.last.Arrival:
-		order = older
-	case decided:
-		order, p.accepts = newer, order == begunAgain
-	case order == begunAgain && !p.Redriven && t.last.logTime() < s.Places.AcceptedAt:
-		order = newer
-	}
-	p.place.Revision = NoRevision
-	switch {
-	case p.known && !p.Redriven:
+	if p.seen && !p.Redriven {
 		// Its review decides, even if that has been dismissed.
 		p.held = errors.New(Unordered + ", and was set aside when it first came")
+		return false
+	}
+
+	switch order, doubt := s.orderOf(p, t.last); {
 	case order == newer && p.place.Change.lacksValues(t.last):
 		p.held = errMovedWithout
 	case order == newer:
 		p.putAfter(t.last)
-	case order == older && t.last.Change.Partial:
+	case order == older && t.last.mayNeed(&p.place):
 		p.held = errBeforeDelta
 	case order == older:
 		p.putBefore(t, s.SkipLate)
 	default:
 		p.held = fmt.Errorf("%s: %s; retry it if it is the newer, and else dismiss it", Unordered, doubt)
 	}
-	return !p.overtaken && (p.held == nil || !p.known)
+	return p.held == nil || !p.seen
+}
+
+// orderOf is [Placing.against], with what a person has said of a doubt. last may be nil.
+func (s *Snapshot) orderOf(p *Placing, last *Place) (order sequence, doubt string) {
+	if last == nil {
+		return newer, ""
+	}
+	order, doubt = p.against(last)
+	switch retried := p.Redriven && p.seen; {
+	case order == newer || order == older:
+	case retried && p.place.Arrival < last.Arrival:
+		order = older
+	case retried:
+		order, p.accepts = newer, order == begunAgain
+	case order == begunAgain && !p.Redriven && last.logTime() < s.Places.AcceptedAt:
+		order = newer
+	}
+	return order, doubt
 }
 
 // Unordered begins the reason of a record that is held because its order is not known.
@@ -223,41 +252,55 @@ func (p *Placing) putAfter(last *Place) {
 	}
 }
 
-// putBefore gives a stale record a revision below the last, if its own is free.
+// putBefore gives a stale record a revision below the last, if one is free.
 func (p *Placing) putBefore(t *Trail, skipLate bool) {
-	for revision := p.Claim; revision <= p.Claim+p.Basis.Spare() && revision < t.last.Revision; revision++ {
-		if !t.taken[revision] {
-			p.place.Revision = revision
-			return
-		}
+	ceiling := p.Basis.Ceiling(p.Claim)
+	free := ceiling + 1
+	for free > p.Claim && !t.taken[free-1] {
+		free--
 	}
-	if p.Redriven && skipLate {
-		p.overtaken = true
-		return
+	switch {
+	case free <= ceiling && free < t.last.Revision:
+		p.place.Revision = free
+	case skipLate:
+		p.place.Stale = true
+	default:
+		p.held = errors.New("it is older than its request's last record, and no lower revision is free for it; dismiss it")
 	}
-	p.held = errors.New("it is older than its request's last record, and no lower revision is free for it; dismiss it")
 }
 
-// heldAs returns the place with which this very record was held, or nil. A review does not say which log its record is from.
-func (t *Trail) heldAs(p *Placing) *Place {
+// withoutRevision returns the place with which the record was held or passed over, or nil.
+func (t *Trail) withoutRevision(p *Placing) *Place {
 	return latest(t.alike[p.Mark], func(other *Place) bool {
-		return other.Revision == NoRevision && p.isAt(other) && (p.Redriven || other.Rewinds == p.place.Rewinds || other.Rewinds == unknownLog)
+		// A review does not say which log its record is from.
+		same := p.isAt(other) && (p.Redriven || other.Rewinds == p.place.Rewinds || other.Rewinds == unknownLog)
+		// A connector that restarts sends a held change again, and the one review decides both.
+		resent := p.Basis == ByLSN && other.At == p.place.At && !other.Stale
+		return other.Revision == NoRevision && (same || resent)
 	})
 }
 
-// firstOf returns the place of the record, or of the one that it is a copy of. It is nil if there is none.
-func (t *Trail) firstOf(p *Placing) *Place {
-	alike := slices.DeleteFunc(slices.Clone(t.alike[p.Mark]), func(other Place) bool { return other.Revision == NoRevision })
-	if same := latest(alike, func(other *Place) bool { return p.isAt(other) && other.Rewinds == p.place.Rewinds }); same != nil {
+// firstOf returns the settled place of the record, or of the one that it is a copy of. It is nil if there is none.
+func (t *Trail) firstOf(p *Placing) (first *Place) {
+	own, alike := &p.place, t.alike[p.Mark]
+	if same := latest(alike, func(other *Place) bool {
+		return (other.Revision != NoRevision || other.Stale) && p.isAt(other) && other.Rewinds == own.Rewinds
+	}); same != nil {
 		return same
 	}
-	if len(alike) == 0 || !p.mayBeCopy(t.last, latest(t.alike[p.Mark], func(other *Place) bool { return *other == *t.last }) != nil) {
+	likeLast := false
+	for i := range alike {
+		if other := &alike[i]; other.Revision != NoRevision && other.At == own.At {
+			likeLast = likeLast || other.Revision == t.last.Revision
+			if first == nil || other.Offset < first.Offset {
+				first = other
+			}
+		}
+	}
+	if first == nil || !p.mayBeCopy(t.last, likeLast) {
 		return nil
 	}
-	// Of several with one time and content, it is the nearest before it.
-	return cmp.Or(
-		latest(alike, func(other *Place) bool { return other.At == p.place.At && other.Offset <= p.place.Offset }),
-		latest(alike, func(other *Place) bool { return other.At == p.place.At }))
+	return first
 }
 
 func (p *Placing) isAt(other *Place) bool {
@@ -278,18 +321,23 @@ func latest(places []Place, match func(*Place) bool) (found *Place) {
 // keepPlace has the delivery's place stored.
 func (s *Snapshot) keepPlace(d *Delivery) {
 	if p := d.Placing; p != nil {
-		s.Placed = append(s.Placed, PlaceRow{SeriesOf(d), p.Mark, p.place, d.ID, p.accepts})
+		s.Placed = append(s.Placed, PlaceRow{SeriesOf(d), p.Basis, p.Mark, p.place, d.ID, p.accepts})
 	}
 }
 
 // receiveUnplaced is [Snapshot.Receive] for a delivery that got no revision.
 func (s *Snapshot) receiveUnplaced(d *Delivery, erased bool) Result {
 	p := d.Placing
-	if p.overtaken {
-		return Result{Disposition: StaleRevision, EventID: d.EventID, Reason: "a newer record of its request has been taken"}
-	}
-	if !p.known {
+	if p.fresh {
 		s.keepPlace(d)
+	}
+	if p.place.Stale {
+		disposition := DuplicateSkipped
+		if p.fresh {
+			disposition = StaleRevision
+		}
+		s.audit(&d.Arrival, disposition)
+		return Result{Disposition: disposition, EventID: d.EventID, State: Recorded, Outcome: Skipped, Reason: "a newer record of its request has been taken"}
 	}
 	refused := *d
 	refused.Invalid = p.held

@@ -60,7 +60,12 @@ func (s *Store) Audited(ctx context.Context, deliveries []*entry.Delivery) ([]bo
 		pg.Column(deliveries, func(d **entry.Delivery) string { return (*d).Record.Topic }),
 		pg.Column(deliveries, func(d **entry.Delivery) int32 { return (*d).Record.Position.Partition }),
 		pg.Column(deliveries, func(d **entry.Delivery) int64 { return (*d).Record.Position.Offset }))...)
-	return pgx.CollectRows(rows, pgx.RowTo[bool])
+	audited, err := pgx.CollectRows(rows, pgx.RowTo[bool])
+	for i := range audited {
+		// No entry leads to such a record's audit row, but its place was written with that.
+		audited[i] = audited[i] || isPlaced(deliveries[i]) && deliveries[i].Placing.WasSetAside()
+	}
+	return audited, err
 }
 
 // Success is an entry that succeeded, with its record, its progress and all else that a lookup may need.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -18,20 +17,31 @@ import (
 
 const (
 	placeOfK = `SELECT mark, place FROM onceward.places WHERE` + hasOperationK
-	// For each delivery it has the last place of its series, those of its copies, and those at the revisions that it could take.
+	likeK    = placeOfK + `AND mark = k.mark `
+	onlyLast = `AND revision IS NOT NULL ORDER BY revision DESC LIMIT 1`
+	// It has what an [entry.Trail] holds. No part but that for a record without its time reads more as a series grows.
 	selectPlaces = `
 		SELECT k.request, k.op, p.*
-		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::bytea[], $6::bigint[], $7::bigint[], $8::bigint[]) AS k (request, rev, op, mark, since, until, top), LATERAL (
-			(` + placeOfK + `AND revision IS NOT NULL ORDER BY revision DESC LIMIT 1)
-			UNION ALL (` + placeOfK + `AND mark = k.mark AND written_at BETWEEN k.since AND k.until ORDER BY written_at)
-			UNION ALL (` + placeOfK + `AND revision BETWEEN k.rev AND k.top ORDER BY revision)) p`
+		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::bytea[], $6::bigint[], $7::boolean[], $8::bigint[], $9::bigint[])
+			AS k (request, rev, op, mark, at, untimed, record_offset, ceiling), LATERAL (
+			(` + placeOfK + onlyLast + `)
+			UNION ALL (` + placeOfK + `AND revision BETWEEN k.rev AND k.ceiling ORDER BY revision DESC LIMIT 1)
+			UNION ALL (` + likeK + `AND written_at = k.at AND revision IS NOT NULL ORDER BY record_offset LIMIT 1)
+			UNION ALL (` + likeK + `AND written_at = k.at AND record_offset = k.record_offset ORDER BY delivery_id)
+			UNION ALL (` + likeK + `AND k.untimed AND record_offset = k.record_offset ORDER BY written_at)
+			UNION ALL (` + foreignTopOfK + `)) p`
+	// An imported key is taken to have the revision that its record claims.
+	foreignTopOfK = `
+		SELECT NULL, jsonb_build_object('foreign', true, 'revision', revision, 'at', (extract(epoch FROM created_at) * 1000000)::bigint)
+		FROM (SELECT revision, created_at, digest FROM onceward.entries WHERE` + hasOperationK + `ORDER BY revision DESC LIMIT 1) top
+		WHERE digest <> '' AND revision > coalesce((SELECT revision FROM onceward.places WHERE` + hasOperationK + onlyLast + `), -1)`
 	selectRewinds  = `SELECT topic, record_partition, rewinds FROM onceward.positions WHERE consumer = $1 AND rewinds > 0`
 	selectAccepted = `SELECT coalesce((SELECT written_at FROM onceward.places WHERE consumer = $1 AND accepts ORDER BY written_at DESC LIMIT 1), 0)`
 	insertPlaces   = `
-		INSERT INTO onceward.places (consumer, request_id, revision, operation, mark, written_at, delivery_id, accepts, place)
-		SELECT $1, request, nullif(rev, -1), op, mark, at, delivery, accepts, place::jsonb
-		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::bytea[], $6::bigint[], $7::bigint[], $8::boolean[], $9::text[])
-			AS k (request, rev, op, mark, at, delivery, accepts, place)`
+		INSERT INTO onceward.places (consumer, request_id, revision, operation, mark, written_at, record_offset, delivery_id, accepts, place)
+		SELECT $1, request, nullif(rev, -1), op, mark, at, record_offset, delivery, accepts, place::jsonb
+		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::bytea[], $6::bigint[], $7::bigint[], $8::bigint[], $9::boolean[], $10::text[])
+			AS k (request, rev, op, mark, at, record_offset, delivery, accepts, place)`
 )
 
 func isPlaced(d *entry.Delivery) bool { return d.Placing != nil }
@@ -43,35 +53,34 @@ func (s *Store) queuePlaces(batch *pgx.Batch, deliveries []*entry.Delivery, into
 	}
 	*into = entry.Places{Trails: map[entry.Series]*entry.Trail{}, Rewinds: map[Partition]int{}}
 	var (
-		requests, operations       []string
-		claims, tops, since, until []int64
-		marks                      [][]byte
+		requests, operations             []string
+		claims, ceilings, times, offsets []int64
+		marks                            [][]byte
+		untimed                          []bool
 	)
 	for _, d := range deliveries {
-		p := d.Placing
-		if p == nil {
-			continue
+		if p := d.Placing; p != nil {
+			requests, operations = append(requests, d.Key.RequestID), append(operations, d.Key.Operation)
+			claims, ceilings = append(claims, p.Claim), append(ceilings, p.Basis.Ceiling(p.Claim))
+			marks, offsets = append(marks, p.Mark[:]), append(offsets, p.Basis.Spot(p.Stated))
+			times, untimed = append(times, p.Stated.At), append(untimed, p.Untimed)
 		}
-		from, to := p.Stated.At, p.Stated.At
-		if p.Untimed {
-			from, to = math.MinInt64, math.MaxInt64
-		}
-		requests, operations, marks = append(requests, d.Key.RequestID), append(operations, d.Key.Operation), append(marks, p.Mark[:])
-		claims, tops, since, until = append(claims, p.Claim), append(tops, p.Claim+p.Basis.Spare()), append(since, from), append(until, to)
 	}
 	// Each part asks for an order that only its own index has, so that none reads all of a request's places.
 	batch.Queue(forbidSort)
-	s.queue(batch, selectPlaces, requests, claims, operations, marks, since, until, tops).Query(func(rows pgx.Rows) error {
+	s.queue(batch, selectPlaces, requests, claims, operations, marks, times, untimed, offsets, ceilings).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			var (
 				series entry.Series
-				mark   []byte
+				stored []byte
+				mark   entry.Mark
 				place  entry.Place
 			)
-			if err := rows.Scan(&series.RequestID, &series.Operation, &mark, &place); err != nil {
+			if err := rows.Scan(&series.RequestID, &series.Operation, &stored, &place); err != nil {
 				return err
 			}
-			into.Add(series, entry.Mark(mark), place)
+			copy(mark[:], stored)
+			into.Add(series, mark, place)
 		}
 		return rows.Err()
 	})
@@ -106,6 +115,7 @@ func (t *Tx) queuePlaced(batch *pgx.Batch) error {
 		pg.Column(rows, func(r *entry.PlaceRow) string { return r.Operation }),
 		pg.Column(rows, func(r *entry.PlaceRow) []byte { return r.Mark[:] }),
 		pg.Column(rows, func(r *entry.PlaceRow) int64 { return r.Place.At }),
+		pg.Column(rows, func(r *entry.PlaceRow) int64 { return r.Basis.Spot(r.Place) }),
 		pg.Column(rows, func(r *entry.PlaceRow) int64 { return r.DeliveryID }),
 		pg.Column(rows, func(r *entry.PlaceRow) bool { return r.Accepts }),
 		places)
@@ -129,61 +139,61 @@ func (s *Store) recallPlaces(ctx context.Context, deliveries []*entry.Delivery) 
 	return nil
 }
 
-// A preview remembers a place under each of the three names by which selectPlaces finds one.
+// A preview remembers places under these names, one for each way in which selectPlaces finds one.
 // A request's id holds no control character, so none is a key's text.
+type placeNames struct{ last, highest, first, here string }
 
-func lastOf(s entry.Series) string { return fmt.Sprintf("\x03%q", s) }
-
-func copiesOf(s entry.Series, mark entry.Mark, at int64) string {
-	return fmt.Sprintf("%s %x %d", lastOf(s), mark, at)
+func namesOf(series entry.Series, basis entry.Basis, mark entry.Mark, revision int64, place entry.Place) placeNames {
+	last := fmt.Sprintf("\x03%q", series)
+	first := fmt.Sprintf("%s %x %d", last, mark, place.At)
+	return placeNames{last, fmt.Sprint(last, " ", basis.Ceiling(revision)), first, fmt.Sprint(first, " ", basis.Spot(place))}
 }
 
-func revisionOf(s entry.Series, revision int64) string { return fmt.Sprint(lastOf(s), " ", revision) }
-
-func (p *Preview) recallPlaces(t *Tx, deliveries []*entry.Delivery) (err error) {
-	recall := func(name string) (found bool) {
-		var rows []entry.PlaceRow
-		if err == nil {
-			found, err = recallJSON(&p.memory, name, &rows)
-		}
-		for _, row := range rows {
-			t.Places.Add(row.Series, row.Mark, row.Place)
-		}
-		return found
-	}
+func (p *Preview) recallPlaces(t *Tx, deliveries []*entry.Delivery) error {
+	t.Places.AcceptedAt = max(t.Places.AcceptedAt, p.acceptedAt)
 	for _, d := range deliveries {
-		if own := d.Placing; own != nil {
-			series := entry.SeriesOf(d)
-			recall(lastOf(series))
-			recall(copiesOf(series, own.Mark, own.Stated.At))
-			for revision := own.Claim; recall(revisionOf(series, revision)) && revision < own.Claim+own.Basis.Spare(); {
-				revision++
+		own := d.Placing
+		if own == nil {
+			continue
+		}
+		names := namesOf(entry.SeriesOf(d), own.Basis, own.Mark, own.Claim, own.Stated)
+		for _, name := range [...]string{names.last, names.highest, names.first, names.here} {
+			var row entry.PlaceRow
+			found, err := recallJSON(&p.memory, name, &row)
+			if err != nil {
+				return err
 			}
-			t.Places.AcceptedAt = max(t.Places.AcceptedAt, p.acceptedAt)
+			if found {
+				t.Places.Add(row.Series, row.Mark, row.Place)
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 func (p *Preview) keepPlaces(rows []entry.PlaceRow) error {
 	for _, row := range rows {
-		var copies, last []entry.PlaceRow
-		alone, alike := []entry.PlaceRow{row}, copiesOf(row.Series, row.Mark, row.Place.At)
-		_, err := recallJSON(&p.memory, alike, &copies)
-		if err == nil {
-			_, err = recallJSON(&p.memory, lastOf(row.Series), &last)
+		own := row.Place
+		names := namesOf(row.Series, row.Basis, row.Mark, own.Revision, own)
+		keepIf := func(name string, replaces func(kept entry.Place) bool) error {
+			var kept entry.PlaceRow
+			found, err := recallJSON(&p.memory, name, &kept)
+			if err != nil || found && !replaces(kept.Place) {
+				return err
+			}
+			return keepJSON(&p.memory, name, row)
 		}
-		if err == nil && (last == nil || last[0].Place.Revision < row.Place.Revision) {
-			err = keepJSON(&p.memory, lastOf(row.Series), alone)
-		}
-		if err == nil {
-			err = errors.Join(keepJSON(&p.memory, alike, append(copies, row)), keepJSON(&p.memory, revisionOf(row.Series, row.Place.Revision), alone))
+		isHigher := func(kept entry.Place) bool { return own.Revision > kept.Revision }
+		isEarlier := func(kept entry.Place) bool { return own.Offset < kept.Offset }
+		err := keepJSON(&p.memory, names.here, row)
+		if own.Revision != entry.NoRevision {
+			err = errors.Join(err, keepIf(names.last, isHigher), keepIf(names.highest, isHigher), keepIf(names.first, isEarlier))
 		}
 		if err != nil {
 			return err
 		}
 		if row.Accepts {
-			p.acceptedAt = max(p.acceptedAt, row.Place.At)
+			p.acceptedAt = max(p.acceptedAt, own.At)
 		}
 	}
 	return nil

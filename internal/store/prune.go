@@ -25,6 +25,7 @@ const (
 
 	// Entries are found through their audit rows, which are in the order of time and go with them.
 	// A review that is still wanted keeps its record's rows, and the payload that it differs from.
+	// A row with a revision below 0 is of a stale record that has no entry.
 	stillWanted = `(r.closed_at IS NULL OR r.closed_at >= $2) LIMIT 1`
 	selectOld   = `
 		SELECT d.id, coalesce(d.request_id, ''), d.received_at < $2, coalesce(e.delivery_id = d.id, false),
@@ -32,7 +33,7 @@ const (
 				SELECT true FROM onceward.reviews r WHERE r.consumer = $1 AND r.kind = 'invalid' AND r.topic = d.topic
 					AND coalesce(r.record_offset, -1) = coalesce(d.record_offset, -1)
 					AND r.record_partition IS NOT DISTINCT FROM d.record_partition AND ` + stillWanted + `) IS NULL
-			ELSE e.delivery_id IS NOT NULL AND (
+			ELSE (e.delivery_id IS NOT NULL OR d.revision < 0) AND (
 				SELECT true FROM onceward.reviews r
 				WHERE (r.request_id, r.consumer, r.revision, r.operation) = (d.request_id, $1, d.revision, d.operation) AND ` + stillWanted + `) IS NULL
 			END
