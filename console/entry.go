@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -55,7 +56,11 @@ func (c *console) entry(v *visit) (view, error) {
 	}
 	ctx, books := v.Context(), c.app.Ledger()
 	p := &entryPage{frame: frame{template: "entry", Title: key.String()}}
-	if p.Report, err = books.Report(ctx, consumer, key); err != nil {
+	p.Report, err = books.Report(ctx, consumer, key)
+	if errors.Is(err, ledger.ErrNotFound) && v.param("else") == "trace" {
+		return v.redirect(link("search", "q", key.String()), "")
+	}
+	if err != nil {
 		return nil, err
 	}
 	p.Summary = summarize(p.Report)

@@ -21,15 +21,6 @@ func (d *desk) preview(reviewID int, choice string) string {
 	return page
 }
 
-func (d *desk) ended(page string) (r reply) {
-	d.t.Helper()
-	Eventually(d.t, "the page has stopped loading itself", func() bool {
-		r = d.get(page)
-		return r.Header().Get("Refresh") == ""
-	})
-	return r
-}
-
 func (d *desk) open() int { return d.Count("onceward.reviews WHERE closed_at IS NULL") }
 
 func (d *desk) postAs(operator, target string, form ...string) reply {

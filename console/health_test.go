@@ -45,6 +45,22 @@ func TestTheBannerIsGreenOnlyWhenAllWasCheckedAndIsWell(t *testing.T) {
 	Must(t, err)
 	Equal(t, green(d.get("/").says("0 still to be read")), []string{"Nothing needs a person."})
 
+	for _, c := range []struct {
+		verdict      string
+		daysAgo      int
+		sample, says string
+	}{
+		{"clean", 3, `[]`, "has stopped (it ran every 24 h)"}, {"failed", 0, `[]`, "failed at its last run"},
+		{"not_checked", 0, `[]`, "Not checked: what the last run of 1 job"}, {"findings", 0, `[{"kind": "missing"}]`, "has 1 finding"},
+	} {
+		d.recordRuns("verify", c.verdict, 5, c.daysAgo, c.sample)
+		Equal(t, green(d.get("/").says(c.says)), nil)
+		d.Do("DELETE FROM onceward.job_runs")
+	}
+	d.recordRuns("verify", "clean", 5, 1, `[]`)
+	Equal(t, green(d.get("/").says("verify billing 24 h ago")), []string{"Nothing needs a person.", "clean"})
+	d.Do("DELETE FROM onceward.job_runs")
+
 	use(broker.Brokers)
 	Equal(t, green(d.get("/").says("Not checked: the groups")), nil)
 	use(nil, consumer)

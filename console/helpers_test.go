@@ -158,6 +158,15 @@ func (d *desk) failEntries(prefix string, n int, reason string) {
 		SELECT id, reason, 1, 'pay', 'billing', 'failed', '', '', '' FROM failed ORDER BY i`, prefix, n)
 }
 
+// recordRuns stores n runs of a job of billing, a day apart, the last of them some days ago. sample has findings that stand.
+func (d *desk) recordRuns(command, verdict string, n, daysAgo int, sample string) {
+	d.t.Helper()
+	d.Do(`INSERT INTO onceward.job_runs (job, consumer, command, scope, started_at, finished_at, verdict, checked, stands, sample, counts)
+		SELECT left(md5($1), 12), 'billing', $1, '{}', at, at, $2, 48210, $5::text <> '[]', $5::text::jsonb,
+			(SELECT coalesce(jsonb_object_agg(kind, n), '{}') FROM (SELECT f ->> 'kind', count(*) FROM jsonb_array_elements($5::text::jsonb) f GROUP BY 1) c (kind, n))
+		FROM generate_series(0, $3::int - 1) i, LATERAL (SELECT now() - ($4::int + i) * interval '24 hours') t (at)`, command, verdict, n, daysAgo, sample)
+}
+
 // invalid has billing hold a record that has no key. It returns the review's address.
 func (d *desk) invalid(payload string) string {
 	d.t.Helper()
@@ -243,6 +252,16 @@ func (d *desk) change(target string, form ...string) reply {
 	next := d.request(strings.TrimPrefix(posted.Header().Get("Location"), "."))
 	next.AddCookie(posted.cookie())
 	return d.send(next).is(http.StatusOK)
+}
+
+// ended waits for the end of a preview or a decision for a group, and returns its page.
+func (d *desk) ended(page string) (r reply) {
+	d.t.Helper()
+	Eventually(d.t, "the page has stopped loading itself", func() bool {
+		r = d.get(page)
+		return r.Header().Get("Refresh") == ""
+	})
+	return r
 }
 
 func (r reply) cookie() *http.Cookie {

@@ -27,6 +27,8 @@ type mendPage struct {
 	// Order is what the form holds.
 	Order        order
 	Action, Back string
+	// Entry is how the key stands now, if that is the subject and it has one.
+	Entry *ledger.Entry
 	// Reruns says that an entry begins another run, which the options of a [recovery.Mending] are about.
 	Reruns bool
 	// Steps has those that a signal may be for, the waiting ones first.
@@ -134,6 +136,7 @@ func (c *console) readEntryMend(v *visit, p *mendPage) (err error) {
 		p.Back = link("search", "q", o.Key.String())
 		return nil
 	}
+	p.Entry = &report.Entry
 	if err != nil || p.Mend != signalMend {
 		return err
 	}

@@ -41,6 +41,8 @@ type overviewPage struct {
 	// All is well only if there are no Findings, and nothing is NotChecked.
 	Findings   []finding
 	NotChecked []string
+	Jobs       []jobRow
+	OtherJobs  int
 
 	// Consumer is the one that the charts show, or empty for all.
 	Consumer string
@@ -78,6 +80,7 @@ func (c *console) overview(v *visit) (view, error) {
 	for _, action := range advice.ForStatus(o) {
 		p.Findings = append(p.Findings, finding{action, pageFor(action.Command)})
 	}
+	p.addJobs(o.Jobs)
 	var charted []string
 	for _, consumer := range o.Consumers {
 		p.add(consumer)
