@@ -13,8 +13,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/framing"
+	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/retry"
 	"github.com/onceward/onceward/schemaregistry/internal/format"
 )
