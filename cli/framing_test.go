@@ -61,3 +61,20 @@ func TestAProtobufValueIsTheSameOnceItsSchemaHasGainedAField(t *testing.T) {
 	const same, other = "DUPLICATE_SKIPPED", "IDENTITY_CONFLICT"
 	Equal(t, s.Strings("SELECT disposition::text FROM onceward.deliveries ORDER BY record_offset"), []string{"NEW", same, same, other, other, other, other})
 }
+
+func TestTheSameBytesUnderAnotherSchemaInTheHeaderAreCompared(t *testing.T) {
+	t.Parallel()
+	s, registry := newRegistrySite(t, `identity: {request_id: "field:id", revision: none}, operation: bill`)
+	const schema = `{"type": "record", "name": "R", "doc": "%d", "fields": [{"name": "id", "type": "int"}, {"name": %q, "type": "int"}]}`
+	for i, name := range []string{"cents", "cents", "euros"} {
+		registry.Set(fmt.Sprint("/schemas/ids/", 200+i), captured.Answer{Schema: fmt.Sprintf(schema, i, name)})
+		s.Produce(&kgo.Record{Topic: s.topic, Value: []byte{2, 10}, Headers: schemaIn("__value_schema_id", byte(200+i))})
+	}
+	s.Produce(&kgo.Record{Topic: s.topic, Value: []byte{4, 10}, Headers: []kgo.RecordHeader{{Key: "__value_schema_id", Value: []byte("7")}}})
+	Equal(t, s.fields("counts", "consume", "--drain"), []string{`{"DUPLICATE_SKIPPED":1,"IDENTITY_CONFLICT":1,"INVALID":1,"NEW":1}`})
+
+	// The header is about the bytes that a correction replaces.
+	invalid := s.Strings("SELECT id::text FROM onceward.reviews WHERE kind = 'invalid'")[0]
+	s.ok("review", "retry", invalid, "--payload", WriteFile(t, `{"id": 2, "cents": 5}`), "--note", "mended")
+	Equal(t, s.Strings("SELECT key FROM seen ORDER BY key"), []string{"1|0|bill", "2|0|bill"})
+}

@@ -74,7 +74,7 @@ func (r *Registry) decodePayload(ctx context.Context, record event.Record, optio
 	if err == nil {
 		json, err = r.decode(ctx, id, data, options)
 	}
-	// This comes last, since a corrected payload keeps a header that names the schema of the old one.
+	// This comes last, since a program that turns a value into JSON may leave the header that names its schema.
 	if (errors.Is(err, framing.ErrUnframed) || errors.Is(err, errMisfit)) && format.IsJSONObject(payload) {
 		return payload, nil
 	}

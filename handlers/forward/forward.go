@@ -6,6 +6,7 @@
 package forward
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/framing"
 	"github.com/onceward/onceward/internal/base/wire"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/outbox"
@@ -36,7 +38,11 @@ func (h Handler) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (string
 		Topic: h.Topic, RequestID: work.Key.RequestID, Revision: work.Key.Revision, Operation: work.Key.Operation,
 		ID: work.EventID, Type: work.Type, Payload: wire.Body(work.Record), RecordKey: work.Record.Key,
 	}
-	for _, header := range work.Record.Headers {
+	headers := work.Record.Headers
+	if !bytes.Equal(e.Payload, work.Record.Value) {
+		headers = framing.ForJSON(headers)
+	}
+	for _, header := range headers {
 		switch value := string(header.Value); header.Name {
 		case event.HeaderType:
 			e.Type = value

@@ -3,10 +3,12 @@ package admin
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/base/framing"
 	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
@@ -69,7 +71,8 @@ func (o Operator) Amend(ctx context.Context, reviewID int64, payload []byte, m M
 	if err != nil {
 		return ruling, err
 	}
-	record.Value, record.Position = payload, review.Position
+	record = corrected(record, payload)
+	record.Position = review.Position
 	with, err := o.Consumers[review.Consumer].ReadFor(ctx, *review.Key, record)
 	if err != nil {
 		return ruling, err
@@ -81,6 +84,14 @@ func (o Operator) Amend(ctx context.Context, reviewID int64, payload []byte, m M
 	return entry.Ruling{State: entry.Pending, Caveat: fmt.Sprintf("run %d has the corrected payload", mended[0].Run)}, nil
 }
 
+func corrected(record event.Record, payload []byte) event.Record {
+	record.Value = payload
+	if json.Valid(payload) {
+		record.Headers = framing.ForJSON(record.Headers)
+	}
+	return record
+}
+
 // amendInvalid leaves the original in its review.
 func (o Operator) amendInvalid(ctx context.Context, review ledger.Review, payload []byte, m Mending) (entry.Ruling, error) {
 	if review.Removed != "" && review.Removed != entry.Oversize {
@@ -90,7 +101,7 @@ func (o Operator) amendInvalid(ctx context.Context, review ledger.Review, payloa
 	if err = cmp.Or(needNote(m.Note, m.DryRun), err); err != nil {
 		return entry.Ruling{}, err
 	}
-	record.Value = payload
+	record = corrected(record, payload)
 	// A redrive first files the review under the request that the record names. A correction that is refused must not.
 	ruling, err := o.redriveAmended(ctx, held{review, record}, m.Note, true)
 	if err != nil || m.DryRun {

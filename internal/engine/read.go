@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/onceward/onceward/event"
-	"github.com/onceward/onceward/internal/base/canon"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/entry"
 )
@@ -69,7 +68,7 @@ func (c *Consumer) ReadFor(ctx context.Context, key event.Key, record event.Reco
 func (c *Consumer) read(ctx context.Context, record event.Record, given *event.Key) (*entry.Delivery, error) {
 	record.Decoded = nil
 	d := &entry.Delivery{
-		Arrival: entry.Arrival{Record: record}, Digest: canon.Raw(record.Value).Digest(), Form: c.form, Keep: c.store.Keep, Oversize: len(record.Value) > MaxPayloadBytes,
+		Arrival: entry.Arrival{Record: record}, Digest: c.digestOf(record), Form: c.form, Keep: c.store.Keep, Oversize: len(record.Value) > MaxPayloadBytes,
 	}
 	tombstone := record.Value == nil && given == nil
 	if tombstone && (c.settings.Tombstones == IgnoreTombstones || c.changes != nil) {

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
@@ -9,6 +11,18 @@ import (
 )
 
 // This file has what a record's schema means for telling a duplicate from a conflict.
+
+// digestOf identifies a record's own bytes, with the schema by which a decoder reads them.
+func (c *Consumer) digestOf(record event.Record) canon.Digest {
+	digest := canon.Raw(record.Value).Digest()
+	if c.settings.Decode == nil || record.Value == nil {
+		return digest
+	}
+	if schema := record.Headers.Get(framing.ValueHeader); schema != "" {
+		return sha256.Sum256(fmt.Appendf(nil, "schema %x %x", schema, digest))
+	}
+	return digest
+}
 
 // wholeForm leaves out no field, since one that a consumer's rules drop may have taken another's bytes.
 var wholeForm, _ = canon.Compile(canon.Rules{})

@@ -62,6 +62,11 @@ func cutNumber(data []byte) (ID, []byte, error) {
 	return ID{"ids", strconv.FormatUint(uint64(binary.BigEndian.Uint32(data[1:])), 10)}, data[5:], nil
 }
 
+// ForJSON returns a record's headers for a value that JSON has replaced. A reader would take that for the schema's own bytes.
+func ForJSON(headers event.Headers) event.Headers {
+	return slices.DeleteFunc(slices.Clone(headers), func(h event.Header) bool { return h.Name == ValueHeader })
+}
+
 // IsLikely reports whether a serializer seems to have written the data. Unlike [Cut] it passes over
 // ids of four whole bytes, which no registry has reached, and which text in UTF-16 begins with.
 func IsLikely(data []byte, headers event.Headers, header string) bool {
