@@ -70,6 +70,9 @@ type Step struct {
 	Retry *retry.Policy
 	// Dependency rations calls to the step's system. By default each step has its own.
 	Dependency *Dependency
+	// Fenced keeps the first release from the consumer's work, for good. A ready handler sets it if
+	// that release would make its call, or read its reply, in another way.
+	Fenced bool
 }
 
 // Call is what a step's functions are given:
@@ -126,7 +129,7 @@ func (e Effect) prepare(consumer inbox.Consumer) (prepared engine.Effect, err er
 		twice := step.Retry
 		twice.Attempts = entry.UndoAttempts
 		step.CompensateRetry = cmp.Or(s.CompensateRetry, &twice).WithDefaults()
-		prepared.Awaits = prepared.Awaits || s.Await != 0
+		prepared.Awaits, prepared.Fenced = prepared.Awaits || s.Await != 0, prepared.Fenced || s.Fenced
 		step.Lease = cmp.Or(e.Lease, step.Retry.Timeout+5*time.Second)
 		code := engine.StepCode{Do: s.Do, Lookup: s.Lookup, Compensate: s.Compensate, Gate: cmp.Or(s.Dependency, NewDependency(retry.Limits{})).gate}
 		if code.Gate == nil {

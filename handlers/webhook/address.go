@@ -37,9 +37,12 @@ func (h *hook) parseAddresses() (err error) {
 
 // asFirstReleased reports a webhook that has no method, and no placeholder but its lookup's {key}. As in the
 // first release, other braces in its URLs are sent as they are, and its lookup is sent for any key.
-func (h *hook) asFirstReleased() bool {
+func (h *hook) asFirstReleased() bool { return h.Method == "" && !h.hasNewPlaceholder() }
+
+// hasNewPlaceholder reports one that the first release would send as it is.
+func (h *hook) hasNewPlaceholder() bool {
 	namesEntry := func(t urltemplate.Template) bool { return t.Has(urltemplate.RequestID) || t.Has(urltemplate.Revision) }
-	return h.Method == "" && !h.address.Has(urltemplate.Key) && !namesEntry(h.address) && !namesEntry(h.lookupAddress)
+	return h.address.Has(urltemplate.Key) || namesEntry(h.address) || namesEntry(h.lookupAddress)
 }
 
 func (h *hook) refuseUnknown(setting string, t urltemplate.Template) error {

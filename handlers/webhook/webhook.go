@@ -110,6 +110,7 @@ func New(cfg Config) (step recovery.Step, err error) {
 	if err := cmp.Or(h.parseAddresses(), h.parseConditions(), h.validate(), h.trySecrets()); err != nil {
 		return step, err
 	}
+	step.Fenced = h.method != http.MethodPost || h.hasNewPlaceholder() || h.succeeded.isSet() || h.rejected.isSet() || h.lookupSucceeded.isSet()
 	if step.Do = h.call; h.LookupURL != "" {
 		step.Lookup = h.lookUp
 	}

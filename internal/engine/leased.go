@@ -26,6 +26,8 @@ type Effect struct {
 	Finish Finish
 	// Awaits says that a step is declared to wait for a signal.
 	Awaits bool
+	// Fenced says that the first release would get a step's call wrong.
+	Fenced bool
 }
 
 // StepCode is a step's functions, and what rations the calls to its destination.
@@ -62,6 +64,9 @@ func NewLeased(pool *pgxpool.Pool, s Settings, effect Effect, cfg Config) (*Leas
 	}
 	if effect.Awaits {
 		c.store.Features = append(c.store.Features, entry.FeatureAwait)
+	}
+	if effect.Fenced {
+		c.store.Features = append(c.store.Features, entry.FeatureCall)
 	}
 	c.executor, c.store.Outside = x, true
 	return x, nil
