@@ -31,6 +31,7 @@ type File struct {
 	Consumers   []Consumer `yaml:"consumers"`
 
 	SchemaRegistry *SchemaRegistry `yaml:"schema_registry"`
+	Notify         *Notify         `yaml:"notify"`
 
 	Grace       time.Duration `yaml:"grace"`
 	IsolateGaps bool          `yaml:"isolate_gaps"`
