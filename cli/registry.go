@@ -7,7 +7,13 @@ import (
 	"github.com/onceward/onceward/schemaregistry"
 )
 
-func loadConfig(path string) (config.File, error) { return config.Load(path, openRegistry) }
+func loadConfig(path string) (config.File, error) {
+	file, err := config.Load(path, openRegistry)
+	if err != nil {
+		return file, err
+	}
+	return file, openNotifier(path, file.Notify)
+}
 
 func openRegistry(r config.SchemaRegistry, secure *tls.Config) (config.Decoders, error) {
 	registry, err := schemaregistry.New(schemaregistry.Config{URL: r.URL, Username: r.Username, Password: r.Password, TLS: secure, Timeout: r.Timeout})

@@ -54,7 +54,7 @@ func (p *Program) app(ctx context.Context, d duties) (*onceward.App, error) {
 	}
 	app := onceward.New(pool, transport, onceward.Config{
 		Schema: s.Schema, Version: s.Version, Logger: p.Log, RelayElsewhere: !d.relay, Relay: s.Relay.Settings(),
-		Grace: s.Grace, IsolateGaps: s.IsolateGaps, StallAfter: s.StallAfter,
+		Grace: s.Grace, IsolateGaps: s.IsolateGaps, StallAfter: s.StallAfter, Notify: notifierOf(s),
 	})
 	if app, err = p.staff(ctx, app, pool, s, d); err != nil {
 		return nil, err

@@ -131,6 +131,7 @@ func (p *Program) root() *cobra.Command {
 			append(p.decideCommands(), p.reviewAcceptCommand(), p.reviewListCommand(), p.reviewShowCommand(), p.reviewSummaryCommand(), p.reviewTakeCommand())...),
 		group("outbox", "See and settle events that the broker refused or that wait for their time, and send published ones again",
 			p.outboxListCommand(), p.outboxCancelCommand(), p.outboxRetryCommand(), p.outboxDiscardCommand(), p.outboxRepublishCommand()),
+		group("notify", "Try the webhook that tells a person what waits", p.notifyTestCommand()),
 		group("job", "Retire a job of verify or compare", p.jobRetireCommand()),
 		p.reconcileCommand(), p.restoredCommand(), p.pauseCommand(), p.resumeCommand(),
 		p.replayCommand(), p.verifyCommand(), p.statusCommand(), p.pruneCommand(), p.eraseCommand(), p.versionCommand())

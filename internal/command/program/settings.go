@@ -43,7 +43,7 @@ func (p *Program) Settings() (config.File, error) {
 	if err := cmp.Or(pg.Schema(s.Schema).Validate(), config.ValidateDriver(s.Kafka.Driver)); err != nil {
 		return s, UsageError{err}
 	}
-	return s, nil
+	return s, checkNotifier(s)
 }
 
 // Connect returns a pool that has answered. It lasts until the command ends.
