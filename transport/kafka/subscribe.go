@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -16,6 +17,8 @@ import (
 	"github.com/onceward/onceward/transport/internal/kafkarules"
 )
 
+const commitPause = 100 * time.Millisecond
+
 // Subscribe implements inbox.Source.
 func (t *Transport) Subscribe(ctx context.Context, s inbox.Subscription, deliver func([]event.Record) error) error {
 	// The client outlives ctx, to commit the last batch and leave the group.
@@ -23,6 +26,15 @@ func (t *Transport) Subscribe(ctx context.Context, s inbox.Subscription, deliver
 	defer kill()
 	polling, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
+	committed := func(err error) {
+		switch {
+		case !matters(err):
+		case polling.Err() != nil:
+			t.cfg.Logger.WarnContext(life, "the last offsets were not committed, so some records will come again", "group", s.Group, "error", err)
+		default:
+			fail(fmt.Errorf("committing the offsets of group %s: %w", s.Group, err))
+		}
+	}
 	// This client never connects. It only shows what the user's options make of decompression.
 	plain, err := t.newClient()
 	if err != nil {
@@ -41,13 +53,8 @@ func (t *Transport) Subscribe(ctx context.Context, s inbox.Subscription, deliver
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		// Only delivered records are marked. They are committed meanwhile, and before a rebalance.
 		kgo.AutoCommitMarks(),
-		kgo.AutoCommitInterval(100*time.Millisecond),
 		kgo.AutoCommitCallback(func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, answer *kmsg.OffsetCommitResponse, err error) {
-			if err = commitFailure(answer, err); err != nil && polling.Err() != nil {
-				t.cfg.Logger.WarnContext(life, "the last offsets were not committed, so some records will come again", "group", s.Group, "error", err)
-			} else if err != nil {
-				fail(fmt.Errorf("committing the offsets of group %s: %w", s.Group, err))
-			}
+			committed(commitFailure(answer, err))
 		}),
 		kgo.BlockRebalanceOnPoll(),
 		kgo.AdjustFetchOffsetsFn(func(_ context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
@@ -64,8 +71,18 @@ func (t *Transport) Subscribe(ctx context.Context, s inbox.Subscription, deliver
 	if err != nil {
 		return err
 	}
+	// The client's own timer does not wait for its last commit. With a slow broker its commits would
+	// queue without end, and it cannot join its group again until all of them are sent.
+	var committing sync.WaitGroup
+	committing.Go(func() {
+		for loop.Sleep(polling, commitPause) {
+			committed(client.CommitMarkedOffsets(life))
+		}
+	})
 	defer func() {
 		defer time.AfterFunc(kafkarules.CloseTimeout, kill).Stop()
+		fail(nil)
+		committing.Wait()
 		client.CloseAllowingRebalance()
 	}()
 
@@ -78,23 +95,25 @@ func (t *Transport) Subscribe(ctx context.Context, s inbox.Subscription, deliver
 	return loop.UnlessStopped(ctx, context.Cause(polling))
 }
 
-// commitFailure leaves out a lost membership: the partitions' next owner reads the records again,
-// and finds duplicates. It also leaves out a coordinator that is not ready, which the next commit may find.
+// commitFailure returns the first of a commit's errors that matters.
 func commitFailure(answer *kmsg.OffsetCommitResponse, err error) error {
-	errs := []error{err}
-	if err == nil {
-		for _, topic := range answer.Topics {
-			for _, partition := range topic.Partitions {
-				errs = append(errs, kerr.ErrorForCode(partition.ErrorCode))
+	if err != nil {
+		return err
+	}
+	for _, topic := range answer.Topics {
+		for _, partition := range topic.Partitions {
+			if err := kerr.ErrorForCode(partition.ErrorCode); matters(err) {
+				return err
 			}
 		}
 	}
-	for _, err := range errs {
-		if err != nil && !lostMembership(err) && !noCoordinator(err) && !errors.Is(err, context.Canceled) {
-			return err
-		}
-	}
 	return nil
+}
+
+// matters leaves out a lost membership: the partitions' next owner reads the records again, and finds
+// duplicates. It also leaves out a coordinator that is not ready, which the next commit may find.
+func matters(err error) bool {
+	return err != nil && !lostMembership(err) && !noCoordinator(err) && !errors.Is(err, context.Canceled)
 }
 
 func lostMembership(err error) bool {
