@@ -65,8 +65,10 @@ func crowdedDesk(t *testing.T, n int) *desk {
 	return watchedDesk(t, db, nil)
 }
 
-// rowsRead counts what a page reads of the tables and their indexes. A session reports that as it ends.
-func (d *desk) rowsRead(page string) int {
+func (d *desk) rowsRead(page string) int { return d.rowsReadBy(func() { d.get(page) }) }
+
+// rowsReadBy counts what the console reads of the tables and their indexes. A session reports that as it ends.
+func (d *desk) rowsReadBy(use func()) int {
 	d.t.Helper()
 	total := func() int {
 		d.app.Operator("").Pool.Reset()
@@ -76,7 +78,7 @@ func (d *desk) rowsRead(page string) int {
 		return d.Int("SELECT sum(pg_stat_get_tuples_returned(oid)) FROM pg_class WHERE relnamespace = 'onceward'::regnamespace")
 	}
 	before := total()
-	d.get(page)
+	use()
 	return total() - before
 }
 
@@ -88,6 +90,7 @@ func TestAPageReadsNoMoreThanItsJobNeeds(t *testing.T) {
 	for page, most := range map[string]int{
 		"/": linear, "/?range=30d": linear, "/reviews": linear, "/entries": linear, "/entries?only=unknown": linear, "/entries?only=overdue": linear,
 		"/search?q=rejected": linear, entryAddress("billing", key("rejected", 7)): linear,
+		"/group?id=7": linear, "/search?q=nothing": linear, "/mend?do=cancel&consumer=billing&key=R7%7C1%7Cpay": flat,
 		"/reviews?after=1": flat, "/review?id=7": flat, "/outbox?discarded=1": flat,
 		"/search?q=R7": flat, "/search?q=queued": flat,
 		entryAddress("billing", key("R7", 1)): flat, entryAddress("billing", key("queued", 7)): flat,
@@ -97,5 +100,18 @@ func TestAPageReadsNoMoreThanItsJobNeeds(t *testing.T) {
 		if few == 0 || few > 20*1000 || many > most*few {
 			t.Errorf("%s read %d rows, and %d with ten times the work", page, few, many)
 		}
+	}
+
+	// A decision reads its own reviews, however many others are open.
+	const group = 100
+	large.failEntries("order", group, "'no rate'")
+	page := large.preview(10_001, "retry")
+	read := large.rowsReadBy(func() {
+		large.post(page, "choice", "start", "note", "mended").is(http.StatusSeeOther)
+		large.ended(page).says("Decided 100 of 100")
+	})
+	t.Logf("a decision for %d reviews read %d rows", group, read)
+	if read < group || read > 20*group {
+		t.Errorf("a decision for %d reviews read %d rows", group, read)
 	}
 }

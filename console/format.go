@@ -13,6 +13,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/ledger"
+	"github.com/onceward/onceward/replay"
 	"github.com/onceward/onceward/retry"
 )
 
@@ -93,6 +94,9 @@ var tones = map[string]string{
 	string(ledger.IdentityConflict): "warn", string(ledger.ReviewConflict): "warn", string(ledger.NeedsReview): "warn", string(ledger.Blocked): "warn",
 
 	string(ledger.NeedsReconciliation): "doubt", string(ledger.ReviewUnknown): "doubt", string(retry.MaybeCommitted): "doubt",
+
+	string(replay.StagePublished): "good", string(replay.StageUnsent): "busy", string(replay.StageDelayed): "busy",
+	string(replay.StageUnseen): "warn", string(replay.StageRefused): "bad", string(replay.StageDiscarded): "bad",
 
 	string(ledger.Invalid): "bad", string(ledger.ReviewInvalid): "bad", string(ledger.ReviewFailed): "bad",
 	string(ledger.ReviewGap): "bad", string(ledger.ReviewLate): "bad", string(ledger.Failed): "bad",

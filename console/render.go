@@ -26,7 +26,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"style": func() template.CSS { return template.CSS(style) },
 		"show":  show, "brief": brief, "number": number, "size": size, "span": span, "ago": ago, "moment": moment,
 		"link": link, "entryLink": entryLink, "reviewLink": reviewLink, "tone": tone,
-		"groupLink": groupLink, "groupChoices": groupChoices, "reviews": reviews,
+		"groupLink": groupLink, "groupChoices": groupChoices, "reviews": reviews, "sentence": sentence,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
 

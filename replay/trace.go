@@ -67,7 +67,29 @@ type Journey struct {
 
 // Trace reads what the producer's outbox and published log, and every consumer in own, hold of a request.
 // outbox defaults to own. It needs no broker and no handler, shows no payload, and changes nothing.
-func Trace(ctx context.Context, own, outbox Database, requestID string) (j Journey, err error) {
+func Trace(ctx context.Context, own, outbox Database, requestID string) (Journey, error) {
+	return trace(ctx, own, outbox, requestID, 0)
+}
+
+// TraceRecent is [Trace] for one database, and reads only so many of the discarded events, newest first.
+// No index has their requests, so [Trace] reads them all.
+func TraceRecent(ctx context.Context, own Database, requestID string, discards int) (Journey, error) {
+	if discards < 1 {
+		return Journey{}, mistake("a trace reads at least one discarded event")
+	}
+	j, err := trace(ctx, own, Database{}, requestID, discards)
+	if err != nil {
+		return j, err
+	}
+	more, err := own.log().HasMoreDiscards(ctx, discards)
+	if more {
+		j.Unchecked = append(j.Unchecked, fmt.Sprintf("events that were discarded before the latest %d", discards))
+	}
+	return j, err
+}
+
+// trace reads every discarded event if discards is 0.
+func trace(ctx context.Context, own, outbox Database, requestID string, discards int) (j Journey, err error) {
 	if outbox.Pool == nil {
 		outbox = Database{own.Pool, cmp.Or(outbox.Schema, own.Schema)}
 	}
@@ -84,7 +106,7 @@ func Trace(ctx context.Context, own, outbox Database, requestID string) (j Journ
 	if lacks := coverage.Lacks(time.Time{}); lacks != "" {
 		j.Unchecked = append(j.Unchecked, lacks)
 	}
-	happenings, err := outbox.log().Happenings(ctx, requestID)
+	happenings, err := outbox.log().Happenings(ctx, requestID, discards)
 	if err != nil {
 		return j, err
 	}

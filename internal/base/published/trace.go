@@ -35,7 +35,9 @@ const selectHappenings = `
 		UNION ALL
 		SELECT id, topic, event_id, revision, operation, enqueued_at, NULL, 'discarded', discarded_at,
 			'', NULL, NULL, NULL, coalesce(refusal, ''), discarded_by, note, false
-		FROM onceward.discards WHERE request_id = $1
+		FROM (
+			SELECT * FROM onceward.discards WHERE $2::int = 0
+			UNION ALL (SELECT * FROM onceward.discards ORDER BY id DESC LIMIT $2)) d WHERE request_id = $1
 		UNION ALL
 		SELECT id, topic, event_id, revision, operation, enqueued_at, republication, 'published', published_at,
 			topic_id, record_partition, record_offset, NULL, '', '', '', erased
@@ -49,7 +51,8 @@ const selectHappenings = `
 	ORDER BY h.at, e.id, h.n`
 
 // Happenings lists what became of a request's events at their producer, oldest first.
-func (l Log) Happenings(ctx context.Context, requestID string) ([]Happening, error) {
+// Unless discards is 0, it reads only so many of the discarded events, newest first.
+func (l Log) Happenings(ctx context.Context, requestID string, discards int) ([]Happening, error) {
 	return collect(ctx, l, l.Pool, func(row pgx.CollectableRow) (h Happening, _ error) {
 		var (
 			s         storedSending
@@ -59,5 +62,11 @@ func (l Log) Happenings(ctx context.Context, requestID string) ([]Happening, err
 			&notBefore, &h.Reason, &h.By, &h.Note, &h.Erased)
 		h.Sending, h.NotBefore = s.sending(), notBefore.Time
 		return h, err
-	}, selectHappenings, requestID)
+	}, selectHappenings, requestID, discards)
+}
+
+// HasMoreDiscards reports whether more than n discarded events are on record.
+func (l Log) HasMoreDiscards(ctx context.Context, n int) (bool, error) {
+	beyond, err := collect(ctx, l, l.Pool, pgx.RowTo[int64], `SELECT id FROM onceward.discards ORDER BY id DESC OFFSET $1 LIMIT 1`, n)
+	return len(beyond) > 0, err
 }
