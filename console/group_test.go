@@ -74,6 +74,15 @@ func TestAGroupSaysWhatWasLeftAndWhy(t *testing.T) {
 	d.post(page, "choice", "start", "note", "mended").is(http.StatusSeeOther)
 	d.ended(page).says("Decided 2 of 3", "1 left open", "What was left open, and why", "its entry is not in review. #2")
 	Equal(t, d.open(), 1)
+
+	d.invalid(`{"n": 1}`)
+	d.invalid(`{"n": 2}`)
+	hopeless := d.preview(4, "retry")
+	Equal(t, d.get(hopeless).says("would decide 0 of 2", "2 That is not allowed: it is still invalid").choices(), nil)
+	d.post(hopeless, "choice", "start", "note", "x").is(http.StatusConflict)
+	page = d.preview(4, "dismiss")
+	d.post(page, "choice", "start", "note", "test records").is(http.StatusSeeOther)
+	d.ended(page).says("Decided 2 of 2", "No entry changes 2")
 }
 
 func TestAGroupNeverIncludesAnUnknownWrite(t *testing.T) {

@@ -62,7 +62,15 @@ func TestARedoOfAnOutsideEffectIsConfirmedAndOrderedOnce(t *testing.T) {
 	Equal(t, page.asks(), []string{"confirm"})
 	d.post(redo, page.with("note", "lost at the bank")...).is(http.StatusUnprocessableEntity).says("it would make a new call to another system")
 	confirmed := page.with("note", "lost at the bank", "confirm", "1")
-	d.change(redo, confirmed...).says("will run again, as run 2")
+	release := d.blockWrites()
+	first := d.sendAside(d.request(redo, confirmed...))
+	d.AwaitBlocked(1)
+	// The rival is refused at once, and then waits for the preview on its own page.
+	rival := d.sendAside(d.request(redo, page.with("note", "me too", "confirm", "1")...))
+	d.AwaitBlocked(2)
+	release()
+	Receive(t, first).is(http.StatusSeeOther)
+	Receive(t, rival).is(http.StatusConflict).says("Somebody else is mending it", "me too")
 	d.drain()
 	Equal(t, calls.Load(), 2)
 

@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/console"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
@@ -176,12 +177,29 @@ func TestEveryPageFitsItsScreenInLightAndDark(t *testing.T) {
 			('UNFINISHED', CASE WHEN i BETWEEN 24 AND 31 THEN 9 WHEN i BETWEEN 12 AND 23 THEN -6 ELSE 0 END),
 			('RECORDED', 450 + 130 * sin(i / 7.0) + i * 37 % 60 + i * 13 % 35)) m (measure, n)`)
 
-	b := newBrowser(t, d)
+	d.addPayouts(true)
+	d.submit("payouts", key("O-7802", 1), `{}`)
+	d.drain()
+	d.Do(`SELECT onceward.enqueue('orders', 'O-7802', 3, 'pay', '{}'::text)`)
+	d.failEntries("O-79", 30, `'ERROR: relation "tax_rates" does not exist (SQLSTATE 42P01)'`)
+	group := strings.Replace(d.newest(), "review", "group", 1)
+	d.Do(`UPDATE onceward.entries SET state = 'PENDING' WHERE request_id = 'O-79-7'`)
+	preview := d.post(group, "choice", "retry").Header().Get("Location")[1:]
+	d.ended(preview)
+	mend := func(name, consumer string, k onceward.Key) string {
+		return strings.Replace(entryAddress(consumer, k), "entry?", "mend?do="+name+"&", 1)
+	}
+
+	d.recordRuns("verify", "clean", 5, 3, `[]`)
+	d.recordRuns("compare", "findings", 5, 0, `[{"kind": "differs", "request_id": "O-7741", "revision": 1, "operation": "pay", "place": "line 212"},
+		{"kind": "only_in_statement", "place": "line 3051"}]`)
+
 	backgrounds := map[string]bool{}
 	for _, screen := range []struct {
 		scheme string
 		width  int64
 	}{{"light", 1200}, {"dark", 1200}, {"light", 360}} {
+		b := newBrowser(t, d)
 		b.do(chromedp.EmulateViewport(screen.width, 600))
 		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
@@ -191,6 +209,10 @@ func TestEveryPageFitsItsScreenInLightAndDark(t *testing.T) {
 			"overview": "/", "queue": "/reviews", "conflict": conflict, "unknown": unknown, "entries": "/entries",
 			"entry": entryAddress("charges", key("O-7802", 1)), "search": "/search?q=O-7802", "outbox": "/outbox",
 			"discard": "/discard?id=3", "unsettled": unsettled, "subtle": subtle,
+			"group": group, "unknown-group": strings.Replace(unknown, "review", "group", 1), "preview": preview, "not-found": "/search?q=O-1|1|pay",
+			"accept": "/mend?do=accept&id=1", "correct": "/mend?do=correct&id=3", "failed": "/review?id=3", "awaiting": entryAddress("payouts", key("O-7802", 1)),
+			"signal": mend("signal", "payouts", key("O-7802", 1)), "cancel": mend("cancel", "payouts", key("O-7802", 1)),
+			"refused-redo": mend("redo", "charges", key("O-7802", 1)), "long-redo": mend("redo", "billing", key(long, 1)), "long-search": "/search?q=" + long,
 			"long-review": wide, "long-entry": entryAddress("billing", key(long, 1)), "long-queue": "/reviews?closed=1",
 		} {
 			name = fmt.Sprintf("%s-%s-%d", name, screen.scheme, screen.width)
