@@ -30,8 +30,8 @@ func (p full) consoleCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "console",
-		Short: "Serve the web console: the overview, reviews and their decisions, and each key's timeline",
-		Long: `Serve the web console: the overview, reviews and their decisions, and each key's timeline.
+		Short: "Serve the web console: the overview, decisions and mends, and each request's trace",
+		Long: `Serve the web console: the overview, decisions and mends, and each request's trace.
 
 It needs only the database. With brokers it shows lag too. Without a token it answers only this
 machine. Any other address needs one, from ` + consoleTokenVar + ` or --token-file, and
