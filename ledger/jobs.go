@@ -95,8 +95,9 @@ type storedRun struct {
 	readAt time.Time
 }
 
-func scanJobRun(row pgx.CollectableRow) (s storedRun, err error) {
+func scanJobRun(row pgx.CollectableRow) (*storedRun, error) {
 	var (
+		s            storedRun
 		since, until pgtype.Timestamptz
 		sample       []struct {
 			Kind, Place, Operation string
@@ -104,7 +105,7 @@ func scanJobRun(row pgx.CollectableRow) (s storedRun, err error) {
 			Revision               int64
 		}
 	)
-	err = row.Scan(&s.job.ID, &s.job.Consumer, &s.job.Command, &s.job.Scope, &s.run.StartedAt, &s.run.FinishedAt, &since, &until,
+	err := row.Scan(&s.job.ID, &s.job.Consumer, &s.job.Command, &s.job.Scope, &s.run.StartedAt, &s.run.FinishedAt, &since, &until,
 		&s.run.Verdict, &s.run.Checked, &s.run.Counts, &sample, &s.stands, &s.readAt)
 	s.run.Since, s.run.Until = since.Time, until.Time
 	for _, f := range sample {
@@ -114,7 +115,7 @@ func scanJobRun(row pgx.CollectableRow) (s storedRun, err error) {
 		}
 		s.run.Sample = append(s.run.Sample, finding)
 	}
-	return s, err
+	return &s, err
 }
 
 // Jobs returns the jobs that have run and were not retired, by consumer. A run is missing if its role could not write.

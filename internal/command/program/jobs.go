@@ -2,7 +2,6 @@ package program
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,15 +15,15 @@ import (
 )
 
 type jobView struct {
-	ID           string       `json:"id"`
-	Consumer     string       `json:"consumer"`
-	Command      string       `json:"command"`
-	Scope        []string     `json:"scope"`
-	EverySeconds *float64     `json:"every_seconds"`
-	Stopped      bool         `json:"stopped"`
-	Findings     int          `json:"findings"`
-	Last         jobRunView   `json:"last"`
-	Standing     []jobRunView `json:"standing"`
+	ID           string        `json:"id"`
+	Consumer     string        `json:"consumer"`
+	Command      string        `json:"command"`
+	Scope        []string      `json:"scope"`
+	EverySeconds *float64      `json:"every_seconds"`
+	Stopped      bool          `json:"stopped"`
+	Findings     int           `json:"findings"`
+	Last         *jobRunView   `json:"last"`
+	Standing     []*jobRunView `json:"standing"`
 }
 
 type jobRunView struct {
@@ -44,28 +43,32 @@ type jobFindingView struct {
 	Place *string `json:"place"`
 }
 
-func viewJob(j *ledger.Job) jobView {
-	return jobView{j.ID, j.Consumer, j.Command, j.Scope, orNull(j.Every.Seconds()), j.Stopped, j.Findings(), viewJobRun(&j.Last), pg.Column(j.Standing, viewJobRun)}
+func viewJob(j *ledger.Job) *jobView {
+	v := &jobView{j.ID, j.Consumer, j.Command, j.Scope, orNull(j.Every.Seconds()), j.Stopped, j.Findings(), viewJobRun(&j.Last), []*jobRunView{}}
+	for i := range j.Standing {
+		v.Standing = append(v.Standing, viewJobRun(&j.Standing[i]))
+	}
+	return v
 }
 
-func viewJobRun(r *ledger.JobRun) jobRunView {
+func viewJobRun(r *ledger.JobRun) *jobRunView {
 	sample := []jobFindingView{}
 	for _, f := range r.Sample {
 		sample = append(sample, jobFindingView{f.Kind, viewKey(f.Key), orNull(f.Place)})
 	}
-	return jobRunView{r.StartedAt.UTC(), r.FinishedAt.UTC(), timeOrNull(r.Since), timeOrNull(r.Until), r.Verdict, r.Checked, r.Counts, sample}
+	return &jobRunView{r.StartedAt.UTC(), r.FinishedAt.UTC(), timeOrNull(r.Since), timeOrNull(r.Until), r.Verdict, r.Checked, r.Counts, sample}
 }
 
-func (jobView) columns() []string {
+func (*jobView) columns() []string {
 	return []string{"JOB", "CONSUMER", "COMMAND", "SCOPE", "LAST_RUN", "VERDICT", "FINDINGS", "NOTE"}
 }
 
-func (j jobView) cells() []string {
+func (j *jobView) cells() []string {
 	return []string{j.ID, j.Consumer, j.Command, strings.Join(j.Scope, ", "), timeCell(&j.Last.FinishedAt), string(j.Last.Verdict), strconv.Itoa(j.Findings), j.trouble()}
 }
 
 // trouble says what the job needs of a person, or is empty.
-func (j jobView) trouble() string {
+func (j *jobView) trouble() string {
 	var notes []string
 	if j.Stopped {
 		notes = append(notes, "stopped: it ran every "+plural(int(*j.EverySeconds/3600), "hour", "hours"))
@@ -112,8 +115,13 @@ status lists the jobs and their ids. If the job runs again, it starts afresh.`,
 			if err != nil {
 				return err
 			}
-			i := slices.IndexFunc(all, func(j ledger.Job) bool { return j.ID == args[0] })
-			if i < 0 {
+			var job *ledger.Job
+			for i := range all {
+				if all[i].ID == args[0] {
+					job = &all[i]
+				}
+			}
+			if job == nil {
 				return Usagef("no job has the id %q; `onceward status` lists them", args[0])
 			}
 			if !dryRun {
@@ -121,12 +129,12 @@ status lists the jobs and their ids. If the job runs again, it starts afresh.`,
 					return err
 				}
 			}
-			return PrintResult(p, struct {
-				jobView
-				By     string `json:"decided_by"`
-				DryRun bool   `json:"dry_run"`
-			}{viewJob(&all[i]), operator.Name, dryRun},
-				Either(dryRun, "Would retire ", "Retired ")+text.Printable(jobs.Name(all[i]))+", with "+plural(all[i].Findings(), "finding", "findings")+".")
+			return PrintResult(p, &struct {
+				Job    *jobView `json:"job"`
+				By     string   `json:"decided_by"`
+				DryRun bool     `json:"dry_run"`
+			}{viewJob(job), operator.Name, dryRun},
+				Either(dryRun, "Would retire ", "Retired ")+text.Printable(jobs.Name(*job))+", with "+plural(job.Findings(), "finding", "findings")+".")
 		}),
 	}
 	changeFlags(cmd, &note, &dryRun, &by)

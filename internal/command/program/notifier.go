@@ -40,7 +40,7 @@ func (p *Program) notifyTestCommand() *cobra.Command {
 			if err := s.Notify.Notifier.Test(ctx); err != nil {
 				return err
 			}
-			return PrintResult(p, struct {
+			return PrintResult(p, &struct {
 				Accepted bool `json:"accepted"`
 			}{true}, "The webhook took the test message. Check that it shows in the channel.")
 		}),

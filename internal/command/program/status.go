@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/internal/command/advice"
 	"github.com/onceward/onceward/ledger"
@@ -26,7 +25,7 @@ type statusView struct {
 	NotChecked  []string        `json:"not_checked"`
 	Next        []advice.Action `json:"next"`
 	// Jobs have no part in Next, and so none in the exit code.
-	Jobs []jobView `json:"jobs"`
+	Jobs []*jobView `json:"jobs"`
 }
 
 type backlogView struct {
@@ -58,7 +57,10 @@ func viewStatus(o onceward.Status) statusView {
 	box := o.Outbox
 	v := statusView{
 		Outbox: backlogView{box.Due, box.Delayed, box.Refused, box.Oldest.Seconds(), box.Relays, box.DelayedEstimated}, Consumers: []standingView{},
-		ReadOnly: o.ReadOnly, NotChecked: advice.NotChecked(o), Next: advice.ForStatus(o), Jobs: pg.Column(o.Jobs, viewJob),
+		ReadOnly: o.ReadOnly, NotChecked: advice.NotChecked(o), Next: advice.ForStatus(o), Jobs: []*jobView{},
+	}
+	for i := range o.Jobs {
+		v.Jobs = append(v.Jobs, viewJob(&o.Jobs[i]))
 	}
 	if o.BrokerErr != nil {
 		v.BrokerError = new(o.BrokerErr.Error())
@@ -121,7 +123,7 @@ func (v statusView) draw(g page) {
 	}
 	switch {
 	case len(v.Next) > 0:
-	case slices.ContainsFunc(v.Jobs, func(j jobView) bool { return j.trouble() != "" }):
+	case slices.ContainsFunc(v.Jobs, func(j *jobView) bool { return j.trouble() != "" }):
 		_, _ = fmt.Fprintln(g.out, "\nSee the notes on the jobs. `job retire` forgets one that is no longer wanted.")
 	case len(v.NotChecked) > 0:
 		_, _ = fmt.Fprintln(g.out, "\nNothing was found in what was checked.")
@@ -175,7 +177,13 @@ func narrowStatus(s onceward.Status, names []string) (onceward.Status, error) {
 		}
 	}
 	s.Consumers = slices.DeleteFunc(s.Consumers, func(c onceward.ConsumerStatus) bool { return !slices.Contains(names, c.Name) })
-	s.Jobs = slices.DeleteFunc(s.Jobs, func(j ledger.Job) bool { return !slices.Contains(names, j.Consumer) })
+	all := s.Jobs
+	s.Jobs = nil
+	for _, job := range all {
+		if slices.Contains(names, job.Consumer) {
+			s.Jobs = append(s.Jobs, job)
+		}
+	}
 	if s.Unreachable || errors.Is(s.BrokerErr, onceward.ErrNoBrokers) {
 		return s, nil
 	}
