@@ -1,8 +1,10 @@
 // Package ops is the onceward command line for a service that must stay small. It has the commands,
 // flags, output and exit codes of [github.com/onceward/onceward/cli], less what is heavy to link:
 //
-//   - compare, console, consumer, demo, dev, emit, ledger import, migrate, retry and trace. They call no
-//     Go handler, so the onceward binary serves. A service can also migrate with migrations.Up.
+//   - compare, config, console, consumer, demo, dev, emit, ledger import, migrate, retry and trace. They call no
+//     Go handler, so the onceward binary serves, though its config check cannot see your Go consumers.
+//     A service can also migrate with migrations.Up.
+//   - erase with a file of ids. It takes --request-id.
 //   - The configuration's webhook handler, which runs none of your code either. A Go effect can still use package webhook.
 //   - The configuration's schema_registry. A Go consumer can still use package schemaregistry.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
@@ -24,6 +26,7 @@ import (
 	"github.com/onceward/onceward/internal/base/tracing"
 	"github.com/onceward/onceward/internal/command/config"
 	"github.com/onceward/onceward/internal/command/program"
+	"github.com/onceward/onceward/recovery"
 )
 
 // Options is the same type as [github.com/onceward/onceward/cli.Options], which describes its fields.
@@ -40,7 +43,7 @@ func Run(ctx context.Context, args []string, options Options) int {
 		absent = append(absent, p.absent("", name))
 	}
 	return p.Run(ctx, args, program.Edition{
-		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadLight, Monitor: monitor,
+		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadLight, Monitor: monitor, EraseFile: refuseFile,
 		Commands:       absent,
 		LedgerCommands: []*cobra.Command{p.absent("ledger ", "import")},
 		Drivers:        map[string]program.Driver{"franz": program.Franz},
@@ -54,6 +57,10 @@ func (p light) absent(group, name string) *cobra.Command {
 		Use: name, Short: refusal, Hidden: true, DisableFlagParsing: true, Args: cobra.ArbitraryArgs,
 		RunE: p.Action(func(context.Context, []string) error { return program.Usagef("%s", refusal) }),
 	}
+}
+
+func refuseFile(context.Context, string, program.IDFile, recovery.Erasure) error {
+	return program.Usagef("this program reads no file of ids; give --request-id, or run `onceward erase FILE`, or mount cli.Run")
 }
 
 // checkTracing refuses to drop the spans that the environment asks for.

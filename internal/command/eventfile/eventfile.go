@@ -65,7 +65,10 @@ func (o Options) read(file io.Reader, template event.Event, yield func(Line) boo
 	}
 	source, err := o.open(bufio.NewReaderSize(decoded, headBytes))
 	var line Line
-	_, line.FromTable = source.(*table)
+	switch source.(type) {
+	case *table, *idList:
+		line.FromTable = true
+	}
 	for err == nil {
 		var object []byte
 		if object, line.Number, err = source.next(); err != nil {
@@ -81,7 +84,7 @@ func (o Options) read(file io.Reader, template event.Event, yield func(Line) boo
 	if err != io.EOF { //nolint:errorlint // an error that wraps it is a file cut short
 		return err
 	}
-	if line.Event.Payload == nil {
+	if line.Event.Payload == nil && !o.OrIDs {
 		o.note("the file holds no events")
 	}
 	if decoded.Guessed() {
@@ -100,6 +103,8 @@ func (o Options) open(in *bufio.Reader) (objects, error) {
 	switch {
 	case errors.Is(missing, errNoHeader) && err != nil && !errors.Is(err, io.EOF):
 		return nil, err
+	case errors.Is(missing, errNoHeader) && o.OrIDs && o.HeaderLine == 0 && len(o.columns) == 0:
+		return o.newIDList(in, string(head)), nil
 	case missing != nil:
 		return nil, missing
 	}

@@ -23,6 +23,8 @@ type Options struct {
 	HeaderLine uint
 	// KeepHeadings leaves the names of columns as they are written, but for those of the identity.
 	KeepHeadings bool
+	// OrIDs reads a file with no header as one request id a line.
+	OrIDs bool
 	// Note is told what was assumed or passed over.
 	Note func(string)
 

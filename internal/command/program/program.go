@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net/http"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -173,6 +173,11 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
+// Group is a command that only holds others, for an edition's own.
+func Group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	return group(name, short, commands...)
+}
+
 // Action makes run a command's body, once cobra has accepted its flags and arguments.
 func (p *Program) Action(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -214,6 +219,8 @@ type Edition struct {
 	Commands, LedgerCommands []*cobra.Command
 	// LoadConfig reads the file, with the ready handlers that the edition serves.
 	LoadConfig func(path string) (config.File, error)
+	// EraseFile erases the requests that a file lists.
+	EraseFile func(ctx context.Context, by string, file IDFile, e recovery.Erasure) error
 	// Drivers holds the values of --driver that the edition serves.
 	Drivers map[string]Driver
 	// Monitor answers on --listen.
