@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [kcat, apachekafka, postgrestools, python, install, released, debezium]
+  build-tags: [kcat, apachekafka, postgrestools, python, install, released, debezium, prometheus]
 
 formatters:
   enable: [gofmt, goimports]

@@ -1,2 +1,2 @@
-// Package deploy has only tests, of the Kubernetes manifests and the alert rules beside it.
+// Package deploy has only tests, of the Kubernetes manifests, the alert rules and the dashboard beside it.
 package deploy
