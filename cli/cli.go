@@ -44,7 +44,7 @@ func Run(ctx context.Context, args []string, options Options) int {
 	return p.Run(ctx, args, program.Edition{
 		Version: version, Trace: p.exportTraces, TerminalMeter: p.barMeter, LoadConfig: loadConfig, Monitor: (*onceward.App).Monitor, EraseFile: p.eraseFile,
 		Example:        "  onceward demo\n  onceward migrate && onceward emit --topic requests events.jsonl && onceward run --drain",
-		Commands:       append(p.CommandsForAnyProgram(), p.migrateCommand(), p.demoCommand(), p.devCommand(), p.emitCommand(), p.compareCommand(), p.consoleCommand()),
+		Commands:       append(p.CommandsForAnyProgram(), p.migrateCommand(), p.demoCommand(), p.devCommand(), p.emitCommand(), p.compareCommand(), p.consoleCommand(), p.configCommand(options)),
 		LedgerCommands: []*cobra.Command{p.ledgerImportCommand()},
 		Drivers:        map[string]program.Driver{"franz": program.Franz, "watermill": newWatermill},
 	})

@@ -12,9 +12,16 @@ func openNotifier(path string, n *config.Notify) error {
 	if n == nil {
 		return nil
 	}
+	if err := newNotifier(n); err != nil {
+		return fmt.Errorf("%s: line %d: %w", path, n.Line, err)
+	}
+	return nil
+}
+
+func newNotifier(n *config.Notify) error {
 	notifier, err := notify.New(notify.Config{Webhook: n.Webhook, WebhookFile: n.WebhookFile, Every: n.Every, ConsoleURL: n.ConsoleURL, Name: n.Name})
 	if err != nil {
-		return fmt.Errorf("%s: line %d: %w", path, n.Line, err)
+		return err
 	}
 	n.Notifier = notifier
 	return nil

@@ -16,9 +16,14 @@ func loadConfig(path string) (config.File, error) {
 }
 
 func openRegistry(r config.SchemaRegistry, secure *tls.Config) (config.Decoders, error) {
+	_, decoders, err := newRegistry(r, secure)
+	return decoders, err
+}
+
+func newRegistry(r config.SchemaRegistry, secure *tls.Config) (*schemaregistry.Registry, config.Decoders, error) {
 	registry, err := schemaregistry.New(schemaregistry.Config{URL: r.URL, Username: r.Username, Password: r.Password, TLS: secure, Timeout: r.Timeout})
 	if err != nil {
-		return config.Decoders{}, err
+		return nil, config.Decoders{}, err
 	}
-	return config.Decoders{Payload: registry.Decode, Typed: registry.DecodeTyped, Key: registry.DecodeKey}, nil
+	return registry, config.Decoders{Payload: registry.Decode, Typed: registry.DecodeTyped, Key: registry.DecodeKey}, nil
 }

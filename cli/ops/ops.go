@@ -39,7 +39,7 @@ type light struct{ *program.Program }
 func Run(ctx context.Context, args []string, options Options) int {
 	p := light{program.New(options)}
 	var absent []*cobra.Command
-	for _, name := range []string{"migrate", "console", "emit", "compare", "trace", "consumer", "retry", "demo", "dev"} {
+	for _, name := range []string{"migrate", "config", "console", "emit", "compare", "trace", "consumer", "retry", "demo", "dev"} {
 		absent = append(absent, p.absent("", name))
 	}
 	return p.Run(ctx, args, program.Edition{

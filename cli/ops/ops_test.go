@@ -120,7 +120,7 @@ func TestEveryCommandIsTheSameAsInTheFullMountOrSaysWhereItIs(t *testing.T) {
 		}
 	}
 	visit("")
-	Equal(t, absent, []string{"compare", "console", "consumer", "demo", "dev", "emit", "ledger import", "migrate", "retry", "trace"})
+	Equal(t, absent, []string{"compare", "config", "console", "consumer", "demo", "dev", "emit", "ledger import", "migrate", "retry", "trace"})
 }
 
 func TestTheWatermillDriverIsRefusedWhereKafkaIsNeeded(t *testing.T) {

@@ -52,29 +52,15 @@ func (c Consumer) Register(app *onceward.App, schema string) error {
 // CheckAgainst reports a mistake that only the database can find. It only warns of one that the
 // database may yet mend, such as a table that a migration is about to make.
 func (c Consumer) CheckAgainst(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) error {
-	c.Handler.warnOfBraces(ctx, log.With("consumer", c.Name, "line", c.Line))
-	type checker interface {
-		Check(context.Context, *pgxpool.Pool) error
+	for range c.Handler.StrayBraces() {
+		log.WarnContext(ctx, BracesWarning, "consumer", c.Name, "line", c.Line)
 	}
-	handler := func(text string) (checker, error) { return sql.New(text) }
-	finisher := func(text string) (checker, error) { return sql.NewFinisher(text) }
-	for _, setting := range []struct {
-		compile       func(string) (checker, error)
-		text, warning string
-	}{
-		{handler, c.Handler.Statement, "the consumer's statement cannot run, and every event will fail until the statement or the database is mended"},
-		{handler, c.Handler.Lookup, "the consumer's lookup cannot run, and verify cannot check its effects until the lookup or the database is mended"},
-		{finisher, c.Handler.Finish.Statement, "the consumer's finish statement cannot run, and no entry will be recorded until the statement or the database is mended"},
-	} {
-		statement, absent := setting.compile(setting.text)
-		if absent != nil {
-			continue
-		}
+	for _, statement := range c.Handler.Statements() {
 		switch err := statement.Check(ctx, pool); {
 		case pg.Code(err) == syntaxError:
 			return fmt.Errorf("consumer %s, on line %d: %w", c.Name, c.Line, err)
 		case err != nil:
-			log.WarnContext(ctx, setting.warning, "consumer", c.Name, "line", c.Line, "error", errors.Unwrap(err))
+			log.WarnContext(ctx, statement.Warning, "consumer", c.Name, "line", c.Line, "error", errors.Unwrap(err))
 		}
 	}
 	return nil

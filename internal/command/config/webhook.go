@@ -1,16 +1,13 @@
 package config
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
 	"maps"
 	"strings"
 	"time"
 
 	"github.com/onceward/onceward/handlers/webhook"
 	"github.com/onceward/onceward/inbox"
-	"github.com/onceward/onceward/internal/base/urltemplate"
 	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/retry"
 )
@@ -110,13 +107,4 @@ func (w Webhook) secrets() (sources []webhook.Source) {
 		}
 	}
 	return sources
-}
-
-// warnOfBraces points to what may be a mistyped placeholder, where it cannot be refused.
-func (w Webhook) warnOfBraces(ctx context.Context, log *slog.Logger) {
-	for _, address := range []string{w.URL, w.LookupURL} {
-		if t, err := urltemplate.Parse(address); err == nil && t.Unknown() != "" {
-			log.WarnContext(ctx, "a URL of the webhook has a name in braces that is sent as it is; the placeholders are {request_id}, {key} and {revision}")
-		}
-	}
 }

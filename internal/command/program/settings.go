@@ -19,21 +19,30 @@ import (
 
 const defaultConfigFile = "onceward.yaml"
 
-// loadConfig does without the default file only if that itself is absent, and not for a file that it names.
-func (p *Program) loadConfig() (config.File, error) {
-	named := cmp.Or(p.Flags.config, os.Getenv("ONCEWARD_CONFIG"))
-	if _, err := os.Lstat(defaultConfigFile); named == "" && errors.Is(err, fs.ErrNotExist) {
-		return config.File{}, nil
-	}
-	return p.edition.LoadConfig(cmp.Or(named, defaultConfigFile))
-}
-
 // Settings returns the file with the environment, and then the flags, laid over it.
 func (p *Program) Settings() (config.File, error) {
-	s, err := p.loadConfig()
+	path, absent := p.ConfigPath()
+	if absent {
+		return p.Overlay(config.File{})
+	}
+	s, err := p.edition.LoadConfig(path)
 	if err != nil {
 		return s, UsageError{err}
 	}
+	return p.Overlay(s)
+}
+
+// ConfigPath returns the file to read. Only the default one may be absent, and not a file that it names.
+func (p *Program) ConfigPath() (path string, absent bool) {
+	if named := cmp.Or(p.Flags.config, os.Getenv("ONCEWARD_CONFIG")); named != "" {
+		return named, false
+	}
+	_, err := os.Lstat(defaultConfigFile)
+	return defaultConfigFile, errors.Is(err, fs.ErrNotExist)
+}
+
+// Overlay lays the environment, and then the flags, over a file.
+func (p *Program) Overlay(s config.File) (config.File, error) {
 	s.DatabaseURL = cmp.Or(p.Flags.databaseURL, os.Getenv("ONCEWARD_DATABASE_URL"), os.Getenv("DATABASE_URL"), s.DatabaseURL)
 	s.Schema = cmp.Or(p.Flags.schema, os.Getenv("ONCEWARD_SCHEMA"), s.Schema)
 	s.Version = cmp.Or(s.Version, "onceward/"+p.release())
@@ -46,8 +55,8 @@ func (p *Program) Settings() (config.File, error) {
 	return s, checkNotifier(s)
 }
 
-// Connect returns a pool that has answered. It lasts until the command ends.
-func (p *Program) Connect(ctx context.Context, s config.File) (*pgxpool.Pool, error) {
+// PoolConfig reads the database's URL, and connects to nothing.
+func (p *Program) PoolConfig(s config.File) (*pgxpool.Config, error) {
 	if s.DatabaseURL == "" {
 		return nil, Usagef("no database is set: pass --database-url or set ONCEWARD_DATABASE_URL (`onceward dev` starts one)")
 	}
@@ -61,6 +70,15 @@ func (p *Program) Connect(ctx context.Context, s config.File) (*pgxpool.Pool, er
 	p.sizePool(cfg, s)
 	cfg.ConnConfig.ConnectTimeout = cmp.Or(cfg.ConnConfig.ConnectTimeout, 10*time.Second)
 	cfg.ConnConfig.RuntimeParams["application_name"] = cmp.Or(cfg.ConnConfig.RuntimeParams["application_name"], "onceward")
+	return cfg, nil
+}
+
+// Connect returns a pool that has answered. It lasts until the command ends.
+func (p *Program) Connect(ctx context.Context, s config.File) (*pgxpool.Pool, error) {
+	cfg, err := p.PoolConfig(s)
+	if err != nil {
+		return nil, err
+	}
 	pool, err := pgxpool.NewWithConfig(ctx, cfg)
 	if err != nil {
 		return nil, UsageError{err}
