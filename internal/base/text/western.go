@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/transform"
 )
 
@@ -22,16 +23,6 @@ var (
 	errMixed      = fmt.Errorf("%w throughout: this line and an earlier one differ in their encoding", ErrNotUTF8)
 	errNotWestern = fmt.Errorf("%w, and does not look like Windows-1252", ErrNotUTF8)
 )
-
-// Windows-1252 differs from Unicode's first 256 characters only in these. Package charmap would link every other code page too.
-var windowsSigns = []rune("€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ")
-
-func fromWindows1252(b byte) rune {
-	if b >= 0x80 && b < 0xa0 {
-		return windowsSigns[b-0x80]
-	}
-	return rune(b)
-}
 
 // westernGuess decodes UTF-8 or Windows-1252, whichever the first byte past ASCII shows.
 type westernGuess struct {
@@ -56,7 +47,7 @@ func (g *westernGuess) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, e
 		case size > 1:
 			g.seenUTF8 = true
 		default:
-			r, g.run = fromWindows1252(src[nSrc]), g.run+1
+			r, g.run = charmap.Windows1252.DecodeByte(src[nSrc]), g.run+1
 			if !g.plausible(r, src[nSrc+1:]) {
 				return nDst, nSrc, errNotWestern
 			}
@@ -68,7 +59,7 @@ func (g *westernGuess) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, e
 }
 
 func (g *westernGuess) plausible(r rune, rest []byte) bool {
-	inWord := unicode.IsLetter(g.previous) && len(rest) > 0 && unicode.IsLetter(fromWindows1252(rest[0]))
+	inWord := unicode.IsLetter(g.previous) && len(rest) > 0 && unicode.IsLetter(charmap.Windows1252.DecodeByte(rest[0]))
 	return g.run <= longestWesternRun && !unicode.IsControl(r) && !strings.ContainsRune(seldomWestern, r) &&
 		(!inWord || unicode.IsLetter(r) || strings.ContainsRune(withinWords, r))
 }
