@@ -69,6 +69,8 @@ type Consumer struct {
 	KeepFields []string
 	// KeepPayloads says which entries keep their payloads. The default is [AllPayloads].
 	KeepPayloads Payloads
+	// Retention has the consumer prune, and forget keys, by itself. By default it does neither.
+	Retention Retention
 	// LateRevisions says what to do with a revision that arrives after a higher one.
 	// The default is [SkipLate].
 	LateRevisions LatePolicy

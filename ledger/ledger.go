@@ -44,6 +44,7 @@ const selectConsumers = `
 		SELECT least((SELECT min(consumer) FROM onceward.deliveries WHERE consumer > name),
 			(SELECT min(consumer) FROM onceward.heads WHERE consumer > name),
 			(SELECT min(consumer) FROM onceward.positions WHERE consumer > name),
+			(SELECT min(consumer) FROM onceward.features WHERE consumer > name AND forgotten > 0),
 			(SELECT min(consumer) FROM onceward.pauses WHERE consumer > name AND resumed_at IS NULL))
 		FROM names WHERE name IS NOT NULL
 	)

@@ -19,6 +19,7 @@ var largeIndexes = []index{
 	{"outbox_timers", "outbox", `(request_id) WHERE not_before IS NOT NULL`},
 	{"entries_that_count", "entries", `(consumer, request_id, operation, coalesce(outcome, ''), (revision + 0))
 		WHERE revision > 1 AND coalesce(outcome, '') IN ('', 'SUCCEEDED')`},
+	{"reviews_to_forget", "reviews", `(consumer, closed_at) WHERE closed_at IS NOT NULL AND request_id IS NULL AND kind = 'invalid'`},
 }
 
 // indexState says whether an index can be used, and else whether this role should build it.

@@ -127,6 +127,13 @@ func trace(ctx context.Context, own, outbox Database, requestID string, discards
 		if err != nil {
 			return Journey{}, err
 		}
+		horizon, err := books.Horizon(ctx, name)
+		if err != nil {
+			return Journey{}, err
+		}
+		if horizon.Hides(time.Time{}) {
+			j.Unchecked = append(j.Unchecked, "consumer "+name+"'s entries "+forgottenBefore(horizon))
+		}
 		j.Steps = slices.Concat(j.Steps, steps, unseen(name, reads, j.Steps[:len(happenings)], steps))
 	}
 	return j, nil

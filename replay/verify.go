@@ -93,6 +93,8 @@ type verification struct {
 	ledger *ledger.Ledger
 	// written has the topics that have had records in the period.
 	written map[string]bool
+	// forgottenRecords counts those whose dispositions may have been forgotten.
+	forgottenRecords int
 	// stopped is the error with which Each ended the verification.
 	stopped error
 }
@@ -112,7 +114,7 @@ func Verify(ctx context.Context, in *inbox.Inbox, source inbox.Source, check Che
 		check func(context.Context) error
 	}
 	parts := []part{
-		{"the rest of the records", v.records}, {"the rest of the effects", v.effects},
+		{"the rest of the records", v.records}, {"the rest of the effects", v.effectsAndForgotten},
 		{"the unfinished entries", v.unfinished}, {"the open reviews", v.reviews},
 	}
 	if check.Outbox != nil {

@@ -2,8 +2,10 @@ package replay
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/ledger"
 )
 
@@ -55,6 +57,9 @@ func (v *verification) mendOfReview(r ledger.Review) string {
 	case ledger.ReviewConflict:
 		return fmt.Sprintf("to run it again with the received payload: onceward review accept %d %s; to keep what was done: %s", r.ID, v.flagsOfMend(), dismiss)
 	case ledger.ReviewInvalid:
+		if strings.Contains(r.Reason, engine.BeforeHorizon) {
+			return fmt.Sprintf("if it is a repeat: %s; if it never ran: onceward review retry %d --confirm-never-ran --note '…'", dismiss, r.ID)
+		}
 		return fmt.Sprintf("onceward review retry %d --payload FILE --note '…'; or, to drop it: %s", r.ID, dismiss)
 	case ledger.ReviewGap:
 		return v.mendOfLoss(r.Topic) + "; then: " + dismiss

@@ -23,7 +23,7 @@ var uncheckedFates = []struct {
 }{
 	{onItsWay, "still on the way"},
 	{beforeStart, "from before the consumer began"},
-	{unprovable, "whose evidence was pruned or erased"},
+	{unprovable, "whose evidence was pruned or erased, or may be forgotten"},
 	{offline, "in a partition that is offline"},
 }
 

@@ -193,7 +193,15 @@ func (v *verification) await(ctx context.Context, spans []span) error {
 
 func (v *verification) audit(ctx context.Context, records []event.Record) error {
 	audited, err := v.engine.Audited(ctx, records...)
+	var forgotten func(event.Record) bool
+	if err == nil && slices.Contains(audited, false) {
+		forgotten, err = v.forgotten(ctx)
+	}
 	for i := 0; err == nil && i < len(records); i++ {
+		if !audited[i] && forgotten(records[i]) {
+			v.forgottenRecords++
+			continue
+		}
 		if r := records[i]; !audited[i] {
 			detail := "the record has no disposition"
 			if id, _ := v.engine.RequestOf(ctx, r); id != "" {

@@ -103,15 +103,16 @@ func (o Operator) amendInvalid(ctx context.Context, review ledger.Review, payloa
 	}
 	record = corrected(record, payload)
 	// A redrive first files the review under the request that the record names. A correction that is refused must not.
-	ruling, err := o.redriveAmended(ctx, held{review, record}, m.Note, true)
+	ruling, err := o.redriveAmended(ctx, held{review, record}, m, true)
 	if err != nil || m.DryRun {
 		return ruling, err
 	}
-	return o.redriveAmended(ctx, held{review, record}, m.Note, false)
+	return o.redriveAmended(ctx, held{review, record}, m, false)
 }
 
-func (o Operator) redriveAmended(ctx context.Context, h held, note string, dryRun bool) (entry.Ruling, error) {
-	b := o.bulk(entry.Decision{Choice: entry.Choice(entry.ResolvedAmended), Note: note, DryRun: dryRun})
+func (o Operator) redriveAmended(ctx context.Context, h held, m Mending, dryRun bool) (entry.Ruling, error) {
+	b := o.bulk(entry.Decision{Choice: entry.Choice(entry.ResolvedAmended), Note: m.Note, DryRun: dryRun})
+	b.neverRan = m.NeverRan
 	defer b.close()
 	decided, err := b.redriveGroup(ctx, h.review.Consumer, []held{h})
 	if err != nil {

@@ -31,10 +31,12 @@ type bulkDecision struct {
 	entry.Decision
 	// previews remember a dry run's records from one batch to the next.
 	previews map[string]*engine.Preview
+	// neverRan lets records through that are from before the horizon.
+	neverRan bool
 }
 
 func (o Operator) bulk(d entry.Decision) *bulkDecision {
-	return &bulkDecision{o, d, map[string]*engine.Preview{}}
+	return &bulkDecision{o, d, map[string]*engine.Preview{}, d.Choice == entry.ChoseNeverRan}
 }
 
 func (b *bulkDecision) close() {
@@ -76,7 +78,12 @@ func (o Operator) aboutReview(ctx context.Context, reviewID int64, err error) er
 
 // decide takes reviews of one consumer and kind. With an error, it returns those that are settled.
 func (b *bulkDecision) decide(ctx context.Context, reviews []ledger.Review) ([]Decided, error) {
-	if b.Choice == entry.ChoseRetry && reviews[0].Kind == ledger.ReviewInvalid {
+	if b.Choice == entry.ChoseNeverRan {
+		if err := needNote(b.Note, b.DryRun); err != nil {
+			return nil, err
+		}
+	}
+	if (b.Choice == entry.ChoseRetry || b.Choice == entry.ChoseNeverRan) && reviews[0].Kind == ledger.ReviewInvalid {
 		return b.redrive(ctx, reviews)
 	}
 	decided, err := b.together(ctx, reviews)
@@ -128,5 +135,5 @@ func (b *bulkDecision) together(ctx context.Context, reviews []ledger.Review) ([
 }
 
 func (b *bulkDecision) verdictOn(review ledger.Review) store.Verdict {
-	return store.Verdict{Review: review.ID, Resolution: ledger.Resolution(b.Choice), By: b.Name, Note: b.Note}
+	return store.Verdict{Review: review.ID, Resolution: ledger.Resolution(b.Choice), By: b.Name, Note: b.Note, NeverRan: b.neverRan}
 }

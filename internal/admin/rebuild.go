@@ -98,6 +98,9 @@ func surveyRebuild(ctx context.Context, s *store.Store, r store.Rebuild, how Reb
 	case err != nil || r.Begun:
 	case r.Removed:
 		err = entry.NotAllowed("%v", store.ErrRemoved)
+	case n.Forgotten > 0:
+		err = entry.NotAllowed("retention.keys has forgotten %s, so the projection would lack that work; "+
+			"rebuild it from its source, under a new consumer's name", text.Plural(n.Forgotten, "entry", "entries"))
 	case n.Gone > 0 && !how.LeaveOutGone:
 		err = entry.NotAllowed("the payload of %s was pruned or erased, or never stored, so the projection would lack that work; "+
 			"if that is right, leave it out (--leave-out-gone)", text.Plural(n.Gone, "entry that succeeded", "entries that succeeded"))

@@ -133,7 +133,7 @@ func (b *bulkDecision) deliver(ctx context.Context, consumer string, group []hel
 	if b.previews[consumer] == nil {
 		b.previews[consumer] = b.Consumers[consumer].Preview()
 	}
-	return engine.PreviewRedrive(ctx, b.previews[consumer], records)
+	return engine.PreviewRedrive(ctx, b.previews[consumer], records, b.neverRan)
 }
 
 func afterRedrive(review ledger.Review, result entry.Result) Decided {

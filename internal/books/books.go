@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -52,6 +53,8 @@ type comparison struct {
 	references       sorter
 	sharedReferences map[string]bool
 	tally            tally
+	// horizon is zero unless the consumer has forgotten entries.
+	horizon time.Time
 }
 
 // Validate returns an [InputError] if the settings cannot work. It reads no file.
@@ -75,6 +78,9 @@ func Run(ctx context.Context, pool *pgxpool.Pool, cfg Config, report func(Findin
 	defer c.ours.close()
 	defer c.theirs.close()
 	defer c.references.close()
+	if err := c.keepDates(ctx); err != nil {
+		return Summary{}, err
+	}
 	both, reading := errgroup.WithContext(ctx)
 	both.Go(func() error { return c.readDatabase(reading) })
 	if cfg.Query == "" {
@@ -99,6 +105,9 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 	}
 	defer pg.Rollback(ctx, tx)
 	if err := c.checkConsumer(ctx, tx.Conn().PgConn()); err != nil {
+		return err
+	}
+	if err := c.readHorizon(ctx, tx.Conn().PgConn()); err != nil {
 		return err
 	}
 	var (

@@ -46,6 +46,9 @@ func (c *comparison) doubled(g *group, pairs []pair) Finding {
 	if g.rows[0].file != g.rows[len(g.rows)-1].file {
 		f.Reason += "; first make sure that those files do not overlap"
 	}
+	if c.layout.Date == "" && c.mayBeForgotten(surplus) {
+		f.Reason += "; first make sure that none is the write of a forgotten entry, as --date would"
+	}
 	if f.State != string(entry.Succeeded) {
 		f.Reason += "; the entry is " + f.State
 	}

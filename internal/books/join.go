@@ -16,6 +16,9 @@ type pair struct {
 
 // judge reports what is wrong with one value, and counts each of its items once.
 func (c *comparison) judge(ctx context.Context, g *group) error {
+	if err := c.setAsideForgotten(g); err != nil {
+		return err
+	}
 	if len(g.entries) == 1 && len(g.rows) == 1 {
 		// Nearly every value is like this, and needs no pairing.
 		if p := (pair{&g.entries[0], &g.rows[0]}); c.kindOf(p) == Matched {

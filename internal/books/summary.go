@@ -126,6 +126,9 @@ func (c *comparison) summary() Summary {
 	for _, name := range c.unusedOperations {
 		s.Notes = append(s.Notes, fmt.Sprintf("no entry of the consumer has the operation %q; check --operation", name))
 	}
+	if note := c.noteForgotten(); note != "" {
+		s.Notes = append(s.Notes, note)
+	}
 	if c.unit != "" {
 		s.Notes = append(s.Notes, "the statement is in "+c.unit+", and without --currency the entries are taken to be so too")
 	}

@@ -19,7 +19,7 @@ const (
 	Present Presence = iota
 	// Absent is a record that has had no disposition.
 	Absent
-	// Unprovable is a record whose evidence was pruned or erased.
+	// Unprovable is a record whose evidence was pruned, erased or forgotten.
 	Unprovable
 )
 
@@ -42,14 +42,15 @@ type probes struct {
 type encounter struct {
 	// finding is the digest of the review that the delivery would open.
 	finding []byte
-	// removed says that the entry's record is gone, or that the request was erased.
+	// removed says that the entry's record is gone, or that the request was erased or may be forgotten.
 	removed bool
 }
 
 func (k probes) take(ctx context.Context, r *round, j *job) error {
 	e, before := r.tx.Entry(j.key), len(r.tx.Findings)
 	err := k.previews.take(ctx, r, j)
-	met := encounter{removed: e != nil && e.Removed != ""}
+	// A request is kept until the horizon has passed the times of its records.
+	met := encounter{removed: e != nil && e.Removed != "" || e == nil && j.delivery.Record.Time.Before(r.tx.Horizon)}
 	for _, f := range r.tx.Findings[before:] {
 		met.finding, met.removed = f.Digest, met.removed || f.Removed == entry.Erased
 	}

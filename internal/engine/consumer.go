@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
@@ -39,6 +40,8 @@ type Consumer struct {
 	store   *store.Store
 	log     *slog.Logger
 	metrics *metrics.Set
+	// registerer gets the series that only some consumers have. It may be nil.
+	registerer prometheus.Registerer
 	// replaying says that the last batch was mostly duplicates.
 	replaying atomic.Bool
 	// hasSets says that the consumer has a set handler. pace is that of any transactional one.
@@ -100,7 +103,7 @@ func newConsumer(pool *pgxpool.Pool, s Settings, defaults Material, cfg Config) 
 	keep, _ := canon.NewPicker(s.KeepFields) // Validate has checked them.
 	log := cmp.Or(cfg.Logger, slog.Default()).With("consumer", s.Name)
 	return &Consumer{
-		settings: s, reader: reader, changes: changes, basis: s.basis(), form: form, metrics: metrics.In(cfg.Metrics), log: log,
+		settings: s, reader: reader, changes: changes, basis: s.basis(), form: form, metrics: metrics.In(cfg.Metrics), registerer: cfg.Metrics, log: log,
 		store: &store.Store{
 			Pool: pool, Schema: pg.Schema(cfg.Schema), Consumer: s.Name, Version: cfg.Version, HoldOnFailover: s.HoldOnFailover,
 			SkipLate: s.LateRevisions != ApplyLate, PauseAfter: s.PauseOn.Escalations, PauseWindow: s.PauseOn.Within, Features: s.features(), Keep: keep,
@@ -220,7 +223,7 @@ func (c *Consumer) Redrive(ctx context.Context, records []event.Record, verdicts
 	eachPlacing(jobs, markRedriven)
 	kind := &redrives{deliveries: deliveries{c}, verdicts: map[*job]store.Verdict{}}
 	for i, j := range jobs {
-		kind.verdicts[j] = verdicts[i]
+		kind.verdicts[j], j.delivery.NeverRan = verdicts[i], verdicts[i].NeverRan
 	}
 	return c.batchOf(kind).run(ctx, jobs)
 }
@@ -247,12 +250,15 @@ func (p *Preview) Deliver(ctx context.Context, records ...event.Record) ([]entry
 }
 
 // PreviewRedrive is [Preview.Deliver] for the records of invalid reviews. A method would be one of package inbox too.
-func PreviewRedrive(ctx context.Context, p *Preview, records []event.Record) ([]entry.Result, error) {
+func PreviewRedrive(ctx context.Context, p *Preview, records []event.Record, neverRan bool) ([]entry.Result, error) {
 	jobs, err := p.batch.jobsFor(ctx, records)
 	if err != nil {
 		return nil, err
 	}
 	eachPlacing(jobs, markRedriven)
+	for _, j := range jobs {
+		j.delivery.NeverRan = neverRan
+	}
 	return p.batch.run(ctx, jobs)
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -127,11 +128,11 @@ func (k *redrives) take(ctx context.Context, r *round, j *job) error {
 	d, verdict := j.delivery, k.verdicts[j]
 	opened, open := k.opened[verdict.Review]
 	d.HeldSince = opened
-	switch {
+	switch refusal := cmp.Or(d.Invalid, r.tx.Forgotten(d)); {
 	case !open:
 		j.result = entry.Result{}
-	case d.Invalid != nil:
-		j.result = entry.Result{Disposition: entry.Invalid, EventID: d.EventID, Reason: d.Invalid.Error()}
+	case refusal != nil:
+		j.result = entry.Result{Disposition: entry.Invalid, EventID: d.EventID, Reason: refusal.Error()}
 	default:
 		r.tx.Resolve(verdict)
 		return k.deliveries.take(ctx, r, j)

@@ -80,6 +80,7 @@ func (c *Consumer) read(ctx context.Context, record event.Record, given *event.K
 		d.Record.Value = nil
 	}
 	opened, unreadable := c.open(d.Record)
+	d.Attributes = opened.Headers
 	unwanted := func(kind string) bool { return given == nil && !tombstone && c.ignores(kind) }
 	// An unwanted event may well be one that the decoder does not know.
 	if unreadable == nil && !unwanted(c.reader.TypeIn(opened.Headers)) {

@@ -25,6 +25,10 @@ func (c *Consumer) Run(ctx context.Context, source offsets.Source) error {
 	if err := f.tracker.Preflight(ctx); err != nil {
 		return loop.UnlessStopped(ctx, err)
 	}
+	retention := c.retainer(source)
+	if err := retention.refusal(ctx); err != nil {
+		return err
+	}
 	c.start(ctx)
 	defer c.store.CloseSpare()
 	ctx, stop := context.WithCancel(ctx)
@@ -41,6 +45,7 @@ func (c *Consumer) Run(ctx context.Context, source offsets.Source) error {
 		}
 	})
 	err := f.consume(ctx, sync.OnceFunc(func() {
+		recovery.Go(func() { retention.run(ctx) })
 		if c.settings.RecoveryElsewhere {
 			return
 		}
@@ -206,6 +211,10 @@ func (c *Consumer) Drain(ctx context.Context, source offsets.Source) (done Drain
 	if err := f.tracker.Preflight(ctx); err != nil {
 		return done, err
 	}
+	retention := c.retainer(source)
+	if err := retention.refusal(ctx); err != nil {
+		return done, err
+	}
 	c.start(ctx)
 	defer c.store.CloseSpare()
 	done.Counts = f.counts
@@ -222,6 +231,7 @@ func (c *Consumer) Drain(ctx context.Context, source offsets.Source) (done Drain
 			return done, f.tracker.GapIfLost(err)
 		}
 	}
+	retention.drain(ctx)
 	return done, c.store.CheckPause(ctx)
 }
 

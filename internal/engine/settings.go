@@ -44,6 +44,7 @@ type Settings struct {
 	Material                        Material
 	KeepFields                      []string
 	KeepPayloads                    Payloads
+	Retention                       Retention
 	LateRevisions                   LatePolicy
 	Supersede                       bool
 	Retry                           retry.Policy
@@ -132,7 +133,7 @@ func (s Settings) Validate() error {
 }
 
 func (s Settings) validateFields() error {
-	if err := cmp.Or(s.validateTopics(), s.validateEnvelope()); err != nil {
+	if err := cmp.Or(s.validateTopics(), s.validateEnvelope(), s.Retention.Validate()); err != nil {
 		return err
 	}
 	defaults := event.Key{RequestID: "any", Operation: cmp.Or(s.Operation, "any")}

@@ -64,7 +64,7 @@ func (s *Snapshot) answerCancel(key event.Key, e *Entry) (CancelAnswer, string) 
 	case e == nil && (s.Doubts.Unrepaired || s.Doubts.last(s.Now)):
 		return Waiting, restored
 	case e == nil:
-		return Withdrawn, "it has not been delivered, and will not run when it is"
+		return Withdrawn, "it has not been delivered" + s.unlessForgotten() + ", and will not run when it is"
 	case e.Decided() == Cancelled, e.Decided() == Skipped && s.Notices[key].Cancel != "":
 		return Withdrawn, "it was already cancelled"
 	case e.Decided() == "" && e.stands():

@@ -39,6 +39,9 @@ type Delivery struct {
 	Ignored, Oversize bool
 	// HeldSince is when the review that has kept the record was opened. It is zero if none has.
 	HeldSince time.Time
+	// Attributes has the record's headers once its envelope is off. NeverRan is a person's word that it repeats no forgotten key.
+	Attributes event.Headers
+	NeverRan   bool
 	// Placing is set if its revision comes from a log. The Key's is then settled by [Snapshot.Place].
 	Placing *Placing
 	// Repeats is set if the store found this to be the very record that made a finished entry.
@@ -107,7 +110,7 @@ func (s standing) disposition() Disposition {
 func (s *Snapshot) Receive(d *Delivery, original []byte) (Result, *Entry) {
 	request := s.Queues[d.RequestID]
 	erased := request != nil && !d.Record.Time.IsZero() && d.Record.Time.Before(request.ErasedAt)
-	switch {
+	switch forgotten := s.Forgotten(d); {
 	case d.Ignored:
 		s.Ignored++
 		return Result{Disposition: Ignored, EventID: d.EventID}, nil
@@ -116,6 +119,8 @@ func (s *Snapshot) Receive(d *Delivery, original []byte) (Result, *Entry) {
 		return Result{DuplicateSkipped, *d.Key, d.EventID, Recorded, d.Repeats.Outcome, d.Repeats.Destination, d.Repeats.Reason, nil}, nil
 	case d.Key == nil:
 		return s.refuse(d, d.invalidDigest(), erased), nil
+	case forgotten != nil:
+		return s.refuseForgotten(d, forgotten, erased), nil
 	case d.Key.Revision == NoRevision:
 		return s.receiveUnplaced(d, erased), nil
 	}

@@ -36,9 +36,10 @@ const (
 // is never among them: it is decided by itself, on evidence.
 func (c Choice) Kinds() []ReviewKind {
 	return map[Choice][]ReviewKind{
-		ChoseRetry:   {ReviewFailed, ReviewInvalid},
-		ChoseFailed:  {ReviewFailed},
-		ChoseDismiss: {ReviewConflict, ReviewInvalid, ReviewGap},
+		ChoseRetry:    {ReviewFailed, ReviewInvalid},
+		ChoseNeverRan: {ReviewInvalid},
+		ChoseFailed:   {ReviewFailed},
+		ChoseDismiss:  {ReviewConflict, ReviewInvalid, ReviewGap},
 	}[c]
 }
 
@@ -72,6 +73,9 @@ func (d Decision) saidBy(person string) string {
 
 // CheckChoice refuses a choice that does not fit a review on which no entry waits.
 func CheckChoice(kind ReviewKind, record Removal, choice Choice) error {
+	if choice == ChoseNeverRan && kind == ReviewInvalid {
+		choice = ChoseRetry
+	}
 	switch {
 	case choice == ChoseDismiss, kind == ReviewInvalid && choice == ChoseRetry && record == "":
 		return nil

@@ -62,7 +62,9 @@ const (
 	FeatureFields    Feature = "keep_fields"
 	FeaturePayloads  Feature = "keep_payloads"
 	FeatureRemoved   Feature = "removed"
-	FeatureCall      Feature = "call"
+	// FeatureKeys is stored with the first horizon, and never without one.
+	FeatureKeys Feature = "retention_keys"
+	FeatureCall Feature = "call"
 
 	// These are ways to read a record. FeatureIdentity is a part of the key in a place that the release cannot read.
 	FeatureTombstones Feature = "tombstones"
@@ -75,7 +77,7 @@ const (
 // Known reports whether these rules have the feature. A later release may have stored another.
 func (f Feature) Known() bool {
 	return slices.Contains([]Feature{
-		FeatureFinish, FeatureSupersede, FeatureCancel, FeatureAwait, FeatureRedo, FeatureFields, FeaturePayloads, FeatureRemoved, FeatureCall,
+		FeatureFinish, FeatureSupersede, FeatureCancel, FeatureAwait, FeatureRedo, FeatureFields, FeaturePayloads, FeatureRemoved, FeatureKeys, FeatureCall,
 		FeatureTombstones, FeatureChanges, FeatureIdentity, FeatureDecodeKey, FeaturePattern,
 	}, f)
 }

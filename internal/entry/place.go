@@ -163,7 +163,8 @@ func (s *Snapshot) Place(deliveries []*Delivery) {
 			continue
 		}
 		p.fresh = s.place(p, d.ID, cmp.Or(s.Places.Trails[SeriesOf(d)], &Trail{}))
-		if p.fresh {
+		// A record that is held for its age keeps no place, so none may be judged by it.
+		if p.fresh && s.tooOld(d) == nil {
 			s.Places.Add(SeriesOf(d), p.Mark, p.place)
 		}
 		d.Key.Revision, d.Invalid = p.place.Revision, nil

@@ -12,6 +12,8 @@ import (
 type Snapshot struct {
 	// Now is the database's time when the heads were taken.
 	Now time.Time
+	// Horizon is zero unless the consumer forgets keys. It was read after the heads were taken.
+	Horizon time.Time
 	// SkipLate lets a higher revision take the place of an entry that has had no effect.
 	SkipLate bool
 	// Supersede lets one do so before that entry has failed.

@@ -116,6 +116,7 @@ func (t *Tx) queueChanges(ctx context.Context, batch *pgx.Batch) error {
 		return err
 	}
 	t.queueNewFeatures(batch)
+	t.store.queueKeep(batch, t.seen)
 	t.queueVerdicts(batch)
 	t.queuePastRuns(batch)
 	if err := errors.Join(t.queueRedecoded(batch), t.queueUpdates(batch, updated), t.queueReviews(batch), t.queuePlaced(batch)); err != nil {

@@ -112,7 +112,7 @@ func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by str
 		return batch.Queue(s.Schema.SQL(statement), append([]any{e.RequestID}, args...)...)
 	}
 	for _, consumer := range consumers {
-		survey.Queue(s.Schema.SQL(claimHeads), consumer, []string{e.RequestID})
+		s.queueClaim(&survey, consumer, []string{e.RequestID})
 	}
 	queue(&survey, selectUnfinished, consumers).Query(collectInto(&found.Unfinished, pgx.RowToStructByPos[Unfinished]))
 	queue(&scrub, insertErasure, e.Consumer, entry.Label(by), entry.Text(e.Note))
@@ -151,7 +151,7 @@ func (s *Store) File(ctx context.Context, reviews []int64, requests []string, by
 	var batch pgx.Batch
 	if !dryRun {
 		// With the heads held, an erasure has either committed, or will find the reviews filed.
-		s.queue(&batch, claimHeads, slices.Compact(slices.Sorted(slices.Values(requests))))
+		s.queueClaim(&batch, s.Consumer, slices.Compact(slices.Sorted(slices.Values(requests))))
 		s.queue(&batch, fileByID, reviews, requests)
 	}
 	s.queue(&batch, selectErasedSince, reviews, requests).Query(collectInto(&erased, pgx.RowTo[int64]))

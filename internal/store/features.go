@@ -15,8 +15,9 @@ import (
 // program that lacks its code what the consumer does. No row is ever removed.
 
 const (
-	featuresUsed   = `ARRAY(SELECT feature FROM onceward.features WHERE consumer = $1)`
-	insertFeatures = `INSERT INTO onceward.features (consumer, feature) SELECT $1, unnest($2::text[]) ON CONFLICT DO NOTHING`
+	featuresUsed       = `ARRAY(SELECT feature FROM onceward.features WHERE consumer = $1)`
+	featuresAndHorizon = ` array_agg(feature), max(horizon) FROM onceward.features WHERE consumer = $1`
+	insertFeatures     = `INSERT INTO onceward.features (consumer, feature) SELECT $1, unnest($2::text[]) ON CONFLICT DO NOTHING`
 )
 
 // Declare stores the features of this process's settings, and returns all that the consumer has used.

@@ -13,7 +13,7 @@ import (
 const (
 	selectWithoutFields = `
 		SELECT request, rev, op, e.* FROM (
-			SELECT DISTINCT request_id, revision, operation FROM onceward.deliveries WHERE consumer = $1 AND id = ANY ($2::bigint[])) k (request, rev, op), LATERAL (
+			SELECT DISTINCT request_id, revision, operation FROM unnest($2::bigint[]) k (id), LATERAL (SELECT *` + auditRowK + `) d) k (request, rev, op), LATERAL (
 			SELECT coalesce(decoded, payload) FROM onceward.entries
 			WHERE` + hasKeyK + `AND removed IS NULL AND NOT coalesce(fields ?& $3::text[], false) LIMIT 1) e`
 	addFields = `

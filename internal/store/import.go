@@ -19,7 +19,9 @@ const insertImported = `
 
 // Import records the keys as having succeeded, in tx, and returns how many had no entry before.
 func (s *Store) Import(ctx context.Context, tx pgx.Tx, keys []event.Key, destinations []string, reason string) (int, error) {
-	if _, err := tx.Exec(ctx, s.Schema.SQL(claimHeads), s.Consumer, requestsOf(keys)); err != nil {
+	var batch pgx.Batch
+	s.queueClaim(&batch, s.Consumer, requestsOf(keys))
+	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
 		return 0, s.Schema.Explain(err)
 	}
 	storable := pg.Column(destinations, func(d *string) string { return entry.Text(*d) })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
@@ -27,7 +28,7 @@ const (
 	hasLines = `(SELECT request_id < ' ' FROM onceward.heads WHERE consumer = $1 ORDER BY request_id LIMIT 1)`
 
 	selectPresent   = `SELECT k.*` + forEachKey + `(SELECT` + entryOfK + `) e`
-	selectNow       = `SELECT clock_timestamp(), ` + ownTransaction + `, ` + anyTemporaryLine + `, ` + featuresUsed
+	selectNow       = `SELECT clock_timestamp(), ` + ownTransaction + `, ` + anyTemporaryLine + `,` + featuresAndHorizon
 	drawDeliveryIDs = `SELECT nextval('onceward.delivery_ids') FROM generate_series(1, $1::int)`
 	selectIDs       = `SELECT ARRAY(` + drawDeliveryIDs + `), ` + rowsHidden
 	selectErasures  = `
@@ -67,6 +68,8 @@ type Tx struct {
 	loaded map[event.Key]bool
 	// features has those that were stored when the heads were taken.
 	features []entry.Feature
+	// seen has the heads that deliveries keep from being forgotten, and until when.
+	seen     map[string]time.Time
 	verdicts []Verdict
 	advances []advance
 	// guarded says that the transaction is ready for handlers, lent that one has been given it, and
@@ -94,7 +97,16 @@ func (s *Store) Claim(ctx context.Context, deliveries []*entry.Delivery, expectR
 	for _, d := range deliveries {
 		d.Repeats = nil
 	}
-	return s.open(ctx, func(t *Tx) error { return t.claim(ctx, deliveries, expectRepeats) })
+	t, err := s.open(ctx, func(t *Tx) error { return t.claim(ctx, deliveries, expectRepeats && !s.forgets.Load()) })
+	// A request that can be forgotten must be held even for a repeat, which keeps it longer.
+	if err == nil && !t.Horizon.IsZero() {
+		s.forgets.Store(true)
+		if slices.ContainsFunc(deliveries, func(d *entry.Delivery) bool { return d.Repeats != nil }) {
+			t.Rollback(ctx)
+			return s.Claim(ctx, deliveries, false)
+		}
+	}
+	return t, err
 }
 
 func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepeats bool) error {
@@ -130,6 +142,7 @@ func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepe
 		d.ID = ids[i]
 	}
 	t.Deliveries = make([]entry.AuditRow, 0, len(deliveries))
+	t.noteSeen(open)
 	t.Place(open)
 	return t.loadFor(ctx, open)
 }
@@ -138,10 +151,11 @@ func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepe
 func (t *Tx) queueClock(batch *pgx.Batch) {
 	t.store.queue(batch, selectNow).QueryRow(func(row pgx.Row) error {
 		var features []entry.Feature
-		if err := row.Scan(&t.Now, &t.id, &t.temporaryLines, &features); err != nil {
+		if err := row.Scan(&t.Now, &t.id, &t.temporaryLines, &features, (*zeronull.Timestamptz)(&t.Horizon)); err != nil {
 			return err
 		}
 		t.nowRead = time.Now()
+		t.store.Memory.clock.Store(t.Now.UnixMicro())
 		return t.noteFeatures(features)
 	})
 }

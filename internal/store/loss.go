@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,7 +19,10 @@ import (
 // This file has the two signs that the database may have lost commits: it holds less than this
 // process remembers, or it is no longer the server that was trusted.
 
-const selectFence = `SELECT coalesce(max(fence), 0) FROM onceward.entries WHERE` + hasKey
+// An entry that is older than the horizon may be gone without any loss.
+const selectCallKept = `
+	SELECT CASE WHEN coalesce(max(fence), 0) >= $5 THEN true ELSE EXISTS (SELECT FROM onceward.features WHERE consumer = $1 AND horizon > $6) END
+	FROM onceward.entries WHERE` + hasKey
 
 var (
 	// ErrLost reports that the database no longer holds what it once committed.
@@ -33,12 +37,15 @@ type Memory struct {
 	reached map[Partition]reach
 	// calls has one for each of the latest transactions that leased a write, which ran side by side.
 	calls []leasedCall
+	// clock is the database's time when it was last read, in microseconds.
+	clock atomic.Int64
 }
 
 type leasedCall struct {
 	key   event.Key
 	fence int
-	noted time.Time
+	// noted is by this process's clock, and at by the database's.
+	noted, at time.Time
 }
 
 // reach only ever grows, unless commits are lost.
@@ -64,7 +71,7 @@ func (m *Memory) Called(key event.Key, fence int, began time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.calls = slices.DeleteFunc(m.calls, func(c leasedCall) bool { return c.noted.Before(began) })
-	m.calls = append(m.calls, leasedCall{key, fence, time.Now()})
+	m.calls = append(m.calls, leasedCall{key, fence, time.Now(), time.UnixMicro(m.clock.Load())})
 }
 
 func (m *Memory) learn(p Partition, at reach) {
@@ -87,9 +94,9 @@ func (t *Tx) queueRecall(batch *pgx.Batch) {
 	m.mu.Unlock()
 	for _, c := range calls {
 		key := c.key
-		s.queue(batch, selectFence, key.RequestID, key.Revision, key.Operation).QueryRow(func(row pgx.Row) error {
-			var stored int
-			if err := row.Scan(&stored); err != nil || stored >= c.fence {
+		s.queue(batch, selectCallKept, key.RequestID, key.Revision, key.Operation, c.fence, c.at).QueryRow(func(row pgx.Row) error {
+			var kept bool
+			if err := row.Scan(&kept); err != nil || kept {
 				return err
 			}
 			return fmt.Errorf("%w that was made for %s", errLostCall, key)

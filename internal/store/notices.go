@@ -65,7 +65,7 @@ func (s *Store) Notify(ctx context.Context, db pgx.Tx, key event.Key, vouched bo
 	var batch pgx.Batch
 	batch.Queue(pinPlan)
 	batch.Queue(s.Schema.SQL(lockHeads(linesOfKeys, waitForLocked)), s.keyArgs(keys)...)
-	s.queue(&batch, claimHeads, requestsOf(keys))
+	s.queueClaim(&batch, s.Consumer, requestsOf(keys))
 	t.queueAllDoubts(&batch)
 	err := t.hold(ctx, &batch, waitForLocked, keys)
 	if err == nil {

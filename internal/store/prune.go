@@ -23,40 +23,67 @@ const (
 		UPDATE onceward.reviews SET record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, diff = NULL, removed = 'pruned'
 		WHERE id = ANY (ARRAY(SELECT id FROM ` + closedReviews + ` LIMIT $3 FOR UPDATE SKIP LOCKED))`
 
-	// Entries are found through their audit rows, which are in the order of time and go with them.
-	// A review that is still wanted keeps its record's rows, and the payload that it differs from.
-	// A row with a revision below 0 is of a stale record that has no entry.
-	stillWanted = `(r.closed_at IS NULL OR r.closed_at >= $2) LIMIT 1`
-	selectOld   = `
-		SELECT d.id, coalesce(d.request_id, ''), d.received_at < $2, coalesce(e.delivery_id = d.id, false),
-			d.received_at < $2 AND CASE d.disposition WHEN 'INVALID' THEN (
-				SELECT true FROM onceward.reviews r WHERE r.consumer = $1 AND r.kind = 'invalid' AND r.topic = d.topic
-					AND coalesce(r.record_offset, -1) = coalesce(d.record_offset, -1)
-					AND r.record_partition IS NOT DISTINCT FROM d.record_partition AND ` + stillWanted + `) IS NULL
-			ELSE (e.delivery_id IS NOT NULL OR d.revision < 0) AND (
-				SELECT true FROM onceward.reviews r
-				WHERE (r.request_id, r.consumer, r.revision, r.operation) = (d.request_id, $1, d.revision, d.operation) AND ` + stillWanted + `) IS NULL
-			END
-		FROM (SELECT * FROM onceward.deliveries WHERE consumer = $1 AND id > $3 ORDER BY id LIMIT $4) d LEFT JOIN LATERAL (
-			SELECT delivery_id FROM onceward.entries
-			WHERE (consumer, request_id, operation, revision) = ($1, d.request_id, d.operation, d.revision)
-				AND state = 'RECORDED' AND updated_at < $2 LIMIT 1) e ON true
-		ORDER BY d.id`
+	// Rows are found one by one, since without statistics the planner may read all of the consumer's.
+	auditRowK  = ` FROM onceward.deliveries WHERE consumer = $1 AND id = k.id LIMIT 1`
+	auditAfter = `SELECT * FROM onceward.deliveries WHERE consumer = $1 AND id > $3 ORDER BY id LIMIT $4`
 
-	// The last day keeps its minutes, for the charts.
-	foldTallies = `
+	// The last day keeps its minutes, for the charts. It takes those from $4 on.
+	foldedBefore = `least($2, now() - interval '1 day')`
+	foldTallies  = `
 		WITH old AS (
 			DELETE FROM onceward.tallies target USING (
 				SELECT` + address + `FROM onceward.tallies
-				WHERE consumer = $1 AND minute < least($2, now() - interval '1 day') AND backend <> 0 LIMIT $3) found
+				WHERE` + eachMeasure + `AND minute >= $4 AND minute < ` + foldedBefore + ` AND backend <> 0 LIMIT $3) found
 			WHERE` + isFound + `RETURNING target.*)
 		INSERT INTO onceward.tallies AS t (consumer, minute, backend, measure, n)
 		SELECT $1, date_bin('1 hour', minute, 'epoch'), 0, measure, sum(n) FROM old GROUP BY 2, 4 ORDER BY 2, 4
 		ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = t.n + excluded.n`
+
+	// Naming the measures lets the index go straight to a time. Each step skips to the next one.
+	eachMeasure = ` consumer = $1 AND measure = ANY (ARRAY(
+		WITH RECURSIVE measures AS (
+			SELECT '' COLLATE "C" AS name
+			UNION ALL SELECT (SELECT measure FROM onceward.tallies WHERE consumer = $1 AND measure > name ORDER BY measure LIMIT 1)
+			FROM measures WHERE name IS NOT NULL)
+		SELECT name FROM measures WHERE name <> '')) `
 )
 
+// judgeAudit returns the query for the [auditAge] of some audit rows, with $2 as the cutoff.
+//
+// Entries are found through their audit rows, which are in the order of time and go with them.
+// A review that is still wanted keeps its record's rows, and the payload that it differs from.
+// An invalid record without a position is known by its request. Without that too, it could be that of any review that is not much later.
+// A row without an entry can outlast a request that is forgotten, and then has no head to lock.
+func judgeAudit(rows string) string {
+	const (
+		notYet       = `greatest(now(), $2)`
+		wantedReview = `SELECT coalesce(r.closed_at, ` + notYet + `) FROM onceward.reviews r WHERE (r.closed_at IS NULL OR r.closed_at >= $2) AND `
+	)
+	return `
+		SELECT d.id, coalesce(CASE WHEN d.received_at < $2 AND e.state IS NULL THEN (
+				SELECT request_id FROM onceward.heads WHERE consumer = $1 AND request_id = d.request_id) ELSE d.request_id END, ''),
+			d.received_at, coalesce(e.delivery_id = d.id, false),
+			greatest(d.received_at, CASE WHEN d.received_at >= $2 THEN NULL
+				WHEN d.disposition = 'INVALID' AND d.record_offset IS NULL AND d.request_id IS NOT NULL THEN (
+					` + wantedReview + `(r.request_id, r.consumer) = (d.request_id, $1) AND r.revision IS NULL LIMIT 1)
+				WHEN d.disposition = 'INVALID' THEN (` + wantedReview + `r.consumer = $1 AND r.kind = 'invalid' AND r.topic = d.topic
+					AND coalesce(r.record_offset, -1) = coalesce(d.record_offset, -1) AND r.record_partition IS NOT DISTINCT FROM d.record_partition
+					AND (d.record_offset IS NOT NULL OR r.opened_at < d.received_at + interval '1 hour') LIMIT 1)
+				WHEN e.state <> 'RECORDED' THEN ` + notYet + `
+				WHEN e.updated_at >= $2 THEN e.updated_at
+				ELSE (` + wantedReview + `(r.request_id, r.consumer, r.revision, r.operation) = (d.request_id, $1, d.revision, d.operation) LIMIT 1) END)
+		FROM (` + rows + `) d LEFT JOIN LATERAL (
+			SELECT delivery_id, state, updated_at FROM onceward.entries
+			WHERE d.received_at < $2 AND (consumer, request_id, operation, revision) = ($1, d.request_id, d.operation, d.revision) LIMIT 1) e ON true
+		ORDER BY d.id`
+}
+
+var selectOld = judgeAudit(auditAfter)
+
 var pruneDeliveries = `
-	WITH gone AS (DELETE FROM onceward.deliveries WHERE consumer = $1 AND id = ANY ($2::bigint[]) RETURNING request_id, operation, revision),
+	WITH gone AS (
+		DELETE FROM onceward.deliveries target USING unnest($2::bigint[]) k (id), LATERAL (SELECT` + address + auditRowK + `) found
+		WHERE` + isFound + `RETURNING request_id, operation, revision),
 	k (request, op, rev) AS (SELECT DISTINCT * FROM gone), ` + dropRecords("NULL::jsonb") + `
 	DELETE FROM onceward.history target
 	USING k, LATERAL (SELECT` + address + `FROM onceward.history WHERE` + hasKeyK + `OFFSET 0) found WHERE` + isFound
@@ -78,11 +105,27 @@ func dropRecords(progress string) string {
 // Pruned counts the entries and reviews that lost their records, and the audit rows that were deleted.
 type Pruned struct{ Entries, Deliveries, Reviews int }
 
+// count adds the rows that the cutoff prunes.
+func (p *Pruned) count(page []auditAge, cutoff time.Time) {
+	for _, row := range page {
+		if row.Since.Before(cutoff) {
+			p.Deliveries++
+			if row.First {
+				p.Entries++
+			}
+		}
+	}
+}
+
 // auditAge is an audit row, as pruning sees it.
 type auditAge struct {
-	ID                   int64
-	RequestID            string
-	Old, First, Prunable bool
+	ID int64
+	// RequestID is empty if there is no head to lock.
+	RequestID  string
+	ReceivedAt time.Time
+	First      bool
+	// Since is before the cutoff if the row can be pruned. If not, no cutoff up to it could prune the row.
+	Since time.Time
 }
 
 // Prune drops what was closed longer ago than age, a page in each transaction. It calls progress
@@ -93,23 +136,19 @@ func (s *Store) Prune(ctx context.Context, age time.Duration, dryRun bool, progr
 		return done, err
 	}
 	for after, more := int64(0), true; more; progress(done) {
-		page, err := s.auditPage(ctx, s.Pool.Query, cutoff, after)
-		if err == nil && !dryRun && slices.ContainsFunc(page, func(row auditAge) bool { return row.Prunable }) {
-			page, err = s.prunePage(ctx, cutoff, after, page)
+		rows, _ := s.Pool.Query(ctx, s.Schema.SQL(selectOld), s.Consumer, cutoff, after, pg.PageSize) // CollectRows returns the error.
+		page, err := pgx.CollectRows(rows, pgx.RowToStructByPos[auditAge])
+		if err == nil && !dryRun && slices.ContainsFunc(page, func(row auditAge) bool { return row.Since.Before(cutoff) }) {
+			page, err = s.prunePage(ctx, cutoff, page)
 		}
 		if err != nil {
 			return done, s.Schema.Explain(err)
 		}
 		more = false
 		for _, row := range page {
-			after, more = row.ID, more || row.Old
-			if row.Prunable {
-				done.Deliveries++
-			}
-			if row.Prunable && row.First {
-				done.Entries++
-			}
+			after, more = row.ID, more || row.ReceivedAt.Before(cutoff)
 		}
+		done.count(page, cutoff)
 	}
 	if dryRun {
 		err = s.Pool.QueryRow(ctx, s.Schema.SQL(countReviews), s.Consumer, cutoff).Scan(&done.Reviews)
@@ -117,56 +156,61 @@ func (s *Store) Prune(ctx context.Context, age time.Duration, dryRun bool, progr
 	}
 	done.Reviews, err = s.exhaust(ctx, pruneReviews, cutoff, pg.PageSize)
 	if err == nil {
-		_, err = s.exhaust(ctx, foldTallies, cutoff, pg.PageSize)
+		_, err = s.exhaust(ctx, foldTallies, cutoff, pg.PageSize, time.Time{})
 	}
 	return done, err
 }
 
-type querier func(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
-
-func (s *Store) auditPage(ctx context.Context, query querier, cutoff time.Time, after int64) ([]auditAge, error) {
-	rows, _ := query(ctx, s.Schema.SQL(selectOld), s.Consumer, cutoff, after, pg.PageSize) // CollectRows returns the error.
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[auditAge])
-}
-
-// prunePage locks the requests that seemed prunable, and judges the page again. It passes over
-// those that are being worked on, which the next pruning takes.
-func (s *Store) prunePage(ctx context.Context, cutoff time.Time, after int64, page []auditAge) ([]auditAge, error) {
-	var keys []event.Key
-	for _, row := range page {
-		if row.Prunable && row.RequestID != "" {
-			keys = append(keys, event.Key{RequestID: row.RequestID})
-		}
-	}
-	t, err := s.open(ctx, func(t *Tx) (err error) {
-		var batch pgx.Batch
-		t.queueLocks(&batch, skipLocked, keys)
-		if err = t.send(ctx, &batch); err == nil {
-			page, err = s.auditPage(ctx, t.db.Query, cutoff, after)
-		}
-		return err
-	})
+func (s *Store) prunePage(ctx context.Context, cutoff time.Time, page []auditAge) ([]auditAge, error) {
+	t, err := s.open(ctx, func(t *Tx) error { return t.prune(ctx, cutoff, page) })
 	if err != nil {
 		return nil, err
 	}
 	defer t.Rollback(ctx)
-	var ids []int64
+	return page, t.Commit(ctx)
+}
+
+var selectAuditRows = judgeAudit(`SELECT d.* FROM unnest($3::bigint[]) k (id), LATERAL (SELECT *` + auditRowK + `) d`)
+
+// prune locks the requests of the rows that seemed prunable, judges those again, and prunes them. It passes over
+// requests that are being worked on, which the next pruning takes. Afterwards the page says which rows are gone.
+func (t *Tx) prune(ctx context.Context, cutoff time.Time, page []auditAge) error {
+	var (
+		keys  []event.Key
+		ids   []int64
+		rowOf = map[int64]*auditAge{}
+	)
 	for i := range page {
-		row := &page[i]
-		row.Prunable = row.Prunable && (row.RequestID == "" || t.Queues[row.RequestID] != nil)
-		if row.Prunable {
-			ids = append(ids, row.ID)
+		if row := &page[i]; row.Since.Before(cutoff) {
+			keys, ids, rowOf[row.ID], row.Since = append(keys, event.Key{RequestID: row.RequestID}), append(ids, row.ID), row, cutoff
 		}
 	}
-	var batch pgx.Batch
+	if ids == nil {
+		return nil
+	}
+	var (
+		locks, batch pgx.Batch
+		judged       []auditAge
+	)
+	t.queueLocks(&locks, skipLocked, keys)
+	t.store.queue(&locks, selectAuditRows, cutoff, ids).Query(collectInto(&judged, pgx.RowToStructByPos[auditAge]))
+	if err := t.send(ctx, &locks); err != nil {
+		return err
+	}
+	ids = nil
+	for _, row := range judged {
+		if row.RequestID == "" || t.Queues[row.RequestID] != nil {
+			*rowOf[row.ID] = row
+			if row.Since.Before(cutoff) {
+				ids = append(ids, row.ID)
+			}
+		}
+	}
 	if err := t.keepFields(ctx, &batch, ids); err != nil {
-		return nil, err
+		return err
 	}
-	s.queue(&batch, pruneDeliveries, ids)
-	if err := t.send(ctx, &batch); err != nil {
-		return nil, err
-	}
-	return page, t.Commit(ctx)
+	t.store.queue(&batch, pruneDeliveries, ids)
+	return t.send(ctx, &batch)
 }
 
 // exhaust repeats a statement that takes a page of rows, until it finds none.

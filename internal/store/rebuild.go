@@ -26,7 +26,8 @@ const (
 	surveyRebuild = `
 		SELECT count(*) FILTER (WHERE` + notRebuilt + `AND` + hasPayload + `), count(*) FILTER (WHERE` + notRebuilt + `AND NOT (` + hasPayload + `)),
 			count(*) FILTER (WHERE` + isUnfinished + `AND mend IS NOT NULL AND (mend -> 'rebuild') IS DISTINCT FROM to_jsonb($2::bigint)),
-			count(*) FILTER (WHERE` + isUnfinished + `AND mend -> 'rebuild' = to_jsonb($2::bigint))
+			count(*) FILTER (WHERE` + isUnfinished + `AND mend -> 'rebuild' = to_jsonb($2::bigint)),
+			(SELECT coalesce(max(forgotten), 0) FROM onceward.features WHERE consumer = $1)
 		FROM onceward.entries WHERE consumer = $1`
 	selectToRebuild = `
 		SELECT request_id, revision, operation, coalesce(line, '') FROM onceward.entries
@@ -78,6 +79,8 @@ type RebuildSurvey struct {
 	Left, Gone int
 	// Mending are the unfinished entries that something else has had run again, and Unfinished those that it has.
 	Mending, Unfinished int
+	// Forgotten are the entries that retention has deleted.
+	Forgotten int
 }
 
 // Rebuilding returns the consumer's rebuild.
@@ -97,7 +100,7 @@ func (t *Tx) RefuseRebuild(ctx context.Context) error {
 
 // SurveyRebuild reads all of the consumer's entries.
 func (s *Store) SurveyRebuild(ctx context.Context, r Rebuild) (n RebuildSurvey, err error) {
-	err = s.Pool.QueryRow(ctx, s.Schema.SQL(surveyRebuild), s.Consumer, r.Number).Scan(&n.Left, &n.Gone, &n.Mending, &n.Unfinished)
+	err = s.Pool.QueryRow(ctx, s.Schema.SQL(surveyRebuild), s.Consumer, r.Number).Scan(&n.Left, &n.Gone, &n.Mending, &n.Unfinished, &n.Forgotten)
 	return n, s.Schema.Explain(err)
 }
 

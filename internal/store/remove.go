@@ -28,7 +28,7 @@ const (
 )
 
 // Positions stay, since without them such a replica would take the ledger for a restored one, and stop its whole process.
-var consumerTables = []string{"reviews", "history", "runs", "places", "entries", "deliveries", "tallies", "heads"}
+var consumerTables = []string{"reviews", "history", "runs", "places", "entries", "deliveries", "tallies", "ages", "unpruned", "heads"}
 
 // Remains is what a consumer has in the ledger.
 type Remains struct {

@@ -29,6 +29,8 @@ type Verdict struct {
 	Review     int64
 	Resolution ledger.Resolution
 	By, Note   string
+	// NeverRan lets an invalid record through that is from before the horizon.
+	NeverRan bool
 }
 
 // TakeReviews locks those of the reviews that are open, so that a rival waits and then finds them

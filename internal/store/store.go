@@ -56,4 +56,6 @@ type Store struct {
 	holders   lockHolders
 	// indexed is set once the index of revisions is seen to be built.
 	indexed atomic.Bool
+	// forgets is set once the consumer is seen to have a horizon.
+	forgets atomic.Bool
 }

@@ -13,7 +13,11 @@ import (
 
 // Compacted implements inbox.CompactionReporter.
 func (t *Transport) Compacted(ctx context.Context, topic string) (bool, error) {
-	policy, err := t.cleanupPolicy(ctx, topic)
+	settings, err := t.topicSettings(ctx, topic)
+	policy, given := settings[kafkarules.CleanupPolicy]
+	if err == nil && !given {
+		err = kafkarules.ErrNoCleanupPolicy
+	}
 	if err != nil {
 		return false, fmt.Errorf("reading the settings of topic %s: %w", topic, err)
 	}
@@ -32,26 +36,27 @@ func (t *Transport) Unbroken(ctx context.Context, topic string, from event.Posit
 	return until, err
 }
 
-func (t *Transport) cleanupPolicy(ctx context.Context, topic string) (string, error) {
+func (t *Transport) topicSettings(ctx context.Context, topic string) (map[string]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, kafkarules.RequestTimeout)
 	defer cancel()
 	client, err := t.asking()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	described, err := kadm.NewClient(client).DescribeTopicConfigs(ctx, topic)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
+	settings := map[string]string{}
 	for _, resource := range described {
 		if resource.Err != nil {
-			return "", resource.Err
+			return nil, resource.Err
 		}
 		for _, setting := range resource.Configs {
-			if setting.Key == kafkarules.CleanupPolicy && setting.Value != nil {
-				return *setting.Value, nil
+			if setting.Value != nil {
+				settings[setting.Key] = *setting.Value
 			}
 		}
 	}
-	return "", kafkarules.ErrNoCleanupPolicy
+	return settings, nil
 }

@@ -11,34 +11,41 @@ import (
 
 // Compacted implements inbox.CompactionReporter.
 func (t *Transport) Compacted(ctx context.Context, topic string) (bool, error) {
-	policy, err := withClient(ctx, t, func(client sarama.Client) (string, error) { return cleanupPolicy(client, topic) })
+	settings, err := t.topicSettings(ctx, topic)
+	policy, given := settings[kafkarules.CleanupPolicy]
+	if err == nil && !given {
+		err = kafkarules.ErrNoCleanupPolicy
+	}
 	if err != nil {
 		return false, fmt.Errorf("reading the settings of topic %s: %w", topic, err)
 	}
 	return kafkarules.Compacts(policy), nil
 }
 
-func cleanupPolicy(client sarama.Client, topic string) (string, error) {
+func (t *Transport) topicSettings(ctx context.Context, topic string) (map[string]string, error) {
+	return withClient(ctx, t, func(client sarama.Client) (map[string]string, error) { return describeTopic(client, topic) })
+}
+
+func describeTopic(client sarama.Client, topic string) (map[string]string, error) {
 	broker := client.LeastLoadedBroker()
 	if broker == nil {
-		return "", sarama.ErrOutOfBrokers
+		return nil, sarama.ErrOutOfBrokers
 	}
 	response, err := broker.DescribeConfigs(&sarama.DescribeConfigsRequest{Version: 2, Resources: []*sarama.ConfigResource{
-		{Type: sarama.TopicResource, Name: topic, ConfigNames: []string{kafkarules.CleanupPolicy}},
+		{Type: sarama.TopicResource, Name: topic, ConfigNames: []string{kafkarules.CleanupPolicy, kafkarules.RetentionMS}},
 	}})
 	if err != nil {
 		_ = broker.Close() // so that the next request dials again
-		return "", err
+		return nil, err
 	}
+	settings := map[string]string{}
 	for _, resource := range response.Resources {
 		if resource.ErrorCode != 0 {
-			return "", sarama.KError(resource.ErrorCode)
+			return nil, sarama.KError(resource.ErrorCode)
 		}
 		for _, setting := range resource.Configs {
-			if setting.Name == kafkarules.CleanupPolicy {
-				return setting.Value, nil
-			}
+			settings[setting.Name] = setting.Value
 		}
 	}
-	return "", kafkarules.ErrNoCleanupPolicy
+	return settings, nil
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // Version is the newest migration that this code needs.
-const Version = 12
+const Version = 13
 
 // UnfinishedSince is the SQL for when an unfinished entry's present run began.
 const UnfinishedSince = `coalesce((mend ->> 'at')::timestamptz, created_at)`

@@ -19,6 +19,7 @@ const (
 	reviewQueue  purpose = "the reviewqueue handler"
 	publishedLog purpose = "relay.keep_published"
 	pruning      purpose = "retention"
+	forgetting   purpose = "retention.keys"
 	notifying    purpose = "notify"
 	// byHand is for commands that a person runs, perhaps in another role.
 	byHand purpose = "a command"
@@ -48,6 +49,10 @@ var grants = []struct {
 	{publishedLog, "EXECUTE", "rotate_published"},
 	{pruning, "DELETE", "deliveries history tallies"},
 	{pruning, "UPDATE", "history"},
+	{pruning, "SELECT INSERT UPDATE DELETE", "retention unpruned"},
+	{forgetting, "SELECT INSERT UPDATE", "ages"},
+	{forgetting, "DELETE", "heads ages entries runs places reviews queue_items"},
+	{forgetting, "UPDATE", "features"},
 	{notifying, "SELECT", "job_runs notifier notifications"},
 	{byHand, "UPDATE", "discards marks"},
 	{byHand, "INSERT", "erasures"},

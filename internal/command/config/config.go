@@ -28,6 +28,7 @@ type File struct {
 	Version     string     `yaml:"version"`
 	Kafka       Kafka      `yaml:"kafka"`
 	Relay       Relay      `yaml:"relay"`
+	Retention   Retention  `yaml:"retention"`
 	Consumers   []Consumer `yaml:"consumers"`
 
 	SchemaRegistry *SchemaRegistry `yaml:"schema_registry"`
@@ -115,6 +116,7 @@ func parseYAML(data []byte, webhook webhookBuilder) (file File, err error) {
 		case errors.Is(err, io.EOF):
 			for i := range file.Consumers {
 				file.Consumers[i].webhook = webhook
+				file.Consumers[i].Retention.inherit(file.Retention)
 			}
 			return file, file.validate()
 		case err != nil && strings.Contains(err.Error(), "unknown anchor"):
@@ -143,7 +145,7 @@ func (f File) validate() error {
 	}
 	lineOf := map[string]int{}
 	for _, c := range f.Consumers {
-		if err := cmp.Or(f.validateDecode(c), c.validate()); err != nil {
+		if err := cmp.Or(f.validateDecode(c), f.validateRetention(c), c.validate()); err != nil {
 			return fmt.Errorf("line %d: %w", c.Line, err)
 		}
 		if first, taken := lineOf[c.Name]; taken {

@@ -15,32 +15,33 @@ type Consumer struct {
 	decode, decodeKey inbox.Decoder
 
 	Line           int
-	Name           string   `yaml:"name"`
-	Group          string   `yaml:"group"`
-	Topics         []string `yaml:"topics"`
-	TopicPattern   string   `yaml:"topic_pattern"`
-	FormerTopics   []string `yaml:"former_topics"`
-	Start          string   `yaml:"start"`
-	Envelope       string   `yaml:"envelope"`
-	Decode         string   `yaml:"decode"`
-	Tombstones     string   `yaml:"tombstones"`
-	Unavailable    string   `yaml:"unavailable_value"`
-	Identity       Identity `yaml:"identity"`
-	Types          []string `yaml:"types"`
-	OrderBy        string   `yaml:"order_by"`
-	Operation      string   `yaml:"operation"`
-	Revision       *int64   `yaml:"revision"`
-	Material       Material `yaml:"material"`
-	KeepFields     []string `yaml:"keep_fields"`
-	KeepPayloads   string   `yaml:"keep_payloads"`
-	LateRevisions  string   `yaml:"late_revisions"`
-	Supersede      bool     `yaml:"supersede"`
-	Retry          Retry    `yaml:"retry"`
-	PauseOn        Burst    `yaml:"pause_on"`
-	HoldOnFailover bool     `yaml:"hold_on_failover"`
-	BatchSize      int      `yaml:"batch_size"`
-	Workers        int      `yaml:"workers"`
-	Handler        Handler  `yaml:"handler"`
+	Name           string    `yaml:"name"`
+	Group          string    `yaml:"group"`
+	Topics         []string  `yaml:"topics"`
+	TopicPattern   string    `yaml:"topic_pattern"`
+	FormerTopics   []string  `yaml:"former_topics"`
+	Start          string    `yaml:"start"`
+	Envelope       string    `yaml:"envelope"`
+	Decode         string    `yaml:"decode"`
+	Tombstones     string    `yaml:"tombstones"`
+	Unavailable    string    `yaml:"unavailable_value"`
+	Identity       Identity  `yaml:"identity"`
+	Types          []string  `yaml:"types"`
+	OrderBy        string    `yaml:"order_by"`
+	Operation      string    `yaml:"operation"`
+	Revision       *int64    `yaml:"revision"`
+	Material       Material  `yaml:"material"`
+	KeepFields     []string  `yaml:"keep_fields"`
+	KeepPayloads   string    `yaml:"keep_payloads"`
+	Retention      Retention `yaml:"retention"`
+	LateRevisions  string    `yaml:"late_revisions"`
+	Supersede      bool      `yaml:"supersede"`
+	Retry          Retry     `yaml:"retry"`
+	PauseOn        Burst     `yaml:"pause_on"`
+	HoldOnFailover bool      `yaml:"hold_on_failover"`
+	BatchSize      int       `yaml:"batch_size"`
+	Workers        int       `yaml:"workers"`
+	Handler        Handler   `yaml:"handler"`
 }
 
 // Material is [inbox.Material].
@@ -90,6 +91,7 @@ func (c Consumer) Settings() inbox.Consumer {
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
 		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields, KeepPayloads: inbox.Payloads(c.KeepPayloads),
+		Retention: c.Retention.settings(),
 	}
 }
 

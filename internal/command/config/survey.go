@@ -101,6 +101,7 @@ func (s *Survey) read(root *yaml.Node) {
 	}
 	for i := range s.File.Consumers {
 		s.File.Consumers[i].webhook = Handler.webhook
+		s.File.Consumers[i].Retention.inherit(s.File.Retention)
 	}
 }
 

@@ -7,6 +7,7 @@ var descriptions = map[string]string{
 	"File.version":         "Your software's version, for the audit trail. The default is the binary's.",
 	"File.kafka":           "How to reach the Kafka brokers.",
 	"File.relay":           "Tunes the relay, which publishes the outbox.",
+	"File.retention":       "What each consumer in this file drops by itself. It is off by default.",
 	"File.consumers":       "The consumers to run, each with a ready handler.",
 	"File.schema_registry": "The registry that `decode: schema_registry` asks.",
 	"File.notify":          "Posts to a Slack or Teams channel when something begins to wait for a person.",
@@ -24,6 +25,9 @@ var descriptions = map[string]string{
 	"Notify.every":        "The least gap between two messages. There are no reminders. The default is 5m.",
 	"Notify.console_url":  "Where a person finds the console. Without it, a message names a command.",
 	"Notify.name":         "Begins each message, to tell production from staging. The default is Onceward.",
+
+	"Retention.payloads": "How long finished work keeps its payload, history and audit rows, such as 90d. 0 keeps them for ever.",
+	"Retention.keys":     "How long a request is remembered, such as 730d. It weakens deduplication, and must cover what the topics keep. 0 is for ever.",
 
 	"Kafka.brokers":           "The brokers, each as host:port. --brokers and ONCEWARD_BROKERS beat it.",
 	"Kafka.driver":            "The Kafka client. The default, franz, is the faster.",
@@ -54,6 +58,7 @@ var descriptions = map[string]string{
 	"SchemaRegistry.timeout":  "The limit for each request. The default is 10s.",
 
 	"Consumer.name":              "The ledger keeps keys under this name. Under a new name, every key is new.",
+	"Consumer.retention":         "What this consumer drops by itself. It takes from the file's retention each time that it leaves out.",
 	"Consumer.group":             "The Kafka group. The default is the name.",
 	"Consumer.topics":            "What to read. A consumer waits for a missing topic, and never creates it.",
 	"Consumer.topic_pattern":     "A regular expression. The consumer also reads each topic whose whole name matches.",

@@ -45,11 +45,11 @@ func (r rulingView) cells() []string {
 // decider is one run of a deciding command.
 type decider struct {
 	recovery.Decision
-	operator recovery.Operator
-	books    *ledger.Ledger
-	filter   ledger.ReviewFilter
-	rate     float64
-	quiet    bool
+	operator        recovery.Operator
+	books           *ledger.Ledger
+	filter          ledger.ReviewFilter
+	rate            float64
+	quiet, neverRan bool
 	// payloadFile, unless empty, has a corrected payload for a retry, which is then a mend.
 	payloadFile string
 	mending     recovery.Mending
@@ -61,7 +61,8 @@ func (p *Program) decideCommands() []*cobra.Command {
 A failed entry gets a new budget. An unknown write gets one attempt, once, and only with
 --confirm-no-effect and a --note of how you know; no filter ever chooses one. An invalid record is
 read again, under today's settings. A SKIPPED entry is retried by its key. If only Finish failed, only
-that runs again.
+that runs again. A record from before the horizon of retention.keys runs only with --confirm-never-ran
+and a --note.
 
 With --payload, an invalid record or a failed entry runs with a file that you have corrected. The
 ledger keeps the original.`,
@@ -101,6 +102,7 @@ func (p *Program) decideCommand(choice recovery.Choice, short, more, example str
 	if choice == recovery.Retry {
 		cmd.Use = "retry [ID... | KEY]"
 		flags.BoolVar(&d.ConfirmNoEffect, "confirm-no-effect", false, "state that you checked, and the unknown write did not happen")
+		flags.BoolVar(&d.neverRan, "confirm-never-ran", false, "state that the records are no repeats of keys that retention has forgotten")
 		parsedFlag(cmd, &d.payloadFile, "payload", notEmpty, "the `file` with a corrected payload, or - for standard input")
 		mendFlags(cmd, &d.mending)
 	}
@@ -139,6 +141,11 @@ func OperatorName(given string) string {
 }
 
 func (p *Program) decide(ctx context.Context, d *decider, args []string) (err error) {
+	if d.neverRan && d.payloadFile != "" {
+		d.mending.NeverRan = true
+	} else if d.neverRan {
+		d.Choice = recovery.NeverRan
+	}
 	switch narrowed := d.filter != (ledger.ReviewFilter{Consumer: d.filter.Consumer}); {
 	case d.Destination == "REFERENCE":
 		return Usagef("put the reference to what was written, such as the charge's id, in the place of REFERENCE")
@@ -176,7 +183,7 @@ func (p *Program) decide(ctx context.Context, d *decider, args []string) (err er
 
 // seat connects the decider. Only a retry may need a consumer's handler.
 func (p *Program) seat(ctx context.Context, d *decider) (err error) {
-	if d.Choice != recovery.Retry {
+	if d.Choice != recovery.Retry && d.Choice != recovery.NeverRan {
 		d.operator, d.books, _, err = p.operatorWithCode(ctx, d.operator.Name)
 		return err
 	}

@@ -31,11 +31,18 @@ type rig struct {
 	pool     *pgxpool.Pool
 	app      *onceward.App
 	consumer onceward.Consumer
+	// liveOnly counts no dead row in any index, for a job that deletes.
+	liveOnly bool
 }
 
 func newRig(t *testing.T) *rig {
 	t.Helper()
-	r := &rig{DB: Database(t), t: t, consumer: onceward.Consumer{Name: "c", Retry: retry.Policy{Attempts: 3, Waits: []time.Duration{time.Hour}}}}
+	return rigOn(t, Database(t))
+}
+
+func rigOn(t *testing.T, db *DB) *rig {
+	t.Helper()
+	r := &rig{DB: db, t: t, consumer: onceward.Consumer{Name: "c", Retry: retry.Policy{Attempts: 3, Waits: []time.Duration{time.Hour}}}}
 	// Otherwise the plans would depend on when autovacuum came by.
 	for _, table := range r.Strings("SELECT relname::text FROM pg_class WHERE relnamespace = 'onceward'::regnamespace AND relkind = 'r'") {
 		r.Do("ALTER TABLE onceward." + table + " SET (autovacuum_enabled = false)")
@@ -135,9 +142,9 @@ func (r *rig) reads() map[string]int {
 	// A transaction in any database of the server can keep dead rows at the front of a queue, so there only live ones count.
 	// What a bitmap scan fetches is counted under the table.
 	rows, _ := r.Query(r.t.Context(), `
-		SELECT relname, CASE WHEN relname IN ('entries_unfinished', 'entries_in_line') THEN 0 ELSE pg_stat_get_tuples_returned(oid) END
-			+ CASE WHEN relname IN ('entries_unfinished', 'entries_in_line', 'entries') THEN pg_stat_get_tuples_fetched(oid) ELSE 0 END
-		FROM pg_class WHERE relnamespace = 'onceward'::regnamespace AND relname <> 'one_head_per_request'`)
+		SELECT relname, CASE WHEN $1 AND relkind = 'i' OR relname IN ('entries_unfinished', 'entries_in_line') THEN 0 ELSE pg_stat_get_tuples_returned(oid) END
+			+ CASE WHEN $1 OR relname IN ('entries_unfinished', 'entries_in_line', 'entries') THEN pg_stat_get_tuples_fetched(oid) ELSE 0 END
+		FROM pg_class WHERE relnamespace = 'onceward'::regnamespace AND relname <> 'one_head_per_request'`, r.liveOnly)
 	var (
 		all  = map[string]int{}
 		name string
