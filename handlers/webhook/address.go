@@ -32,7 +32,25 @@ func (h *hook) parseAddresses() (err error) {
 			return fmt.Errorf("lookup_url %w", err)
 		}
 	}
-	return cmp.Or(h.refuseUnknown("url", h.address), h.refuseUnknown("lookup_url", h.lookupAddress), h.validateLookupAddress())
+	return cmp.Or(h.refuseUnknown("url", h.address), h.refuseUnknown("lookup_url", h.lookupAddress), h.validateTombstoneMethod(), h.validateLookupAddress())
+}
+
+func (h *hook) validateTombstoneMethod() error {
+	switch {
+	case h.TombstoneMethod == "":
+	case !strings.EqualFold(h.TombstoneMethod, http.MethodDelete):
+		return fmt.Errorf("tombstone_method must be DELETE, not %.20q", h.TombstoneMethod)
+	case !h.address.Has(urltemplate.RequestID):
+		return errors.New("tombstone_method needs {request_id} in url, or a tombstone would delete whatever the url names")
+	}
+	return nil
+}
+
+func (h *hook) methodOf(call recovery.Call) string {
+	if h.TombstoneMethod != "" && call.JSON() == nil {
+		return http.MethodDelete
+	}
+	return h.method
 }
 
 // asFirstReleased reports a webhook that has no method, and no placeholder but its lookup's {key}. As in the
@@ -57,7 +75,7 @@ func (h *hook) validateLookupAddress() error {
 	switch t := h.lookupAddress; {
 	case h.LookupURL == "", t.Has(urltemplate.Key):
 		return nil
-	case h.method == http.MethodDelete:
+	case h.method == http.MethodDelete, h.TombstoneMethod != "":
 		return errors.New("the lookup_url of a DELETE must have {key}, since finding the record itself would not show that it was deleted " +
 			"(or leave the lookup out, and set repeat_safety: idempotent and statuses: {404: succeeded})")
 	case !t.Has(urltemplate.RequestID), !t.Has(urltemplate.Revision) && len(h.LookupMatch) == 0:

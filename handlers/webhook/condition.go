@@ -79,6 +79,20 @@ func scalarsIn(written json.RawMessage) (scalars []scalar, ok bool) {
 
 func (c condition) isSet() bool { return len(c.fields) > 0 }
 
+// covers reports that a reply which the other condition lists is sure to meet this one too.
+func (c condition) covers(other condition) bool {
+	for _, own := range c.fields {
+		if !slices.ContainsFunc(other.fields, own.sharesValueWith) {
+			return false
+		}
+	}
+	return c.isSet()
+}
+
+func (f wantedField) sharesValueWith(other wantedField) bool {
+	return f.path == other.path && slices.ContainsFunc(f.anyOf, func(s scalar) bool { return slices.Contains(other.anyOf, s) })
+}
+
 func (c condition) isMetBy(v value) bool { return c.isSet() && c.check(v) == nil }
 
 // isInDoubt reports JSON that repeats one of the fields, and so could be read either way.

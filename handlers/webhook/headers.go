@@ -52,7 +52,7 @@ func (h *hook) headersFor(call recovery.Call, body []byte) http.Header {
 	}
 	describeEvent(header, call)
 	describeRun(header, call)
-	if len(body) == 0 && h.method == http.MethodDelete {
+	if len(body) == 0 && h.methodOf(call) == http.MethodDelete {
 		// Some servers would try to parse the body that is not there.
 		header.Del("Content-Type")
 	} else {

@@ -22,6 +22,8 @@ func (h *hook) parseConditions() error {
 	switch {
 	case h.lookupSucceeded.isSet() && h.LookupURL == "":
 		return errors.New("lookup_succeeded_if needs lookup_url")
+	case h.succeeded.covers(h.rejected), h.rejected.covers(h.succeeded):
+		return errors.New("succeeded_if and rejected_if list the same value, and no other field tells the two apart")
 	case (h.succeeded.isSet() || h.rejected.isSet()) && h.Statuses[http.StatusOK] != "":
 		return errors.New("status 200 has a meaning whatever the body says, so succeeded_if and rejected_if would not be read; take it out of statuses or rejected")
 	}
@@ -30,6 +32,11 @@ func (h *hook) parseConditions() error {
 
 func (h *hook) judge(reply Reply, call recovery.Call) error {
 	meaning, overridden := h.Statuses[reply.Status]
+	deletes, missing := h.methodOf(call) == http.MethodDelete, reply.Status == http.StatusNotFound || reply.Status == http.StatusGone
+	if h.TombstoneMethod != "" && !deletes && missing && meaning == Succeeded {
+		// That meaning is for the tombstones. A write that finds no record has not succeeded.
+		meaning, overridden = "", false
+	}
 	switch {
 	case reply.Status == http.StatusNotFound && meaning == Succeeded:
 		if why := misreadInPath(h.address, valuesOf(call), pathDelimiters+"%"); why != nil {
@@ -42,7 +49,7 @@ func (h *hook) judge(reply Reply, call recovery.Call) error {
 		failure := failures[meaning]
 		failure.Err, failure.After = fmt.Errorf("the destination answered %d", reply.Status), retry.Classify(reply.Err()).After
 		return &failure
-	case h.method == http.MethodDelete && (reply.Status == http.StatusNotFound || reply.Status == http.StatusGone):
+	case deletes && missing:
 		// A mistyped URL is answered in the same way, so only the user can call this a success.
 		return fmt.Errorf("%w (if the url is right, and that means already deleted, set statuses: {%d: succeeded})", reply.Err(), reply.Status)
 	case reply.Err() != nil:

@@ -29,6 +29,9 @@ type Config struct {
 	URL string
 	// Method is POST, PUT, PATCH or DELETE. The default is POST. No method makes a step safe to repeat.
 	Method string
+	// TombstoneMethod is empty or DELETE. It replaces Method for a record whose value is null, and for a change
+	// event that deletes its row. URL must then have {request_id}. A 404 or 410 can be a success only for those calls.
+	TombstoneMethod string
 	// SucceededIf is what a 2xx reply must hold, or else the write is unknown. A record that
 	// a lookup finds need not have these fields, but is not present if it has other values in them.
 	SucceededIf Fields
@@ -177,7 +180,7 @@ func (h *hook) call(ctx context.Context, call recovery.Call) (recovery.Result, e
 	body := h.bodyOf(call)
 	header := h.headersFor(call, body)
 	sign(header, keys, call, body)
-	reply, err := h.send(ctx, h.method, h.address.Expand(values), header, body)
+	reply, err := h.send(ctx, h.methodOf(call), h.address.Expand(values), header, body)
 	if err == nil {
 		err = h.judge(reply, call)
 	}
@@ -190,7 +193,7 @@ func (h *hook) call(ctx context.Context, call recovery.Call) (recovery.Result, e
 // bodyOf leaves a tombstone's null out of a DELETE, since some servers refuse one that has a body.
 func (h *hook) bodyOf(call recovery.Call) []byte {
 	body := wire.Body(call.Record)
-	if h.method == http.MethodDelete && string(bytes.TrimSpace(canon.TrimBOM(body))) == "null" {
+	if h.methodOf(call) == http.MethodDelete && string(bytes.TrimSpace(canon.TrimBOM(body))) == "null" {
 		return nil
 	}
 	return body

@@ -76,7 +76,7 @@ func (t Template) Has(p Placeholder) bool { return t.InPath(p) || strings.Contai
 // InPath reports whether the template has the placeholder in its path.
 func (t Template) InPath(p Placeholder) bool { return strings.Contains(t.path, string(p)) }
 
-// Unknown returns the first name in braces that looks like a placeholder and is none, or "".
+// Unknown returns the first text that looks like a placeholder, or like half of one, and is none. It is "" if there is no such text.
 func (t Template) Unknown() string {
 	for _, found := range regexp.MustCompile(`\{\{? *[A-Za-z_][\w.: -]{0,30}\}\}?`).FindAllString(t.path+t.query, -1) {
 		// A placeholder may be the last thing in a JSON object.
@@ -84,7 +84,12 @@ func (t Template) Unknown() string {
 			return found
 		}
 	}
-	return ""
+	digits := Values{RequestID: "0", Key: "0", Revision: "0"}
+	if half := regexp.MustCompile(`\{ *[A-Za-z_]\w{0,30}|(?i:request.?id|key|revision) *\}`).FindString(fill(t.path+t.query, digits)); half != "" {
+		return half
+	}
+	// Only a query has a use for other braces, as in JSON.
+	return regexp.MustCompile(`[{}]`).FindString(fill(t.path, digits))
 }
 
 // Expand returns the URL for these values, which should have passed [Template.Check].

@@ -81,6 +81,7 @@ func TestWhatLooksLikeAPlaceholderIsFound(t *testing.T) {
 	for text, want := range map[string]string{
 		"/{key}/{requestId}": "{requestId}", "/{{request_id}}": "{{request_id}}", "?a={ key }": "{ key }", "/{field:order.id}": "{field:order.id}",
 		`?q={"id":"{key}"}`: "", `?q={"revision":{revision}}`: "", "/%7Bid%7D": "",
+		"/o/{request_id": "{request_id", "/o/request_id}": "request_id}", "?id={requestId&v={revision}": "{requestId", "?k=key}": "key}", "/{key}}": "}",
 	} {
 		template, err := Parse("http://host" + text)
 		Must(t, err)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -11,6 +12,14 @@ import (
 
 // ReplyFields is [webhook.Fields].
 type ReplyFields map[string]replyValues
+
+// fromNode refuses an empty setting, which would pass for a check and make none.
+func (f *ReplyFields) fromNode(node *yaml.Node, name string) error {
+	if node.Tag == "!!null" || node.Kind == yaml.MappingNode && len(node.Content) == 0 {
+		return errorAt(node, "%s names no field; write one as in {ok: true}, or leave the setting out", name)
+	}
+	return decodeMap(node, reflect.ValueOf(f).Elem(), name)
+}
 
 // replyValues is a list in JSON. Each value keeps the type that it has in YAML, so true is not "true".
 type replyValues string
