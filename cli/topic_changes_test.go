@@ -165,6 +165,7 @@ func TestPartitionsThatAreAddedOverABacklogOpenOneReview(t *testing.T) {
 		reviews := s.fields("kind reason", "review", "list")
 		Equal(t, len(reviews), 1)
 		Contains(t, reviews[0], "gap topic "+s.topic+" grew from 3 to 7 partitions")
+		Contains(t, s.run("", "verify").stdout, "nothing was lost; check the order")
 		Equal(t, s.Count("steps"), 120)
 	})
 }

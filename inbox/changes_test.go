@@ -127,7 +127,7 @@ func TestCapturedChangeEvents(t *testing.T) {
 	// The two rows swap their keys, so that key 2 is created before it is deleted.
 	c.take(captured("plain.public.swap")[:8]...)
 	Equal(t, len(c.reviews()), 1)
-	Contains(t, c.reviews()[0].Reason, "gave this key to a second row")
+	Contains(t, c.reviews()[0].Reason, "gave this key to a second row", "if the source has a row with this key, dismiss it")
 	Contains(t, c.applied["1"][2], `"v":"b"`)
 	Contains(t, c.applied["2"][len(c.applied["2"])-1], `"v":"a"`)
 

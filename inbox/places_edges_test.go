@@ -112,3 +112,13 @@ func TestAHeldChangeThatIsSentAgainStaysWithItsReview(t *testing.T) {
 	Equal(t, c.row("K"), "a b b")
 	Equal(t, len(c.reviews()), 0)
 }
+
+func TestAReviewThatARetryLeavesOpenHasTodaysReason(t *testing.T) {
+	t.Parallel()
+	c := newConnector(t)
+	c.stream("c K=a 500 @10")
+	Equal(t, c.stream("u K=b 20 @50", "u K=c~ 600 @51"), "invalid new:600")
+	Contains(t, c.reviews()[0].Reason, "source server has changed")
+	Equal(t, c.decideAll(entry.ChoseRetry), lines("open"))
+	Contains(t, c.reviews()[0].Reason, "older than a change that left out large values")
+}

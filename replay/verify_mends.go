@@ -62,6 +62,9 @@ func (v *verification) mendOfReview(r ledger.Review) string {
 		}
 		return fmt.Sprintf("onceward review retry %d --payload FILE --note '…'; or, to drop it: %s", r.ID, dismiss)
 	case ledger.ReviewGap:
+		if strings.Contains(r.Reason, engine.TopicGrew) {
+			return "nothing was lost; check the order of the effects from that time; then: " + dismiss
+		}
 		return v.mendOfLoss(r.Topic) + "; then: " + dismiss
 	default:
 		return "put the destination right, and run: " + dismiss

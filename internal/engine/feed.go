@@ -155,6 +155,9 @@ func (f *feed) recordFirst(ctx context.Context, kind subscribed, jobs []*job) (i
 	return n, nil
 }
 
+// TopicGrew is a part of the reason of a gap review for which no record was lost.
+const TopicGrew = offsets.Grown
+
 // needsPerson reports an error that only a person can mend, so that no subscription should wait for it.
 func needsPerson(err error) bool { return offsets.Fatal(err) || errors.Is(err, ledger.ErrPaused) }
 

@@ -117,11 +117,29 @@ func (k *redrives) begin(ctx context.Context, jobs []*job) (*store.Tx, error) {
 	}
 	// This comes before any handler, whose savepoint would otherwise undo the locks.
 	k.opened, err = tx.TakeReviews(ctx, pg.Column(jobs, func(j **job) int64 { return k.verdicts[*j].Review }))
+	if err == nil {
+		err = k.restateHeld(ctx, tx, jobs)
+	}
 	if err != nil {
 		tx.Rollback(ctx)
 		return nil, err
 	}
 	return tx, nil
+}
+
+// restateHeld gives a record that still has no place today's reason, since the mend that the old one names may now do harm.
+func (k *redrives) restateHeld(ctx context.Context, tx *store.Tx, jobs []*job) error {
+	var (
+		ids     []int64
+		reasons []string
+	)
+	for _, j := range jobs {
+		d, id := j.delivery, k.verdicts[j].Review
+		if _, open := k.opened[id]; open && d.Placing != nil && d.Invalid != nil {
+			ids, reasons = append(ids, id), append(reasons, entry.Text(d.Invalid.Error()))
+		}
+	}
+	return tx.Restate(ctx, ids, reasons)
 }
 
 func (k *redrives) take(ctx context.Context, r *round, j *job) error {

@@ -138,12 +138,25 @@ const (
 	RowDeleted  ChangeKind = "delete"
 )
 
-const snapshotAgain = "have the connector snapshot the row again, and then retry this review"
+// These are parts of a review's reason, by which its mend is known.
+const (
+	SnapshotAgain = "have the connector snapshot the row again, and then retry this review"
+	KeySwapped    = "one transaction gave this key to a second row and then took it from one of the two, which may be the older row"
+)
+
+// mendOf says how to decide a record that is held for this doubt.
+func mendOf(doubt string) string {
+	if doubt == KeySwapped {
+		// The delete is the newer either way, and a retry would remove a row that may be live.
+		return "if the source has a row with this key, dismiss it and snapshot that row, and else retry it"
+	}
+	return "retry it if it is the newer, and else dismiss it"
+}
 
 var (
-	errMovedWithout = errors.New("it lacks large values: the row's key changed, and the connector left out those that did not; " + snapshotAgain +
+	errMovedWithout = errors.New("it lacks large values: the row's key changed, and the connector left out those that did not; " + SnapshotAgain +
 		"; REPLICA IDENTITY FULL prevents this")
-	errBeforeDelta = errors.New("it is older than a change that left out large values, which only this one may have; " + snapshotAgain)
+	errBeforeDelta = errors.New("it is older than a change that left out large values, which only this one may have; " + SnapshotAgain)
 )
 
 // lacksValues reports a new row whose missing values are under another key. A read just before it
@@ -218,7 +231,7 @@ func (p *Place) byLSN(last *Place, inTopic sequence) (sequence, string) {
 	case own.LSN < lsn, inTopic == older && (was.Kind == RowRead || p.At < at || own.LSN == lsn):
 		return older, ""
 	case own.Kind == RowDeleted && was.Doubled && p.At == last.At:
-		return unordered, "one transaction gave this key to a second row and then took it from one of the two, which may be the older row"
+		return unordered, KeySwapped
 	case inTopic != unordered, was.Kind != RowRead && own.LSN > lsn, was.Kind == RowRead && p.At > last.At:
 		return newer, ""
 	}

@@ -217,7 +217,7 @@ func (s *Snapshot) place(p *Placing, id int64, t *Trail) (fresh bool) {
 	case order == older:
 		p.putBefore(t, s.SkipLate)
 	default:
-		p.held = fmt.Errorf("%s: %s; retry it if it is the newer, and else dismiss it", Unordered, doubt)
+		p.held = fmt.Errorf("%s: %s; %s", Unordered, doubt, mendOf(doubt))
 	}
 	return p.held == nil || !p.seen
 }

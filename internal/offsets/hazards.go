@@ -24,6 +24,9 @@ func partitionsKnown(topic []Partition, stored positions) (known int32) {
 	return known
 }
 
+// Grown is a part of the reason of a gap review for which no record was lost.
+const Grown = "partitions while records were being read, so a key's later records may have been handled before its earlier ones"
+
 // checkGrowth opens a review if the topic has gained partitions while records were on their way.
 // A key's later records then go to another partition, and may overtake those.
 func (t *Tracker) checkGrowth(ctx context.Context, topic []Partition, stored positions) error {
@@ -43,8 +46,7 @@ func (t *Tracker) checkGrowth(ctx context.Context, topic []Partition, stored pos
 			atRisk = err != nil || lag.Offsets > 0
 		}
 		if atRisk {
-			reason := fmt.Sprintf("topic %s grew from %d to %d partitions while records were being read, so a key's later records "+
-				"may have been handled before its earlier ones; the runbook says how to add partitions safely", p.Topic, known, len(topic))
+			reason := fmt.Sprintf("topic %s grew from %d to %d %s; the runbook says how to add partitions safely", p.Topic, known, len(topic), Grown)
 			t.log.ErrorContext(ctx, "records may have been handled out of order; see `onceward review list`", "reason", reason)
 			return t.store.FlagGap(ctx, p.id(), position.Next, fmt.Sprint("grown ", p.Topic, " ", p.TopicID, " ", len(topic)), reason)
 		}

@@ -22,6 +22,9 @@ const (
 		UPDATE onceward.reviews r SET closed_at = statement_timestamp(), resolution = v.resolution, decided_by = v.person, note = nullif(v.note, '')
 		FROM unnest($1::bigint[], $2::text[], $3::text[], $4::text[]) AS v (id, resolution, person, note)
 		WHERE r.id = ANY ($1::bigint[]) AND r.id = v.id`
+	restateReviews = `
+		UPDATE onceward.reviews r SET reason = v.reason FROM unnest($1::bigint[], $2::text[]) AS v (id, reason)
+		WHERE r.id = ANY ($1::bigint[]) AND r.id = v.id AND r.removed IS NULL`
 )
 
 // Verdict is a person's closing of a review.
@@ -40,6 +43,16 @@ func (t *Tx) TakeReviews(ctx context.Context, ids []int64) (map[int64]time.Time,
 	opened := map[int64]time.Time{}
 	batch.Queue(t.store.Schema.SQL(lockOpenReviews), ids).Query(eachRow(func(id int64, at time.Time) { opened[id] = at }))
 	return opened, t.send(ctx, &batch)
+}
+
+// Restate gives new reasons to reviews that were taken, and stay open.
+func (t *Tx) Restate(ctx context.Context, ids []int64, reasons []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	var batch pgx.Batch
+	batch.Queue(t.store.Schema.SQL(restateReviews), ids, reasons)
+	return t.send(ctx, &batch)
 }
 
 // Resolve closes a review that was taken.

@@ -47,6 +47,9 @@ type Change struct {
 // and ends of transactions, logical messages and tombstones.
 var ErrNoChange = errors.New("the record changes no row")
 
+// Truncated is a part of the error for a truncate.
+const Truncated = "was truncated, which cannot be put in order with its rows"
+
 // Reader reads the events of connectors that share a placeholder.
 type Reader struct{ unavailable placeholders }
 
@@ -81,8 +84,7 @@ func (r *Reader) Read(key, value []byte) (c Change, err error) {
 	switch c.Op = Op(op); c.Op {
 	case Read, Create, Update, Delete:
 	case "t":
-		return c, fmt.Errorf("table %s was truncated, which cannot be put in order with its rows; "+
-			"empty its mirror, have the connector snapshot the table again, and dismiss this review", c.Table)
+		return c, fmt.Errorf("table %s %s; empty its mirror, have the connector snapshot the table again, and dismiss this review", c.Table, Truncated)
 	default:
 		return c, fmt.Errorf("the change event has the unknown op %.20q", op)
 	}

@@ -4,9 +4,12 @@ package advice
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/onceward/onceward/internal/base/cdc"
 	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/retry"
 )
@@ -190,6 +193,14 @@ func ForRecord(r ledger.Review) []Action {
 		return []Action{{"since its record was not kept", command("dismiss")}}
 	case r.Kind == ledger.ReviewConflict:
 		return []Action{{"if the received payload is right", command("accept")}, {"if the stored one is", command("dismiss")}}
+	case strings.Contains(r.Reason, cdc.Truncated):
+		return []Action{{"once the mirror has been emptied, and the table snapshotted", command("dismiss")}}
+	case strings.Contains(r.Reason, entry.SnapshotAgain):
+		return []Action{{"once the row has been snapshotted", command("retry")}}
+	case strings.Contains(r.Reason, entry.KeySwapped):
+		return []Action{{"if the source has a row with this key, and you will snapshot it", command("dismiss")}, {"if it has none", command("retry")}}
+	case strings.HasPrefix(r.Reason, entry.Unordered):
+		return []Action{{"if it is newer than its request's last record", command("retry")}, {"if it is older", command("dismiss")}}
 	}
 	return []Action{
 		{"once the consumer can read it", command("retry")}, {"to correct it", command("retry") + " --payload FILE"}, {"to drop it", command("dismiss")},
