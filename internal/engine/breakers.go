@@ -27,7 +27,8 @@ func (w *workerLoop) watchBreakers(ctx context.Context) error {
 		switch {
 		case tripped && !last.tripped:
 			holding = true
-			w.log.WarnContext(ctx, "the destination keeps failing; entries wait, and spend no attempts", "step", step.Name)
+			w.log.WarnContext(ctx, "the destination keeps failing; entries wait, and spend no attempts", "step", step.Name,
+				"error", w.code[step.Name].Gate.Fault())
 		case !tripped && last.tripped:
 			w.log.InfoContext(ctx, "the destination works again", "step", step.Name)
 		case time.Since(last.looked) < breakersEvery:

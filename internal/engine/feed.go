@@ -34,8 +34,8 @@ type feed struct {
 	slots   chan struct{}
 	// each is how long a record has lately taken.
 	each atomic.Int64
-	// failure is why the latest batch could not be recorded, or nil if it was.
-	failure atomic.Pointer[error]
+
+	failures failures
 
 	// recorded counts the deliveries, and counts has them by disposition.
 	recorded atomic.Int64
@@ -94,12 +94,12 @@ func (f *feed) deliver(ctx, workCtx context.Context, records []event.Record) err
 				done, err := f.record(workCtx, share)
 				if err == nil {
 					f.each.Store(int64(time.Since(start)) / int64(len(share)))
-					f.failure.Store(nil)
+					f.failures.note(share, nil)
 					outage.Over(ctx)
 					return nil
 				}
 				if !needsPerson(err) && !errors.Is(err, offsets.ErrReplaced) {
-					f.failure.Store(&err)
+					f.failures.note(share, err)
 				}
 				share = share[done:]
 				if needsPerson(err) || errors.Is(err, offsets.ErrReplaced) || pg.IsRefusal(err) || outage.Lasted(patience) || !outage.Failed(ctx, err) {

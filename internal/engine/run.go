@@ -149,7 +149,7 @@ func (f *feed) patrol(ctx context.Context, following []offsets.Partition, outage
 	}
 	for ctx.Err() == nil {
 		partitions, err := check(ctx)
-		failure := f.failure.Load()
+		failure := f.failures.lasting(f.tracker.StandsStill)
 		switch {
 		case needsPerson(err):
 			return err
@@ -159,9 +159,9 @@ func (f *feed) patrol(ctx context.Context, following []offsets.Partition, outage
 		case !maps.Equal(partitionCounts(partitions), partitionCounts(following)) || f.tracker.Replaced():
 			// Left alone, clients take minutes to see a new partition, and never see a new log.
 			return nil
-		case failure != nil && f.tracker.StandsStill():
+		case failure != nil:
 			// That the checks pass does not show that records can be stored.
-			outage.Failed(ctx, *failure)
+			outage.Failed(ctx, failure)
 		case offsets.Offline(partitions) != nil:
 			outage.Held(ctx, offsets.Offline(partitions))
 		default:

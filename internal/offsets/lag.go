@@ -168,14 +168,10 @@ func (t *Tracker) passMarkers(ctx context.Context, p Partition, from, to int64) 
 	return t.store.Place(ctx, p.id(), &stored, position, "")
 }
 
-// StandsStill reports that a record waits in a partition whose group has not moved since the last measurement.
-func (t *Tracker) StandsStill() bool {
-	for _, s := range t.standstills {
-		if s.found {
-			return true
-		}
-	}
-	return false
+// StandsStill reports that a record up to this offset waits in the partition, and that the group has not moved there since the last measurement.
+func (t *Tracker) StandsStill(p store.Partition, offset int64) bool {
+	s := t.standstills[p]
+	return s.found && s.at <= offset
 }
 
 // unknownEnd stands for the end of a partition that was offline when a drain began.

@@ -32,6 +32,7 @@ type Gate struct {
 	inFlight       int
 	retries        float64
 	refilled       time.Time
+	fault          error
 }
 
 type circuit struct {
@@ -135,6 +136,13 @@ func (g *Gate) State(action entry.Action) State {
 	return Open
 }
 
+// Fault returns the latest failure that a breaker has counted, or nil.
+func (g *Gate) Fault() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.fault
+}
+
 // Permit is leave for one call. End it with one of its methods, once.
 type Permit struct {
 	g      *Gate
@@ -194,6 +202,7 @@ func (p *Permit) Done(subject string, err error) {
 		if closed {
 			c.suspects[subject] = true
 		}
+		p.g.fault = err
 		p.end(errFault, false)
 	}
 }

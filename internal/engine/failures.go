@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"sync"
+
+	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/offsets"
+	"github.com/onceward/onceward/internal/store"
+)
+
+// failures has why each partition's latest batch could not be recorded. One partition's success says nothing of another.
+type failures struct {
+	mu sync.Mutex
+	of map[store.Partition]failure
+}
+
+// failure has the offset of the batch's last record in its partition.
+type failure struct {
+	offset int64
+	err    error
+}
+
+// note takes a nil error for records that were recorded.
+func (f *failures) note(records []event.Record, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err == nil && len(f.of) == 0 {
+		return
+	}
+	if f.of == nil {
+		f.of = map[store.Partition]failure{}
+	}
+	for _, r := range records {
+		if err == nil {
+			delete(f.of, offsets.PartitionOf(r))
+		} else {
+			f.of[offsets.PartitionOf(r)] = failure{r.Position.Offset, err}
+		}
+	}
+}
+
+// lasting returns the error of a batch that still waits, or nil. Another member of the group may have recorded it since.
+func (f *failures) lasting(waits func(p store.Partition, offset int64) bool) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for p, failed := range f.of {
+		if waits(p, failed.offset) {
+			return failed.err
+		}
+	}
+	return nil
+}
