@@ -7,19 +7,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/onceward/onceward/internal/base/canon"
 )
 
 // placeholders has what stands for a large value that did not change, in each type of column.
 type placeholders struct {
-	// forms are in canonical JSON. No value is one that is shorter than shortest, or longer than longest.
-	forms             map[string]bool
+	// forms has the digest of each. No value is one that is shorter than shortest, or longer than longest.
+	forms             map[canon.Digest]bool
 	shortest, longest int
 }
 
@@ -50,7 +47,7 @@ func placeholdersOf(setting string) (placeholders, error) {
 	for _, one := range []string{text, base64.StdEncoding.EncodeToString(raw), base64.URLEncoding.EncodeToString(raw), hex.EncodeToString(raw)} {
 		forms = append(forms, quote(one), "["+quote(one)+"]")
 	}
-	p := placeholders{forms: map[string]bool{}, shortest: min(len(raw), 40)}
+	p := placeholders{forms: map[canon.Digest]bool{}, shortest: min(len(raw), 40)}
 	for _, form := range forms {
 		// An escape is at most six times as long as its character.
 		p.forms[canonical(canon.Value(form))], p.longest = true, max(p.longest, 6*len(form))
@@ -62,14 +59,10 @@ func (p placeholders) has(value canon.Value) bool {
 	return len(value) >= p.shortest && len(value) <= p.longest && !value.IsNumber() && p.forms[canonical(value)]
 }
 
-// canonical returns "" for what is not valid JSON.
-func canonical(value canon.Value) string {
-	form := jsontext.Value(slices.Clone(value))
-	if form.Canonicalize() != nil {
-		return ""
-	}
-	return string(form)
-}
+// wholeForm leaves out no field.
+var wholeForm, _ = canon.Compile(canon.Rules{})
+
+func canonical(value canon.Value) canon.Digest { return wholeForm.FingerprintOf(value) }
 
 func quote(text string) string {
 	quoted, _ := json.Marshal(text) // Every string has a form.
