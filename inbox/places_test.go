@@ -245,6 +245,7 @@ func TestTombstoneSettings(t *testing.T) {
 	for want, c := range map[string]inbox.Consumer{
 		`apply or ignore, not "drop"`: {Tombstones: "drop"},
 		"offset or record_time":       {Tombstones: inbox.ApplyTombstones},
+		`it is "offsets"`:             {Tombstones: inbox.ApplyTombstones, Identity: inbox.Identity{Revision: "offsets"}},
 		"does not go with":            {Envelope: inbox.DebeziumCDC, Tombstones: inbox.ApplyTombstones},
 		"cannot supersede":            {Envelope: inbox.DebeziumCDC, Supersede: true},
 		"late revisions":              {Envelope: inbox.DebeziumCDC, LateRevisions: inbox.ApplyLate},

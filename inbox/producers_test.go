@@ -129,7 +129,7 @@ func TestWhatJavaWritesIsReadUnderItsSetting(t *testing.T) {
 		{"times", byTime("offset"), "NEW acme/17|1769851800123456|op"},
 		{"times", byTime("date"), "NEW acme/17|1769851800123000|op"},
 		{"times", byTime("to_string"), "NEW acme/17|1769851800000000|op"},
-		{"times", byTime("local"), "INVALID field local is a time without a zone, which could be any of several instants"},
+		{"times", byTime("local"), "INVALID field local is a time without a zone, which could be any of several instants; have the producer write the zone, or set identity: {revision: record_time}"},
 		{"times_as_numbers", byTime("date"), "INVALID field date is a number and not a time; field:PATH reads a whole number as the revision"},
 	} {
 		Equal(t, verdictOn(t, idleInbox(t, db, inbox.Consumer{Identity: c.id}), java[c.record]), c.want)

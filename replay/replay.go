@@ -120,9 +120,9 @@ func (c consumer) open(ctx context.Context, chosen Range, warn func(string)) (*r
 	case err != nil:
 		return nil, err
 	case len(extents) == 0 && len(survey.Missing) > 0:
-		return nil, badRange("none of the consumer's topics exists: %s", strings.Join(survey.Missing, ", "))
+		return nil, mistake("none of the consumer's topics exists: " + strings.Join(survey.Missing, ", "))
 	case len(extents) == 0 && survey.Unmatched != "":
-		return nil, badRange("%s", unmatched(survey.Unmatched))
+		return nil, mistake(unmatched(survey.Unmatched))
 	case len(extents) == 0:
 		warn("the consumer has no topics")
 	case survey.Unmatched != "" && chosen.Topic == "":

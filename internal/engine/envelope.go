@@ -35,7 +35,8 @@ func (s Settings) validateEnvelope() error {
 	case s.Tombstones == ApplyTombstones && basis == entry.ByLSN:
 		return errors.New("tombstones: apply does not go with debezium_cdc, where the delete before each tombstone is applied")
 	case s.Tombstones == ApplyTombstones && basis == 0:
-		return errors.New("tombstones: apply needs the identity's revision to be offset or record_time, or a second delete would be a duplicate of the first")
+		return fmt.Errorf("tombstones: apply needs the identity's revision to be offset or record_time, or a second delete would be a duplicate of the first; it is %.40q",
+			s.Identity.Revision)
 	case s.Tombstones == ApplyTombstones && (s.Identity.Operation == "type" || strings.HasPrefix(string(s.Identity.Operation), "field:")):
 		return fmt.Errorf("a tombstone has no %s to be its operation, and must share one with the records that it deletes; leave operation out of identity", s.Identity.Operation)
 	}

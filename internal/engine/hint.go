@@ -16,7 +16,7 @@ func (c *Consumer) addHint(d *entry.Delivery, opened event.Record) {
 		return
 	}
 	// What stands in the way is named first. Under an envelope, the request id may be where it should.
-	if hint := cmp.Or(c.reader.EncodingHint(opened, d.Invalid), c.shapeHint(opened), c.reader.PlaceHint(opened, d.Invalid)); hint != "" {
+	if hint := cmp.Or(c.reader.EncodingHint(opened, d.Invalid), c.shapeHint(opened), c.reader.PlaceHint(opened, d.Invalid, c.settings.DecodeKey != nil)); hint != "" {
 		d.Invalid = fmt.Errorf("%w; %s", d.Invalid, hint)
 	}
 }

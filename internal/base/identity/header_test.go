@@ -81,7 +81,7 @@ func FuzzHints(f *testing.F) {
 			claims, malformed := reader.Read(record)
 			_, incomplete := reader.Key(claims, nil, "op")
 			reason := cmp.Or(malformed, incomplete)
-			if hints := reader.EncodingHint(record, reason) + reader.PlaceHint(record, reason); strings.Contains(hints, "secret") {
+			if hints := reader.EncodingHint(record, reason) + reader.PlaceHint(record, reason, true); strings.Contains(hints, "secret") {
 				t.Fatal(hints)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/base/framing"
 )
 
 // A hint names the setting under identity that would read a record. It holds nothing of the
@@ -38,9 +39,17 @@ func (r *Reader) EncodingHint(record event.Record, reason error) string {
 }
 
 // PlaceHint is for a record whose request id, revision or operation is not where the rules look, and may be somewhere else.
-func (r *Reader) PlaceHint(record event.Record, reason error) string {
+// hasKeyDecoder says that a key with a schema would be decoded, if the rules read it.
+func (r *Reader) PlaceHint(record event.Record, reason error, hasKeyDecoder bool) string {
 	if errors.Is(reason, errNoRevision) && r.revision.isStandard() {
-		return `if the events have no versions, set revision: 0; else set identity: {revision: "field:PATH"}, or "time:PATH" for a time`
+		hint := `if the events have no versions, set revision: 0; else set identity: {revision: "field:PATH"}, or "time:PATH" for a time`
+		if r.ReadsRecordKey() {
+			hint += `, or "offset" if each key's newest record wins`
+		}
+		return hint
+	}
+	if errors.Is(reason, errNoZone) {
+		return "have the producer write the zone, or set identity: {revision: record_time}"
 	}
 	if errors.Is(reason, errNoOperation) && r.operation.isStandard() {
 		return "if every event asks for the same work, set operation: NAME"
@@ -66,6 +75,8 @@ func (r *Reader) PlaceHint(record event.Record, reason error) string {
 	switch {
 	case isObject(key):
 		byKey = `the record key is JSON: if a field of it names the request, set identity: {request_id: "key:PATH"}`
+	case hasKeyDecoder && framing.IsLikely(record.Key, record.Headers, framing.KeyHeader):
+		byKey = `the record key has a schema: if a field of it names the request, set identity: {request_id: "key:PATH"}, or record_key for a string`
 	case len(key) > 0 && !isBinary(key):
 		byKey = "the record has a key: if that names the request, set identity: {request_id: record_key}"
 	}

@@ -30,6 +30,8 @@ type badPart struct {
 	places []place
 }
 
+func (b *badPart) Unwrap() error { return b.error }
+
 func (p *part[T]) note(where place, value T, err error) {
 	switch {
 	case p.err != nil:

@@ -108,7 +108,8 @@ func (p *Program) replay(ctx context.Context, consumer string, o replay.Options,
 	none := Either(err == nil, "No records are in the range.", "No record was replayed.")
 	sentences := describeCounts(Either(o.DryRun, "Would replay", "Replayed"), report.Counts, none)
 	if report.Unfinished > 0 {
-		sentences += fmt.Sprintf(" That leaves %s to a running consumer; see `%s status`.", plural(report.Unfinished, "unfinished entry", "unfinished entries"), p.name)
+		sentences += fmt.Sprintf(" That %s %s to a running consumer%s.", Either(o.DryRun, "would leave", "leaves"),
+			plural(report.Unfinished, "unfinished entry", "unfinished entries"), Either(o.DryRun, "", "; see `"+p.name+" status`"))
 	}
 	sentences += tried.sentences()
 	if err != nil {
