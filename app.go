@@ -63,7 +63,7 @@ type Config struct {
 	// IsolateGaps has [inbox.ErrGap] stop only the consumer that met it. By default it ends the
 	// whole run, since after a restore the other consumers may have lost work too, and show no sign.
 	IsolateGaps bool
-	// StallAfter is how long a record may wait before [App.Status] says that nothing is reading.
+	// StallAfter is how long a record may wait before [App.Status] says that its consumer makes no progress.
 	// The default is a minute.
 	StallAfter time.Duration
 	// Notify tells a person when something begins to wait for them, during [App.Run] and at the end of [App.Drain].

@@ -58,7 +58,7 @@ func TestStatusSaysThatNothingIsReading(t *testing.T) {
 		s := newInvoicing(t, driver)
 		s.statusIsWell()
 		s.produceAged(1, "A", 5*time.Minute)
-		s.statusFinds("nothing is reading for desk", "partition 1, from offset 0", "onceward consume --consumer desk")
+		s.statusFinds("records wait for desk", "if it is running, its log says why", "partition 1, from offset 0", "onceward consume --consumer desk")
 
 		s.editConfig("consumers:", "stall_after: 1h\nconsumers:")
 		s.statusIsWell()
@@ -105,7 +105,7 @@ func TestStatusOfAConsumerInAnotherProgram(t *testing.T) {
 
 	s.produceAged(0, "B", 5*time.Minute)
 	s.editConfig("kafka:", "stall_after: 1ms\nkafka:")
-	s.statusFinds("nothing is reading for desk", "from offset 1", "use the program that has this consumer")
+	s.statusFinds("records wait for desk", "from offset 1", "use the program that has this consumer")
 
 	// It may have given the topic up.
 	_, err := s.Admin.DeleteTopic(t.Context(), s.topic)

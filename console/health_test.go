@@ -39,7 +39,7 @@ func TestTheBannerIsGreenOnlyWhenAllWasCheckedAndIsWell(t *testing.T) {
 
 	use(broker.Brokers, consumer)
 	broker.Produce(&kgo.Record{Topic: consumer.Topics[0], Timestamp: time.Now().Add(-time.Hour), Value: []byte(`{"request_id": "R1", "revision": 1, "operation": "pay"}`)})
-	Equal(t, green(d.get("/").says("nothing is reading for billing", "billing nothing is reading", "1 still to be read")), nil)
+	Equal(t, green(d.get("/").says("records wait for billing", "billing makes no progress", "1 still to be read")), nil)
 
 	_, err := d.app.Drain(t.Context())
 	Must(t, err)

@@ -124,7 +124,9 @@ func awaitsRepair(c onceward.ConsumerStatus) bool {
 
 func stall(c onceward.ConsumerStatus) string {
 	first := c.Stalled[0]
-	return fmt.Sprintf("nothing is reading for %s, and records wait (topic %s, partition %d, from offset %d%s)%s",
+	// The offsets do not show whether a process is absent, or waits for something.
+	return fmt.Sprintf("records wait for %s, which makes no progress (topic %s, partition %d, from offset %d%s); "+
+		"if it is running, its log says why, as when a schema registry is down; else start it%s",
 		c.Name, first.Topic, first.Partition, first.Next, andMore(len(c.Stalled)-1), where(c))
 }
 

@@ -101,7 +101,7 @@ func (s standingView) cells() []string {
 	case s.Paused:
 		note = fmt.Sprintf("paused by %s: %s", *s.PausedBy, *s.Note)
 	case s.Stalled:
-		note = "nothing is reading"
+		note = "makes no progress"
 	}
 	return append(cells, strconv.Itoa(s.Overdue), strconv.Itoa(sum(s.Reviews)), note)
 }
