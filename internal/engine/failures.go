@@ -39,6 +39,12 @@ func (f *failures) note(records []event.Record, err error) {
 	}
 }
 
+func (f *failures) isEmpty() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.of) == 0
+}
+
 // lasting returns the error of a batch that still waits, or nil. Another member of the group may have recorded it since.
 func (f *failures) lasting(waits func(p store.Partition, offset int64) bool) error {
 	f.mu.Lock()

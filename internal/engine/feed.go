@@ -95,7 +95,12 @@ func (f *feed) deliver(ctx, workCtx context.Context, records []event.Record) err
 				if err == nil {
 					f.each.Store(int64(time.Since(start)) / int64(len(share)))
 					f.failures.note(share, nil)
-					outage.Over(ctx)
+					if f.failures.isEmpty() {
+						outage.Over(ctx)
+					} else {
+						// The probes must go on showing that another partition fails.
+						outage.Over(workCtx)
+					}
 					return nil
 				}
 				if !needsPerson(err) && !errors.Is(err, offsets.ErrReplaced) {
