@@ -396,3 +396,21 @@ func TestConfigCheckReadsTheDatesOfAClientCertificate(t *testing.T) {
 	until(-time.Hour).exits(2, "3: the client certificate expired")
 	until(time.Hour).exits(0).says("warning", "3: the client certificate expires")
 }
+
+func TestConfigCheckFindsWhatRetentionLacks(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "franz", desk)
+	_, file := s.withRole()
+	file += "consumers: [{name: desk, group: " + s.group + ", topics: " + s.Topic(1, "retention.ms", "864000000") + ", handler: reviewqueue}]\n"
+	for _, retention := range []string{"payloads: 1d", "keys: 30d"} {
+		lacking := checkConfig(t, nil, file+"retention: {"+retention+"}").says("error", "4: role ", "DELETE")
+		for _, finding := range lacking.findings["error"] {
+			_, mend, _ := strings.Cut(finding, " => ")
+			s.Do(mend)
+		}
+		s.config = WriteFile(t, file+"retention: {"+retention+"}")
+		s.ok("config", "check")
+		Equal(t, strings.Contains(s.run("", "run", "--drain").stderr, "grant"), false)
+	}
+	checkConfig(t, nil, file+"retention: {keys: 2d}").exits(2, "4: .*retention.keys is refused: topic .* keeps its records for 10")
+}

@@ -87,6 +87,15 @@ func (c *checker) aboutConsumer(kind Kind, of consumer, path ...string) subject 
 	return subject{&c.report, kind, of.Name, of.at.At(path...)}
 }
 
+// aboutRetention has the line of the consumer's own setting, or else of the file's.
+func (c *checker) aboutRetention(kind Kind, of consumer) subject {
+	about := c.aboutConsumer(kind, of, "retention")
+	if file := c.survey.Root.At("retention"); of.ready != nil && about.at.Line == of.at.Line && file.Line > 0 {
+		about.at = file
+	}
+	return about
+}
+
 // whyNot is the mend for what needs a server that was not asked.
 func (c *checker) whyNot() string { return program.Either(c.Offline, mendOffline, mendAbove) }
 

@@ -140,6 +140,12 @@ func (c *checker) purposes() map[purpose]subject {
 		all[notifying] = c.about(grant, "notify")
 	}
 	for _, of := range slices.Backward(c.consumers) {
+		if of.Retention.Payloads > 0 || of.Retention.Keys > 0 {
+			all[pruning] = c.aboutRetention(grant, of)
+		}
+		if of.Retention.Keys > 0 {
+			all[forgetting] = c.aboutRetention(grant, of)
+		}
 		if of.ready != nil && of.ready.Type == "reviewqueue" {
 			all[reviewQueue] = c.aboutConsumer(grant, of, "handler")
 		}

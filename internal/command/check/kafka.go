@@ -13,6 +13,7 @@ import (
 	"github.com/onceward/onceward/internal/command/config"
 	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/internal/offsets"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/transport/kafka"
 )
 
@@ -132,6 +133,9 @@ func (b brokers) checkConsumer(ctx context.Context, of consumer) {
 	about := b.aboutConsumer(group, of, "start")
 	if !b.readable || of.inbox == nil || b.report.Count(Error)+b.report.Count(Failed) > before {
 		about.add(NotChecked, mendAbove, "whether the group's offsets fit the ledger, and where the consumer would start")
+		if of.Retention.Keys > 0 {
+			b.aboutRetention(topic, of).add(NotChecked, mendAbove, "whether retention.keys is beyond what can be read again")
+		}
 		return
 	}
 	switch _, err := (*engine.Consumer)(of.inbox).Offsets(b.driver).Extents(ctx); {
@@ -139,6 +143,21 @@ func (b brokers) checkConsumer(ctx context.Context, of consumer) {
 		about.add(Error, "correct start or group; docs/adopting.md says how to take a group over, and docs/runbook.md what to do after a restore", "%v", err)
 	case err != nil:
 		about.add(Failed, mendServer, "where the consumer would start could not be checked: %v", err)
+	}
+	b.checkHorizon(ctx, of)
+}
+
+// checkHorizon finds a retention.keys that a run would refuse. The grants have been checked already.
+func (b brokers) checkHorizon(ctx context.Context, of consumer) {
+	if of.Retention.Keys == 0 {
+		return
+	}
+	about := b.aboutRetention(topic, of)
+	switch err := (*engine.Consumer)(of.inbox).CheckRetention(ctx, b.driver, b.settings.Relay.KeepPublished); {
+	case errors.Is(err, offsets.ErrShortHorizon):
+		about.add(Error, "raise retention.keys or leave it out, or have the topic and the published log keep less", "%v", err)
+	case err != nil && !errors.Is(err, store.ErrLacksGrant):
+		about.add(Failed, mendServer, "retention.keys could not be checked: %v", err)
 	}
 }
 
