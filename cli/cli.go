@@ -20,6 +20,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/base/tracing"
+	"github.com/onceward/onceward/internal/command/config"
 	"github.com/onceward/onceward/internal/command/program"
 	"github.com/onceward/onceward/transport/watermill"
 )
@@ -43,6 +44,7 @@ func Run(ctx context.Context, args []string, options Options) int {
 	p := full{program.New(options)}
 	return p.Run(ctx, args, program.Edition{
 		Version: version, Trace: p.exportTraces, TerminalMeter: p.barMeter, LoadConfig: loadConfig, Monitor: (*onceward.App).Monitor, EraseFile: p.eraseFile,
+		Register: config.Consumer.Register, CheckAgainst: config.Consumer.CheckAgainst,
 		Example:        "  onceward demo\n  onceward migrate && onceward emit --topic requests events.jsonl && onceward run --drain",
 		Commands:       append(p.CommandsForAnyProgram(), p.migrateCommand(), p.demoCommand(), p.devCommand(), p.emitCommand(), p.compareCommand(), p.consoleCommand(), p.configCommand(options)),
 		LedgerCommands: []*cobra.Command{p.ledgerImportCommand()},

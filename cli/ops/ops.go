@@ -1,12 +1,12 @@
 // Package ops is the onceward command line for a service that must stay small. It has the commands,
 // flags, output and exit codes of [github.com/onceward/onceward/cli], less what is heavy to link:
 //
-//   - compare, config, console, consumer, demo, dev, emit, ledger import, migrate, retry and trace. They call no
+//   - compare, config, console, consumer, demo, dev, emit, ledger import, migrate, notify, retry and trace. They call no
 //     Go handler, so the onceward binary serves, though its config check cannot see your Go consumers.
 //     A service can also migrate with migrations.Up.
 //   - erase with a file of ids. It takes --request-id.
-//   - The configuration's webhook handler, which runs none of your code either. A Go effect can still use package webhook.
-//   - The configuration's schema_registry. A Go consumer can still use package schemaregistry.
+//   - The configuration's consumers, which run none of your code either, with its retention, schema_registry
+//     and notify. Go consumers can still use the packages handlers/..., schemaregistry and notify.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
 //   - Compression and Protobuf for /metrics, which is always plain text.
 //   - The OTLP exporter. Spans go to the provider that your program gives otel.SetTracerProvider before [Run].
@@ -39,7 +39,7 @@ type light struct{ *program.Program }
 func Run(ctx context.Context, args []string, options Options) int {
 	p := light{program.New(options)}
 	var absent []*cobra.Command
-	for _, name := range []string{"migrate", "config", "console", "emit", "compare", "trace", "consumer", "retry", "demo", "dev"} {
+	for _, name := range []string{"migrate", "config", "console", "emit", "compare", "trace", "consumer", "notify", "retry", "demo", "dev"} {
 		absent = append(absent, p.absent("", name))
 	}
 	return p.Run(ctx, args, program.Edition{

@@ -120,7 +120,7 @@ func TestEveryCommandIsTheSameAsInTheFullMountOrSaysWhereItIs(t *testing.T) {
 		}
 	}
 	visit("")
-	Equal(t, absent, []string{"compare", "config", "console", "consumer", "demo", "dev", "emit", "ledger import", "migrate", "retry", "trace"})
+	Equal(t, absent, []string{"compare", "config", "console", "consumer", "demo", "dev", "emit", "ledger import", "migrate", "notify", "retry", "trace"})
 }
 
 func TestTheWatermillDriverIsRefusedWhereKafkaIsNeeded(t *testing.T) {
@@ -133,6 +133,11 @@ func TestTheWatermillDriverIsRefusedWhereKafkaIsNeeded(t *testing.T) {
 func TestAConfiguredWebhookIsRefused(t *testing.T) {
 	file := WriteFile(t, "consumers: [{name: charges, topics: [orders], handler: {type: webhook, url: 'http://pay.example'}}]")
 	Contains(t, mount(ops.Run).exits(t, 2, ops.Options{}, "status --config "+file), "consumer charges", "no webhook handler", "mount cli.Run")
+}
+
+func TestAConfiguredRetentionIsRefused(t *testing.T) {
+	file := WriteFile(t, "retention: {payloads: 90d}")
+	Contains(t, mount(ops.Run).exits(t, 2, ops.Options{}, "status --config "+file), "set Consumer.Retention in Go")
 }
 
 func TestAConfiguredSchemaRegistryIsRefused(t *testing.T) {

@@ -53,7 +53,7 @@ var grants = []struct {
 	{forgetting, "SELECT INSERT UPDATE", "ages"},
 	{forgetting, "DELETE", "heads ages entries runs places reviews queue_items"},
 	{forgetting, "UPDATE", "features"},
-	{notifying, "SELECT", "job_runs notifier notifications"},
+	{notifying, "SELECT INSERT UPDATE DELETE", "job_runs notifier notifications"},
 	{byHand, "UPDATE", "discards marks"},
 	{byHand, "INSERT", "erasures"},
 	{byHand, "SELECT INSERT", "republications"},

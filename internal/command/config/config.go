@@ -15,9 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/text"
-	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/relay"
 )
 
@@ -56,25 +54,37 @@ func (r Relay) Settings() relay.Config {
 
 // Load reads and checks the file at path.
 func Load(path string, registry RegistryOpener) (File, error) {
-	return load(path, registry, Handler.webhook)
-}
-
-// LoadLight is [Load] for a program that must stay small, and so has neither webhooks nor a schema registry.
-func LoadLight(path string) (File, error) {
-	return load(path, refuseRegistry, func(Handler, inbox.Consumer) (recovery.Effect, error) {
-		return recovery.Effect{}, errors.New("this program has no webhook handler; move the consumer to a file for the onceward binary, or mount cli.Run")
+	return load(path, func(f File) error {
+		if err := f.validate(); err != nil {
+			return err
+		}
+		return f.openRegistry(registry)
 	})
 }
 
-func load(path string, registry RegistryOpener, webhook webhookBuilder) (File, error) {
+// LoadLight is [Load] for a program that must stay small, and so runs only its own Go consumers.
+func LoadLight(path string) (File, error) {
+	return load(path, func(f File) error {
+		const mend = "move that to a file for the onceward binary, or mount cli.Run"
+		switch {
+		case f.SchemaRegistry != nil:
+			return fmt.Errorf("line %d: this program has no schema_registry; %s", f.SchemaRegistry.Line, mend)
+		case len(f.Consumers) > 0:
+			c := &f.Consumers[0]
+			return fmt.Errorf("line %d: consumer %s: this program has no %s handler, nor any other ready one; %s", c.Line, c.Name, c.Handler.Type, mend)
+		case f.Retention != Retention{}:
+			return errors.New("retention is only for the file's consumers; set Consumer.Retention in Go")
+		}
+		return f.validateShared()
+	})
+}
+
+func load(path string, check func(File) error) (File, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return File{}, fmt.Errorf("reading the configuration: %w", err)
 	}
-	file, err := parse(data, webhook)
-	if err == nil {
-		err = file.openRegistry(registry)
-	}
+	file, err := parse(data, check)
 	if err != nil {
 		return File{}, fmt.Errorf("%s: %w", path, err)
 	}
@@ -82,15 +92,15 @@ func load(path string, registry RegistryOpener, webhook webhookBuilder) (File, e
 }
 
 // Parse reads and checks a configuration. It gives its consumers no decoders.
-func Parse(data []byte) (File, error) { return parse(data, Handler.webhook) }
+func Parse(data []byte) (File, error) { return parse(data, File.validate) }
 
-func parse(data []byte, webhook webhookBuilder) (file File, err error) {
+func parse(data []byte, check func(File) error) (file File, err error) {
 	decoded := text.AsUTF8(bytes.NewReader(data))
 	if data, err = io.ReadAll(decoded); err != nil {
 		return File{}, fmt.Errorf("line %d: %w; save the file as UTF-8", decoded.Line(), err)
 	}
 	// Some DOS tools end a file with ^Z.
-	if file, err = parseYAML(bytes.TrimSuffix(data, []byte("\x1a")), webhook); err != nil {
+	if file, err = parseYAML(bytes.TrimSuffix(data, []byte("\x1a")), check); err != nil {
 		return File{}, fmt.Errorf("%w%s", err, invisibleFault(data))
 	}
 	return file, nil
@@ -108,17 +118,16 @@ func invisibleFault(data []byte) string {
 	return ""
 }
 
-func parseYAML(data []byte, webhook webhookBuilder) (file File, err error) {
+func parseYAML(data []byte, check func(File) error) (file File, err error) {
 	documents := yaml.NewDecoder(bytes.NewReader(data))
 	for seen := false; ; {
 		var document yaml.Node
 		switch err := documents.Decode(&document); {
 		case errors.Is(err, io.EOF):
 			for i := range file.Consumers {
-				file.Consumers[i].webhook = webhook
 				file.Consumers[i].Retention.inherit(file.Retention)
 			}
-			return file, file.validate()
+			return file, check(file)
 		case err != nil && strings.Contains(err.Error(), "unknown anchor"):
 			// The message would quote it, and it may be a password.
 			return File{}, errors.New("not valid YAML: a value begins with *, and is not an alias; put it in quotes")
@@ -136,12 +145,20 @@ func parseYAML(data []byte, webhook webhookBuilder) (file File, err error) {
 	}
 }
 
-func (f File) validate() error {
+// validateShared checks all but the consumers.
+func (f File) validateShared() error {
 	if err := ValidateDriver(f.Kafka.Driver); err != nil {
 		return fmt.Errorf("line %d: %w", f.Kafka.Line, err)
 	}
 	if err := f.Relay.Settings().Validate(); err != nil {
 		return fmt.Errorf("line %d: %w", f.Relay.Line, err)
+	}
+	return nil
+}
+
+func (f File) validate() error {
+	if err := f.validateShared(); err != nil {
+		return err
 	}
 	lineOf := map[string]int{}
 	for _, c := range f.Consumers {

@@ -11,7 +11,6 @@ import (
 
 // Consumer is one consumer, with one of the ready handlers.
 type Consumer struct {
-	webhook           webhookBuilder
 	decode, decodeKey inbox.Decoder
 
 	Line           int

@@ -81,7 +81,7 @@ func (c Consumer) build(schema string) (handler inbox.Handler, effect recovery.E
 			err = errors.New("it forwards to a topic that it reads")
 		}
 	case "webhook":
-		effect, err = c.webhook(h, c.Settings())
+		effect, err = h.webhook(c.Settings())
 		if err == nil {
 			effect.Finish, err = h.Finish.build(c.reads, schema)
 		}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,10 +25,6 @@ type Decoders struct{ Payload, Typed, Key inbox.Decoder }
 
 // RegistryOpener is given by the program, so that this package links no Avro or Protobuf parser.
 type RegistryOpener func(SchemaRegistry, *tls.Config) (Decoders, error)
-
-func refuseRegistry(SchemaRegistry, *tls.Config) (Decoders, error) {
-	return Decoders{}, errors.New("this program has no schema_registry; move the consumer to a file for the onceward binary, or mount cli.Run")
-}
 
 // openRegistry gives the consumers their decoders, which share one cache. It makes no request.
 func (f File) openRegistry(open RegistryOpener) (err error) {

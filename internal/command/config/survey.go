@@ -100,7 +100,6 @@ func (s *Survey) read(root *yaml.Node) {
 		s.add(0, err)
 	}
 	for i := range s.File.Consumers {
-		s.File.Consumers[i].webhook = Handler.webhook
 		s.File.Consumers[i].Retention.inherit(s.File.Retention)
 	}
 }

@@ -53,8 +53,6 @@ type Limits struct {
 	Cooldown    time.Duration `yaml:"cooldown"`
 }
 
-type webhookBuilder func(Handler, inbox.Consumer) (recovery.Effect, error)
-
 func (h Handler) webhook(consumer inbox.Consumer) (recovery.Effect, error) {
 	statuses := map[int]webhook.Meaning{}
 	for status, meaning := range h.Statuses {

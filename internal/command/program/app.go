@@ -70,9 +70,9 @@ func (p *Program) Desk(ctx context.Context) (*onceward.App, error) {
 // staff registers the file's consumers and the program's own, and keeps those that were asked for.
 func (p *Program) staff(ctx context.Context, app *onceward.App, pool *pgxpool.Pool, s config.File, d duties) (*onceward.App, error) {
 	for _, c := range s.Consumers {
-		err := c.Register(app, s.Schema)
+		err := p.edition.Register(c, app, s.Schema)
 		if err == nil && !d.desk {
-			err = c.CheckAgainst(ctx, pool, p.Log)
+			err = p.edition.CheckAgainst(c, ctx, pool, p.Log)
 		}
 		if err != nil {
 			return nil, UsageError{err}

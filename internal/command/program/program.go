@@ -131,7 +131,6 @@ func (p *Program) root() *cobra.Command {
 			append(p.decideCommands(), p.reviewAcceptCommand(), p.reviewListCommand(), p.reviewShowCommand(), p.reviewSummaryCommand(), p.reviewTakeCommand())...),
 		group("outbox", "See and settle events that the broker refused or that wait for their time, and send published ones again",
 			p.outboxListCommand(), p.outboxCancelCommand(), p.outboxRetryCommand(), p.outboxDiscardCommand(), p.outboxRepublishCommand()),
-		group("notify", "Try the webhook that tells a person what waits", p.notifyTestCommand()),
 		group("job", "Retire a job of verify or compare", p.jobRetireCommand()),
 		p.reconcileCommand(), p.restoredCommand(), p.pauseCommand(), p.resumeCommand(),
 		p.replayCommand(), p.verifyCommand(), p.statusCommand(), p.pruneCommand(), p.eraseCommand(), p.versionCommand())
@@ -152,7 +151,10 @@ func (p *Program) root() *cobra.Command {
 
 // CommandsForAnyProgram returns those that need none of a service's handlers, and that a light edition can therefore do without.
 func (p *Program) CommandsForAnyProgram() []*cobra.Command {
-	return []*cobra.Command{p.traceCommand(), p.retryCommand(), group("consumer", "Retire a consumer", p.consumerRemoveCommand())}
+	return []*cobra.Command{
+		p.traceCommand(), p.retryCommand(), group("consumer", "Retire a consumer", p.consumerRemoveCommand()),
+		group("notify", "Try the webhook that tells a person what waits", p.notifyTestCommand()),
+	}
 }
 
 // group makes a command that only holds others. cobra would answer an unknown one with help and exit code 0.
@@ -217,8 +219,10 @@ type Edition struct {
 	Example string
 	// Commands join the operating commands, and LedgerCommands those under ledger.
 	Commands, LedgerCommands []*cobra.Command
-	// LoadConfig reads the file, with the ready handlers that the edition serves.
-	LoadConfig func(path string) (config.File, error)
+	// LoadConfig reads the file. If that can have consumers, Register and CheckAgainst are their methods.
+	LoadConfig   func(path string) (config.File, error)
+	Register     func(config.Consumer, *onceward.App, string) error
+	CheckAgainst func(config.Consumer, context.Context, *pgxpool.Pool, *slog.Logger) error
 	// EraseFile erases the requests that a file lists.
 	EraseFile func(ctx context.Context, by string, file IDFile, e recovery.Erasure) error
 	// Drivers holds the values of --driver that the edition serves.
