@@ -16,6 +16,7 @@ import (
 type Webhook struct {
 	URL               string              `yaml:"url" for:"webhook"`
 	Method            string              `yaml:"method" for:"webhook"`
+	TombstoneMethod   string              `yaml:"tombstone_method" for:"webhook"`
 	SucceededIf       ReplyFields         `yaml:"succeeded_if" for:"webhook"`
 	RejectedIf        ReplyFields         `yaml:"rejected_if" for:"webhook"`
 	LookupSucceededIf ReplyFields         `yaml:"lookup_succeeded_if" for:"webhook"`
@@ -68,7 +69,7 @@ func (h Handler) webhook(consumer inbox.Consumer) (recovery.Effect, error) {
 	step, err := webhook.New(webhook.Config{
 		URL: h.URL, Method: h.Method, LookupURL: h.LookupURL, Headers: headers, SecretHeaders: secretHeaders, Secrets: h.secrets(), QuoteKey: h.QuoteKey,
 		SucceededIf: h.SucceededIf.settings(), RejectedIf: h.RejectedIf.settings(), LookupSucceededIf: h.LookupSucceededIf.settings(),
-		LookupList: h.LookupList, LookupMatch: maps.Clone(h.LookupMatch),
+		TombstoneMethod: h.TombstoneMethod, LookupList: h.LookupList, LookupMatch: maps.Clone(h.LookupMatch),
 		DestinationField: h.DestinationField, StrictLookup: h.StrictLookup, Statuses: statuses, Client: &webhook.Client{MaxReplyBytes: h.MaxReplyBytes},
 	})
 	if err != nil {

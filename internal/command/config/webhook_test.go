@@ -29,6 +29,7 @@ func TestTheWebhooksSettingsAreChecked(t *testing.T) {
 		"method: POST":                                     "url has {tenant}",
 		"succeeded_if: {}":                                 "line 7: succeeded_if names no field",
 		"rejected_if:":                                     "line 7: rejected_if names no field",
+		"tombstone_method: PUT":                            "tombstone_method must be DELETE",
 		"succeeded_if: true":                               "line 7: succeeded_if must be a set of names and values",
 		"succeeded_if: {ok:true}":                          "line 7: a value in succeeded_if is missing",
 		"succeeded_if: {a: {ok: true}}":                    "name an inner field with dots",

@@ -13,7 +13,7 @@ var descriptions = map[string]string{
 	"File.notify":          "Posts to a Slack or Teams channel when something begins to wait for a person.",
 	"File.grace":           "How long work in hand may go on after SIGTERM. Set it above your calls' timeouts. The default is 25s.",
 	"File.isolate_gaps":    "Whether a gap stops only its own consumer. By default it ends the process.",
-	"File.stall_after":     "How long a record may wait before `status` says that nothing is reading. The default is 1m.",
+	"File.stall_after":     "How long a record may wait before `status` says that its consumer makes no progress. The default is 1m.",
 
 	"Relay.batch_size":     "The most events that the relay takes at a time. The default is 2000.",
 	"Relay.poll_interval":  "The longest pause between looks at an empty outbox. The default is 100ms.",
@@ -111,6 +111,7 @@ var descriptions = map[string]string{
 	"Handler.topic":               "The topic that each new event is forwarded to.",
 	"Handler.url":                 "Where to send each new event. It may have {request_id}, {key} and {revision}, but not in its host.",
 	"Handler.method":              "The HTTP method. The default is POST.",
+	"Handler.tombstone_method":    "DELETE, to send that for a record whose value is null. The url must have {request_id}.",
 	"Handler.succeeded_if":        "Fields that a 2xx reply must have to be a success, as in {ok: true}. A list takes any of its values.",
 	"Handler.rejected_if":         "Fields of a 2xx reply that show a business refusal.",
 	"Handler.lookup_succeeded_if": "Fields that a looked-up record must have to count as present.",

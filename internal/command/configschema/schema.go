@@ -96,7 +96,7 @@ func of(t reflect.Type, choices config.Choices) *schema {
 		return ref("duration")
 	case t == reflect.TypeFor[config.ReplyFields]():
 		value := typed("string", "number", "boolean", "null")
-		return &schema{Type: []string{"object", "null"}, Additional: anyOf(value, &schema{Type: []string{"array"}, Items: value})}
+		return &schema{Type: []string{"object"}, Additional: anyOf(value, &schema{Type: []string{"array"}, Items: value})}
 	case config.DecodesItself(t):
 		return ref("text")
 	}
