@@ -43,7 +43,7 @@ func Summarize(r ledger.Report) Summary {
 			s.Next = append(s.Next, Action{"once the destination is put right", fmt.Sprintf("onceward review dismiss %d --note '…'", r.Review.ID)})
 		}
 	case r.Verdict == ledger.Underway && r.DueAt.IsZero():
-		s.Why = "it waits behind an earlier entry of its request, or of its record key if that entry waits for a lock or the consumer orders by that key"
+		s.Why = "it runs after the request's earlier entries, and its record key's if one of those waits for a lock or the consumer orders by that key"
 	case r.Verdict == ledger.Underway && r.State == ledger.Awaiting:
 		s.Why = "it was accepted, and waits for a signal; without one, a worker looks at it next at " + r.DueAt.UTC().Format(time.RFC3339)
 		s.Next = signals(r)
