@@ -8,6 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/onceward/onceward/internal/base/pg"
+
 	"github.com/onceward/onceward/internal/entry"
 )
 
@@ -86,7 +88,7 @@ func (t *Tx) HasTemporaryLines() bool { return t.temporaryLines }
 // Occupied returns those of the lines in which an entry stands.
 func (t *Tx) Occupied(ctx context.Context, lines iter.Seq[string]) (occupied []string, err error) {
 	var batch pgx.Batch
-	t.store.queue(&batch, selectOccupied, slices.Collect(lines)).Query(collectInto(&occupied, pgx.RowTo[string]))
+	t.store.queue(&batch, selectOccupied, slices.Collect(lines)).Query(pg.CollectInto(&occupied, pgx.RowTo[string]))
 	err = t.send(ctx, &batch)
 	return occupied, err
 }

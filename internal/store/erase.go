@@ -6,6 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/onceward/onceward/internal/base/pg"
+
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/entry"
 )
@@ -114,7 +116,7 @@ func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by str
 	for _, consumer := range consumers {
 		s.queueClaim(&survey, consumer, []string{e.RequestID})
 	}
-	queue(&survey, selectUnfinished, consumers).Query(collectInto(&found.Unfinished, pgx.RowToStructByPos[Unfinished]))
+	queue(&survey, selectUnfinished, consumers).Query(pg.CollectInto(&found.Unfinished, pgx.RowToStructByPos[Unfinished]))
 	queue(&scrub, insertErasure, e.Consumer, entry.Label(by), entry.Text(e.Note))
 	queue(&scrub, eraseEntries, consumers).Exec(countInto(&done.Entries))
 	queue(&scrub, eraseRuns, consumers)
@@ -154,7 +156,7 @@ func (s *Store) File(ctx context.Context, reviews []int64, requests []string, by
 		s.queueClaim(&batch, s.Consumer, slices.Compact(slices.Sorted(slices.Values(requests))))
 		s.queue(&batch, fileByID, reviews, requests)
 	}
-	s.queue(&batch, selectErasedSince, reviews, requests).Query(collectInto(&erased, pgx.RowTo[int64]))
+	s.queue(&batch, selectErasedSince, reviews, requests).Query(pg.CollectInto(&erased, pgx.RowTo[int64]))
 	t, err := s.open(ctx, func(t *Tx) error {
 		if err := t.send(ctx, &batch); err != nil || dryRun {
 			return err

@@ -231,12 +231,12 @@ func (w *Sweep) forgetHeads(lock, judge string, deletes []string) step {
 			names, gone        []string
 			heads, kept        []agedHead
 		)
-		s.queue(&locks, lock, horizon, requestsPerStep).Query(collectInto(&names, pgx.RowTo[string]))
+		s.queue(&locks, lock, horizon, requestsPerStep).Query(pg.CollectInto(&names, pgx.RowTo[string]))
 		if err := t.send(ctx, &locks); err != nil || len(names) == 0 {
 			return false, err
 		}
 		// This is a later statement than the locks, so it sees what their last holder wrote.
-		s.queue(&read, judge, names, horizon).Query(collectInto(&heads, pgx.RowToStructByPos[agedHead]))
+		s.queue(&read, judge, names, horizon).Query(pg.CollectInto(&heads, pgx.RowToStructByPos[agedHead]))
 		if err := t.send(ctx, &read); err != nil {
 			return false, err
 		}

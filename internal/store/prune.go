@@ -193,7 +193,7 @@ func (t *Tx) prune(ctx context.Context, cutoff time.Time, page []auditAge) error
 		judged       []auditAge
 	)
 	t.queueLocks(&locks, skipLocked, keys)
-	t.store.queue(&locks, selectAuditRows, cutoff, ids).Query(collectInto(&judged, pgx.RowToStructByPos[auditAge]))
+	t.store.queue(&locks, selectAuditRows, cutoff, ids).Query(pg.CollectInto(&judged, pgx.RowToStructByPos[auditAge]))
 	if err := t.send(ctx, &locks); err != nil {
 		return err
 	}

@@ -127,7 +127,7 @@ func (s *Store) doubtUnfinished(ctx context.Context, db pgx.Tx, r Restore, by, n
 	batch.Queue(pinPlan)
 	for last := (&entry.Entry{}); ; batch = (pgx.Batch{}) {
 		var keys []event.Key
-		s.queue(&batch, selectUnfinishedAfter, last.Key.RequestID, last.Turn, pg.PageSize).Query(collectInto(&keys, pgx.RowToStructByPos[event.Key]))
+		s.queue(&batch, selectUnfinishedAfter, last.Key.RequestID, last.Turn, pg.PageSize).Query(pg.CollectInto(&keys, pgx.RowToStructByPos[event.Key]))
 		if err := db.SendBatch(ctx, &batch).Close(); err != nil || len(keys) == 0 {
 			return doubted, err
 		}

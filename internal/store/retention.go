@@ -159,7 +159,7 @@ func (w *Sweep) pruneAged(cutoff time.Time) step {
 			page        []auditAge
 		)
 		after = max(after, at.prunedTo)
-		w.Store.queue(&read, selectOld, cutoff, after, size).Query(collectInto(&page, pgx.RowToStructByPos[auditAge]))
+		w.Store.queue(&read, selectOld, cutoff, after, size).Query(pg.CollectInto(&page, pgx.RowToStructByPos[auditAge]))
 		if err := t.send(ctx, &read); err != nil {
 			return false, err
 		}
@@ -187,11 +187,11 @@ func (w *Sweep) pruneLeft(cutoff time.Time) step {
 			ids        []int64
 			page       []auditAge
 		)
-		w.Store.queue(&take, takeUnpruned, cutoff, largestAuditPage).Query(collectInto(&ids, pgx.RowTo[int64]))
+		w.Store.queue(&take, takeUnpruned, cutoff, largestAuditPage).Query(pg.CollectInto(&ids, pgx.RowTo[int64]))
 		if err := t.send(ctx, &take); err != nil || len(ids) == 0 {
 			return false, err
 		}
-		w.Store.queue(&read, selectAuditRows, cutoff, ids).Query(collectInto(&page, pgx.RowToStructByPos[auditAge]))
+		w.Store.queue(&read, selectAuditRows, cutoff, ids).Query(pg.CollectInto(&page, pgx.RowToStructByPos[auditAge]))
 		if err := t.send(ctx, &read); err != nil {
 			return false, err
 		}

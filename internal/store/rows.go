@@ -50,13 +50,6 @@ func scanInto[T any](value *T) func(pgx.Row) error {
 	return func(row pgx.Row) error { return row.Scan(value) }
 }
 
-func collectInto[T any](all *[]T, scan pgx.RowToFunc[T]) func(pgx.Rows) error {
-	return func(rows pgx.Rows) (err error) {
-		*all, err = pgx.CollectRows(rows, scan)
-		return err
-	}
-}
-
 // eachRow reads a result that has two columns.
 func eachRow[A, B any](use func(A, B)) func(pgx.Rows) error {
 	return func(rows pgx.Rows) error {

@@ -137,7 +137,7 @@ func (s *Store) change(ctx context.Context, change func(context.Context, *Tx) er
 // collect runs one query whose $1 is the consumer, as [Store.look] does.
 func collect[T any](ctx context.Context, s *Store, query string, args ...any) (all []T, err error) {
 	err = s.look(ctx, func(batch *pgx.Batch) {
-		s.queue(batch, query, args...).Query(collectInto(&all, pgx.RowToStructByPos[T]))
+		s.queue(batch, query, args...).Query(pg.CollectInto(&all, pgx.RowToStructByPos[T]))
 	})
 	return all, err
 }
