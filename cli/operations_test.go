@@ -140,7 +140,7 @@ func TestHealthAndMetrics(t *testing.T) {
 				p.HangUp()
 			}
 		})
-		s := newSite(t, driver, "handler: {type: webhook, url: '"+dest.URL+"'}")
+		s := newSite(t, driver, "retention: {payloads: 90d}\nhandler: {type: webhook, url: '"+dest.URL+"'}")
 		s.ok("emit", "--topic", s.topic, deskEvents)
 		Equal(t, s.run("", "compare", "--consumer", "desk", "--match", "request_id=id", "--query", "SELECT 'x' AS id").code, 3)
 		s.ok("pause", "--consumer", "other")
@@ -151,6 +151,7 @@ func TestHealthAndMetrics(t *testing.T) {
 			return s.Count("onceward.entries WHERE state IN ('RECORDED', 'NEEDS_REVIEW')") == 7 &&
 				strings.Contains(get("/metrics"), `onceward_lag_records{consumer="desk",topic="`+s.topic+`"} 0`) && s.Count("onceward.deliveries") == 14
 		})
+		Eventually(t, "retention has had a pass", func() bool { return strings.Contains(get("/metrics"), `onceward_retention_up{consumer="desk"} 1`) })
 		Equal(t, get("/readyz"), "200 ok\n")
 		scrape := get("/metrics")
 		Contains(t, scrape, "onceward_published_total 14", "onceward_outbox_events 0", `onceward_deliveries_total{consumer="desk",disposition="NEW"} 5`,

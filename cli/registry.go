@@ -3,6 +3,7 @@ package cli
 import (
 	"crypto/tls"
 
+	"github.com/onceward/onceward/internal/command/check"
 	"github.com/onceward/onceward/internal/command/config"
 	"github.com/onceward/onceward/schemaregistry"
 )
@@ -20,7 +21,7 @@ func openRegistry(r config.SchemaRegistry, secure *tls.Config) (config.Decoders,
 	return decoders, err
 }
 
-func newRegistry(r config.SchemaRegistry, secure *tls.Config) (*schemaregistry.Registry, config.Decoders, error) {
+func newRegistry(r config.SchemaRegistry, secure *tls.Config) (check.Registry, config.Decoders, error) {
 	registry, err := schemaregistry.New(schemaregistry.Config{URL: r.URL, Username: r.Username, Password: r.Password, TLS: secure, Timeout: r.Timeout})
 	if err != nil {
 		return nil, config.Decoders{}, err

@@ -258,7 +258,7 @@ func TestEveryLedgerWriteIsDurableAndSetsItsOwnIsolation(t *testing.T) {
 	}
 	Equal(t, s.Strings("SELECT DISTINCT settings FROM public.writes"), []string{"on, read committed"})
 	Equal(t, s.Strings("SELECT DISTINCT relation FROM public.writes ORDER BY 1"), strings.Fields(
-		"deliveries discards entries erasures features heads history pauses positions queue_items reviews runs tallies"))
+		"deliveries discards entries erasures features heads history job_runs notifications pauses positions queue_items reviews runs tallies"))
 }
 
 func TestARepairNeverGuessesTooLittle(t *testing.T) {

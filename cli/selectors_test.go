@@ -12,6 +12,7 @@ import (
 var (
 	listedCommand = regexp.MustCompile(`(?m)^  ([a-z]+) `)
 	valuedFlag    = regexp.MustCompile(`(?m)^ +(?:-\w, )?--([a-z-]+) \S+  +(.*)$`)
+	needsArgument = regexp.MustCompile(`accepts 1 arg|or a file of ids`)
 	firstChoice   = regexp.MustCompile(`: (\w+)`)
 )
 
@@ -51,7 +52,7 @@ func TestEveryCommandTakesAllValuesOfASelectorOrRefusesThem(t *testing.T) {
 			// Some flags have only one choice, in any letter case.
 			candidates = append(candidates, []string{strings.ToLower(choice[1]), strings.ToUpper(choice[1])})
 		}
-		if strings.Contains(run(t, "", append(slices.Clone(command), "--log-level=none")...).stderr, "accepts 1 arg") {
+		if needsArgument.MatchString(run(t, "", append(slices.Clone(command), "--log-level=none")...).stderr) {
 			command = append(slices.Clone(command), "1")
 		}
 		var o outcome

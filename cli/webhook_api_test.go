@@ -17,7 +17,7 @@ import (
 
 func TestAnAPIIsCalledAsItIsWhileItsSecretsRotate(t *testing.T) {
 	t.Parallel()
-	token, secret := WriteFile(t, "first-token\n"), WriteFile(t, "first-secret\n")
+	token, secret, next := WriteFile(t, "first-token\n"), WriteFile(t, "first-secret\n"), WriteFile(t, "first-secret\n")
 	var calls Buffer
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -43,7 +43,7 @@ func TestAnAPIIsCalledAsItIsWhileItsSecretsRotate(t *testing.T) {
   succeeded_if: {ok: true}
   rejected_if: {error: [declined]}
   headers: {Authorization: "Bearer ${file:%s}"}
-  secret: ["${file:%s}", fixed-secret]`, api.URL, token, secret))
+  secret: ["${file:%s}", "${file:%s}", fixed-secret]`, api.URL, token, secret, next))
 	running, logged := s.background("run")
 	send := func(id string, ended int) {
 		s.ProduceValues(s.topic, 0, fmt.Sprintf(`{"request_id": %q, "revision": 1}`, id))
@@ -53,7 +53,7 @@ func TestAnAPIIsCalledAsItIsWhileItsSecretsRotate(t *testing.T) {
 	}
 	send("a/1", 1)
 	Must(t, os.WriteFile(token, []byte("second-token\n"), 0o600))
-	Must(t, os.WriteFile(secret, []byte("second-secret\nfirst-secret\n"), 0o600))
+	Must(t, os.WriteFile(next, []byte("second-secret\n"), 0o600))
 	for i, id := range []string{"echo", "declined", "odd", ".."} {
 		send(id, i+2)
 	}

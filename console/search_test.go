@@ -65,9 +65,9 @@ func TestASearchSaysWhatItLeftOutAndCanGoFurther(t *testing.T) {
 	d.submit("billing", key("old", 1), `1`)
 	d.Do(`INSERT INTO onceward.deliveries (id, consumer, request_id, revision, operation, disposition, event_id, topic, producer_version, consumer_version)
 		SELECT i, 'billing', 'new', 1, 'pay', 'DUPLICATE_SKIPPED', 'E' || i, '', '', '' FROM generate_series(2, 10001) i`)
-	missed := d.search("invoice old").says("nothing that was searched has this id", "before each consumer's latest 10,000 deliveries")
+	missed := d.search("invoice old").says("nothing that was searched has this id", "before each consumer's latest 50 deliveries")
 	d.get(missed.all(`href="([^"]*)">Search whole`)[0]).says("Request old", "found by its destination")
-	Equal(t, len(d.search("E2").says("Request new", "Earlier steps not shown: 9,940").steps()), 60)
+	Equal(t, len(d.search("E10001").says("Request new", "Earlier steps not shown: 9,940").steps()), 60)
 
 	const discard = `INSERT INTO onceward.discards (id, request_id, event_time, enqueued_at, topic, record_key, operation, event_id, type, source, content_type, producer_version, held, discarded_by, note)
 		SELECT i, 'D' || i, now(), now(), 'orders', '', '', '', '', '', '', '', false, '', '' FROM generate_series($1::int, $2::int) i`

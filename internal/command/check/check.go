@@ -20,7 +20,6 @@ import (
 	"github.com/onceward/onceward/internal/command/config"
 	"github.com/onceward/onceward/internal/command/program"
 	"github.com/onceward/onceward/internal/engine"
-	"github.com/onceward/onceward/schemaregistry"
 )
 
 // Options says what to check.
@@ -29,7 +28,7 @@ type Options struct {
 	// Register adds the program's Go consumers. It may be nil.
 	Register func(context.Context, *onceward.App, *pgxpool.Pool) error
 	// OpenRegistry is a [config.RegistryOpener] that also returns the registry.
-	OpenRegistry func(config.SchemaRegistry, *tls.Config) (*schemaregistry.Registry, config.Decoders, error)
+	OpenRegistry func(config.SchemaRegistry, *tls.Config) (Registry, config.Decoders, error)
 	// OpenNotifier checks a notify section, and sends nothing.
 	OpenNotifier func(*config.Notify) error
 }
@@ -47,7 +46,7 @@ type checker struct {
 	readable  bool
 	consumers []consumer
 
-	registry    *schemaregistry.Registry
+	registry    Registry
 	registryTLS *tls.Config
 }
 

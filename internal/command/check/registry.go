@@ -10,6 +10,9 @@ import (
 	"github.com/onceward/onceward/retry"
 )
 
+// Registry is a schema registry that can be asked whether it answers.
+type Registry interface{ Ping(context.Context) error }
+
 func (c *checker) checkRegistry(ctx context.Context) {
 	about := c.about(registry, "schema_registry")
 	switch {

@@ -17,7 +17,8 @@ import (
 )
 
 // Recent is how many of each consumer's deliveries, and of the published and the discarded events, a quick search reads.
-const Recent = 10_000
+// It is few, since every mistyped id pays for them.
+const Recent = 50
 
 // Match is something that has the id.
 type Match struct {
