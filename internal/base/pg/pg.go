@@ -170,11 +170,11 @@ const PinPlan = `SELECT ` + SetPinned
 // SetPinned is the select list of [PinPlan].
 const SetPinned = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
 
-// SetGeneric, in a select list, keeps the plans of the rest of a transaction's statements. For a few
+// SetGeneric is a select list that keeps the plans of the rest of a transaction's statements. For a few
 // rows the server would plan each anew, which takes longer than running it.
 const SetGeneric = `set_config('plan_cache_mode', 'force_generic_plan', true)`
 
-// SetUnsorted, in a select list, makes scans follow an index. One that is sorted afterwards cannot stop at its first rows.
+// SetUnsorted is a select list that makes scans follow an index. One that is sorted afterwards cannot stop at its first rows.
 const SetUnsorted = `set_config('enable_sort', 'off', true)`
 
 // CollectInto returns a batch's callback that reads all of a statement's rows.

@@ -1,3 +1,5 @@
+//go:build scale
+
 package growth_test
 
 import (
@@ -125,7 +127,7 @@ func TestOverAYearTheLedgerLevelsOffAndNoRepeatRunsAgain(t *testing.T) {
 		Do: func(_ context.Context, call recovery.Call) (recovery.Result, error) {
 			mu.Lock()
 			defer mu.Unlock()
-			calls[call.Work.Key.String()]++
+			calls[call.Key.String()]++
 			return recovery.Result{}, nil
 		},
 		Dependency: recovery.NewDependency(retry.Limits{Failures: 1 << 30}),

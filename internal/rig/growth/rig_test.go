@@ -1,3 +1,5 @@
+//go:build scale
+
 // Package growth_test counts the rows that each job reads and the memory that it holds, at a usual size and at ten times it.
 package growth_test
 
