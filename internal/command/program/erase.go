@@ -51,7 +51,13 @@ Nothing is erased unless all of it can be read. If an id of the file is not foun
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&ids, "request-id", nil, "the request's `id`; may be repeated")
-	flags.StringVar(&file.Column, "column", "", "read the ids from the file's own column, as `request_id=HEADING`")
+	flags.Func("column", "read the ids from the file's own column, as `request_id=HEADING`", func(column string) error {
+		if file.Column != "" {
+			return errors.New("--column takes one value here; run the command once for each")
+		}
+		file.Column = column
+		return nil
+	})
 	flags.StringVar(&file.Encoding, "encoding", "", "the file's `encoding`, such as windows-1250 (default: Unicode, or Windows-1252)")
 	flags.StringVar(&file.Delimiter, "delimiter", "", "the `character` between a table's cells, or tab (default: by its header)")
 	flags.UintVar(&file.HeaderLine, "header-line", 0, "the `line` of a table's header (default: the first with a request_id column)")

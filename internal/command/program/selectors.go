@@ -14,7 +14,7 @@ import (
 var overridable = []string{
 	"database-url", "producer-database-url", "brokers", "config", "schema", "driver", "log-level",
 	"by", "note", "limit", "rate", "wait", "lock-timeout", "now", "seed",
-	"format", "encoding", "delimiter", "header-line",
+	"format", "encoding", "delimiter", "header-line", "column",
 	"listen", "token-file", "console-port", "dir",
 }
 

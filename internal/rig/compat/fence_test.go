@@ -81,7 +81,7 @@ func TestTheReleaseIsFencedOffFromAConsumerThatReadsInANewWay(t *testing.T) {
 	Must(t, d.enqueue("first"))
 	d.next.exits(0, "run", "--drain")
 	// The event is sent twice, and each offset is work of its own.
-	Equal(t, d.Strings("SELECT key FROM public.effects ORDER BY 1"), []string{"first|0|op", "first|1|op"})
+	Equal(t, d.Strings("SELECT key FROM public.effects ORDER BY 1"), []string{"first|0|sync", "first|1|sync"})
 	Contains(t, d.old.exits(1, "replay", "--consumer", "invoices"), "(identity, tombstones); upgrade Onceward")
 	Equal(t, d.Count("public.effects"), 2)
 	d.old.exits(0, "replay", "--consumer", "charges")
