@@ -81,7 +81,8 @@ func TestTheHorizonStopsOnceItsTopicOrThePublishedLogKeepsMore(t *testing.T) {
 func TestWhatIsForgottenIsNotCheckedAndItsReplayIsHeld(t *testing.T) {
 	t.Parallel()
 	s := &site{DB: ClockedDatabase(t), Kafka: Broker(t), t: t, group: Name("group")}
-	s.topic = s.Topic(1, "retention.ms", "86400000")
+	// Kafka refuses a record from more than an hour ahead, unless it is told otherwise.
+	s.topic = s.Topic(1, "retention.ms", "86400000", "message.timestamp.after.max.ms", "9223372036854775807")
 	s.configure("franz", strings.Replace(retaining, "retention: {keys: 30d}\n", "", 1))
 	s.addToConfig("retention: {payloads: 10d, keys: 30d}")
 	then, now := time.Now().UTC(), time.Now().UTC().Add(40*24*time.Hour)

@@ -73,7 +73,7 @@ type prometheus struct {
 }
 
 func startPrometheus(t *testing.T, targets ...string) prometheus {
-	p := prometheus{t, DeadAddress(t)}
+	p := prometheus{t, FreeAddress(t)}
 	config := WriteFile(t, fmt.Sprintf("scrape_configs: [{job_name: shop, scrape_interval: 1s, static_configs: [{targets: ['%s']}]}]", strings.Join(targets, "', '")))
 	var logged Buffer
 	server := exec.CommandContext(t.Context(), "prometheus", "--config.file", config, "--storage.tsdb.path", t.TempDir(), "--web.listen-address", p.address)

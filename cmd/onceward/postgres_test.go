@@ -98,7 +98,7 @@ func TestABacklogSurvivesThePromotionOfAStandby(t *testing.T) {
 
 func TestThirtySecondsWithoutPostgreSQL(t *testing.T) {
 	t.Parallel()
-	dir, listen := t.TempDir(), DeadAddress(t)
+	dir, listen := t.TempDir(), FreeAddress(t)
 	server, db := cluster(t, dir, 0)
 	services := []service{newService(t, "franz", "SELECT 1"), newService(t, "watermill", "SELECT 1")}
 	start(t, services[0].on(db), "migrate").succeeds()

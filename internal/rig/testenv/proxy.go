@@ -65,12 +65,26 @@ func Listen(t testing.TB) net.Listener {
 	return listener
 }
 
-// DeadAddress returns a loopback address that was just given up, so that it refuses connections.
-func DeadAddress(t testing.TB) string {
+// FreeAddress returns a loopback address that was just given up, for another process to listen on.
+func FreeAddress(t testing.TB) string {
 	t.Helper()
 	listener := Listen(t)
 	Must(t, listener.Close())
 	return listener.Addr().String()
+}
+
+// DeadAddress returns a loopback address that refuses connections. It is the near end of one that
+// stays open, since a port that was given up could go to another test's server.
+func DeadAddress(t testing.TB) string {
+	t.Helper()
+	listener := Listen(t)
+	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", listener.Addr().String())
+	Must(t, err)
+	t.Cleanup(func() {
+		_ = conn.Close()
+		_ = listener.Close()
+	})
+	return conn.LocalAddr().String()
 }
 
 // Down cuts every connection, and refuses new ones until Up.
