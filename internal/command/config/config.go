@@ -69,6 +69,8 @@ func LoadLight(path string) (File, error) {
 		switch {
 		case f.SchemaRegistry != nil:
 			return fmt.Errorf("line %d: this program has no schema_registry; %s", f.SchemaRegistry.Line, mend)
+		case f.Notify != nil:
+			return fmt.Errorf("line %d: this program has no notify; move it to a file for `onceward relay`, or mount cli.Run", f.Notify.Line)
 		case len(f.Consumers) > 0:
 			c := &f.Consumers[0]
 			return fmt.Errorf("line %d: consumer %s: this program has no %s handler, nor any other ready one; %s", c.Line, c.Name, c.Handler.Type, mend)

@@ -9,14 +9,6 @@ import (
 	"github.com/onceward/onceward/internal/command/config"
 )
 
-// checkNotifier refuses a notify section that the edition could not open, since nobody would be told.
-func checkNotifier(s config.File) error {
-	if s.Notify == nil || s.Notify.Notifier != nil {
-		return nil
-	}
-	return Usagef("line %d: this program has no notify; move it to a file for `onceward relay`, or mount cli.Run", s.Notify.Line)
-}
-
 func notifierOf(s config.File) onceward.Notifier {
 	if s.Notify == nil {
 		return nil

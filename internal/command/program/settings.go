@@ -52,7 +52,7 @@ func (p *Program) Overlay(s config.File) (config.File, error) {
 	if err := cmp.Or(pg.Schema(s.Schema).Validate(), config.ValidateDriver(s.Kafka.Driver)); err != nil {
 		return s, UsageError{err}
 	}
-	return s, checkNotifier(s)
+	return s, nil
 }
 
 // PoolConfig reads the database's URL, and connects to nothing.
