@@ -30,10 +30,7 @@ func (c *checker) readSettings() bool {
 		return false
 	}
 	c.checkNotify()
-	// A run needs the notifier to be open, and nothing here uses it.
-	file := c.survey.File
-	file.Notify = nil
-	if c.settings, err = c.program.Overlay(file); err != nil {
+	if c.settings, err = c.program.Overlay(c.survey.File); err != nil {
 		c.about(setting).add(Error, "correct it in the file, the flag or the environment", "%v", err)
 		c.about(setting).add(NotChecked, mendAbove, "the consumers, and every server")
 		return false
