@@ -11,6 +11,7 @@ import (
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/metrics"
+	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/relay"
 )
 
@@ -111,6 +112,11 @@ func (a *App) withParts(run func(*relay.Relay, []consumer) error) (err error) {
 	}
 	if a.cfg.Grace < 0 {
 		return fmt.Errorf("the grace (%v) cannot be negative", a.cfg.Grace)
+	}
+	for _, c := range consumers {
+		if err := (*engine.Consumer)(c.inbox).Settings().CheckPublished(a.cfg.Relay.KeepPublished); err != nil {
+			return err
+		}
 	}
 
 	var r *relay.Relay

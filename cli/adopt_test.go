@@ -96,7 +96,7 @@ func (s *site) backUp() (restore func()) {
 	}
 	return func() {
 		for _, table := range tables {
-			s.Do(fmt.Sprintf("TRUNCATE onceward.%s; INSERT INTO onceward.%[1]s OVERRIDING SYSTEM VALUE TABLE backup.%[1]s", table))
+			s.Do(fmt.Sprintf("SET LOCAL ledger.writer = 'on'; TRUNCATE onceward.%s; INSERT INTO onceward.%[1]s OVERRIDING SYSTEM VALUE TABLE backup.%[1]s", table))
 		}
 	}
 }

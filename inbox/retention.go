@@ -11,6 +11,7 @@ import (
 //   - Payloads is how long finished work keeps its payload, history and audit rows. It is then pruned.
 //   - Keys is how long a request is remembered after the last thing that happened to it. A record from before
 //     that horizon is held for review if its key is unknown. A repeat that comes later with a new time runs again.
+//     The horizon waits for the records that the consumer has yet to read.
 //
 // Neither touches unfinished work or an open review. docs/operations.md has the rest.
 type Retention = engine.Retention

@@ -36,13 +36,23 @@ func (r Retention) Validate() error {
 	return nil
 }
 
-// CheckPublished refuses to forget keys sooner than a published log drops its events.
-func CheckPublished(r Retention, keepPublished time.Duration) error {
-	if r.Keys == 0 || keepPublished <= r.Keys {
+// CheckPublished refuses to forget the keys of a topic's records sooner than a published log drops its events.
+func (s Settings) CheckPublished(keepPublished time.Duration) error {
+	keys := s.Retention.Keys
+	if keys <= 0 || keepPublished <= keys || len(s.Topics) == 0 && s.TopicPattern == "" {
 		return nil
 	}
-	return fmt.Errorf("%w: the published log keeps events for %s, which is longer than %s; raise retention.keys, or lower relay.keep_published",
-		offsets.ErrShortHorizon, text.Days(keepPublished), text.Days(r.Keys))
+	return fmt.Errorf("consumer %s: %w: the published log keeps events for %s, which is longer than %s; raise retention.keys, or lower relay.keep_published",
+		s.Name, offsets.ErrShortHorizon, text.Days(keepPublished), text.Days(keys))
+}
+
+// DefaultRetention gives a retention to a consumer that has none. It comes before the consumer is used.
+func (c *Consumer) DefaultRetention(r Retention) error {
+	if c.settings.Retention != (Retention{}) {
+		return nil
+	}
+	c.settings.Retention = r
+	return r.Validate()
 }
 
 // retainer applies one consumer's retention. Nothing that it meets stops the consumer.
@@ -90,17 +100,15 @@ func (c *Consumer) CheckRetention(ctx context.Context, source offsets.Source, ke
 	if r == nil {
 		return nil
 	}
-	var setting, kept error
+	var kept error
 	if r.Keys > 0 {
 		_, kept = r.nextHorizon(ctx)
 	}
-	if r.published {
-		setting = CheckPublished(r.Retention, keepPublished)
+	err := errors.Join(kept, r.store.CheckRetentionGrants(ctx, r.Keys > 0))
+	if err != nil {
+		err = fmt.Errorf("consumer %s: %w", c.settings.Name, err)
 	}
-	if err := errors.Join(setting, kept, r.store.CheckRetentionGrants(ctx, r.Keys > 0)); err != nil {
-		return fmt.Errorf("consumer %s: %w", c.settings.Name, err)
-	}
-	return nil
+	return errors.Join(c.settings.CheckPublished(keepPublished), err)
 }
 
 // refusal is for the start. It leaves a server that does not answer to the passes, which ask again.
@@ -178,6 +186,9 @@ func (r *retainer) pass(ctx context.Context, rest func(context.Context, time.Dur
 	up := metrics.Register(r.metrics, prometheus.NewGaugeVec(prometheus.GaugeOpts{
 		Name: "onceward_retention_up", Help: "0 if this process's last pass of retention failed or was refused, and else 1.",
 	}, []string{"consumer"}))
+	applied := metrics.Register(r.metrics, prometheus.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "onceward_retention_applied_timestamp_seconds", Help: "The time as of which this process last applied all of the retention, or 0 if it has yet to.",
+	}, []string{"consumer"})).WithLabelValues(r.store.Consumer)
 
 	w := &store.Sweep{Store: r.store}
 	count := func() {
@@ -190,8 +201,12 @@ func (r *retainer) pass(ctx context.Context, rest func(context.Context, time.Dur
 		count()
 		rest(ctx, took)
 	}
-	err := loop.UnlessStopped(ctx, r.sweep(ctx, w))
+	asOf, err := r.sweep(ctx, w)
+	err = loop.UnlessStopped(ctx, err)
 	count()
+	if !asOf.IsZero() {
+		applied.Set(float64(asOf.Unix()))
+	}
 	if err != nil {
 		up.WithLabelValues(r.store.Consumer).Set(0)
 	} else {
@@ -200,21 +215,22 @@ func (r *retainer) pass(ctx context.Context, rest func(context.Context, time.Dur
 	return err
 }
 
-// sweep prunes even if the horizon cannot move.
-func (r *retainer) sweep(ctx context.Context, w *store.Sweep) error {
+// sweep prunes even if the horizon cannot move. It returns the time as of which all is done, or zero if it did not get to the end.
+func (r *retainer) sweep(ctx context.Context, w *store.Sweep) (asOf time.Time, err error) {
 	var (
 		horizon time.Time
 		stuck   error
 	)
 	if err := r.store.CheckRetentionGrants(ctx, false); err != nil {
-		return err
+		return time.Time{}, err
 	}
 	now, err := w.Begin(ctx)
+	asOf = now
 	if err == nil && r.Keys > 0 {
-		horizon, stuck = r.advance(ctx, w)
+		horizon, asOf, stuck = r.advance(ctx, w, now)
 	}
 	if errors.Is(stuck, store.ErrNotNow) {
-		return nil
+		return time.Time{}, nil
 	}
 	cutoff := horizon
 	if r.Payloads > 0 && now.Add(-r.Payloads).After(cutoff) {
@@ -226,22 +242,31 @@ func (r *retainer) sweep(ctx context.Context, w *store.Sweep) error {
 	if err == nil && !horizon.IsZero() {
 		err = w.Forget(ctx)
 	}
-	if errors.Is(err, store.ErrNotNow) {
-		return stuck
+	switch {
+	case errors.Is(err, store.ErrNotNow):
+		return time.Time{}, stuck
+	case err != nil || stuck != nil:
+		return time.Time{}, errors.Join(stuck, err)
 	}
-	return errors.Join(stuck, err)
+	return asOf, nil
 }
 
-// advance returns the horizon, or zero with an error. A role that could not go on to forget sets none.
-func (r *retainer) advance(ctx context.Context, w *store.Sweep) (horizon time.Time, err error) {
+// advance returns the horizon and the time that the topics are read up to, or zeros with an error. A role that could not go on to forget sets none.
+//
+// Keys age only as far as the topics are read. A repeat that waits there, as after an outage or a restore, would otherwise find its key gone.
+func (r *retainer) advance(ctx context.Context, w *store.Sweep, now time.Time) (horizon, read time.Time, err error) {
 	if err = r.store.CheckRetentionGrants(ctx, true); err == nil {
 		horizon, err = r.nextHorizon(ctx)
 	}
 	if err == nil {
-		horizon, err = w.Advance(ctx, horizon)
+		read, err = r.topics.ReadUpTo(ctx, now)
+	}
+	if err == nil {
+		// A record without a time holds the horizon at the epoch, which forgets nothing.
+		horizon, err = w.Advance(ctx, time.UnixMicro(max(0, min(horizon.UnixMicro(), read.Add(-r.Keys).UnixMicro()))))
 	}
 	if err != nil {
-		return time.Time{}, err
+		return time.Time{}, time.Time{}, err
 	}
-	return horizon, nil
+	return horizon, read, nil
 }

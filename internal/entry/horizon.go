@@ -52,11 +52,9 @@ func (s *Snapshot) tooOld(d *Delivery) error {
 }
 
 // LatestTime returns a time that no copy of the record can seem younger than. It is zero if the record has none.
+// A copy that is read again has the record's timestamp, and one that is sent again has only its ce_time.
 func (d *Delivery) LatestTime() time.Time {
-	at := d.Record.Time
-	if !isTime(at) {
-		at = d.eventTime()
-	}
+	at := later(d.Record.Time, d.eventTime())
 	if !isTime(at) {
 		return time.Time{}
 	}

@@ -63,6 +63,28 @@ func (t *Tracker) CheckHorizon(ctx context.Context, keys time.Duration) error {
 	return nil
 }
 
+// ReadUpTo returns the timestamp of the oldest record that waits at the head of a partition, or now if none is older.
+// It goes by the ledger's positions, and fails where [Tracker.Extents] does.
+func (t *Tracker) ReadUpTo(ctx context.Context, now time.Time) (time.Time, error) {
+	if t.consumer.Topics.Empty() {
+		return now, nil
+	}
+	extents, err := t.Extents(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	for _, e := range extents {
+		lag, err := e.Lag(ctx, t.source)
+		if err != nil {
+			return time.Time{}, fmt.Errorf("finding the oldest unread record: %w", err)
+		}
+		if lag.Offsets > 0 && lag.Since.Before(now) {
+			now = lag.Since
+		}
+	}
+	return now, nil
+}
+
 // outlasts says how a record could be read after its key was forgotten, and what to do. It is empty if none could.
 func (r TopicRetention) outlasts(keys time.Duration) string {
 	switch {

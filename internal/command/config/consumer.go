@@ -90,7 +90,7 @@ func (c Consumer) Settings() inbox.Consumer {
 		Material: inbox.Material(c.Material), LateRevisions: inbox.LatePolicy(c.LateRevisions),
 		Retry: retry.Policy(c.Retry), PauseOn: inbox.Burst(c.PauseOn), BatchSize: c.BatchSize, Workers: c.Workers,
 		HoldOnFailover: c.HoldOnFailover, Supersede: c.Supersede, KeepFields: c.KeepFields, KeepPayloads: inbox.Payloads(c.KeepPayloads),
-		Retention: c.Retention.settings(),
+		Retention: c.Retention.Settings(),
 	}
 }
 

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/onceward/onceward/inbox"
@@ -16,7 +15,8 @@ type Retention struct {
 	Keys     *time.Duration `yaml:"keys"`
 }
 
-func (r Retention) settings() inbox.Retention {
+// Settings returns the times in the library's terms.
+func (r Retention) Settings() inbox.Retention {
 	never := new(time.Duration)
 	return inbox.Retention{Payloads: *cmp.Or(r.Payloads, never), Keys: *cmp.Or(r.Keys, never)}
 }
@@ -26,11 +26,5 @@ func (r *Retention) inherit(file Retention) {
 }
 
 func (f File) validateRetention(c Consumer) error {
-	if len(c.Topics) == 0 && c.TopicPattern == "" {
-		return nil
-	}
-	if err := engine.CheckPublished(c.Retention.settings(), f.Relay.KeepPublished); err != nil {
-		return fmt.Errorf("consumer %s: %w", c.Name, err)
-	}
-	return nil
+	return engine.Settings{Name: c.Name, Topics: c.Topics, TopicPattern: c.TopicPattern, Retention: c.Retention.Settings()}.CheckPublished(f.Relay.KeepPublished)
 }
