@@ -13,20 +13,25 @@ import (
 	. "github.com/onceward/onceward/internal/rig/testenv"
 )
 
-// The role has only the grants that the release documented, from before the migration.
-func TestTheRunningReleaseIsFencedOffFromAConsumerThatUsesANewFeature(t *testing.T) {
-	t.Parallel()
-	d := newDeployment(t)
-	d.Do("CREATE TABLE public.wanted (key text); CREATE TABLE public.results (key text, outcome text); GRANT INSERT ON public.wanted, public.results TO PUBLIC")
+// startRelease runs the release until it is stopped, and returns its log.
+func (d *deployment) startRelease() (*Running, *Buffer) {
 	var logged Buffer
-	old := Go(t, func(ctx context.Context) error {
+	return Go(d.t, func(ctx context.Context) error {
 		cmd := d.old.command(ctx, []string{"run"})
 		cmd.Stderr = &logged
 		if err := cmd.Run(); ctx.Err() == nil {
 			return fmt.Errorf("the release ended by itself (%w)", err)
 		}
 		return nil
-	})
+	}), &logged
+}
+
+// The role has only the grants that the release documented, from before the migration.
+func TestTheRunningReleaseIsFencedOffFromAConsumerThatUsesANewFeature(t *testing.T) {
+	t.Parallel()
+	d := newDeployment(t)
+	d.Do("CREATE TABLE public.wanted (key text); CREATE TABLE public.results (key text, outcome text); GRANT INSERT ON public.wanted, public.results TO PUBLIC")
+	old, logged := d.startRelease()
 	count := func(consumer, condition string) int {
 		return d.Count("onceward.entries WHERE consumer = $1 AND "+condition, consumer)
 	}
