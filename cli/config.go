@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/spf13/cobra"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/internal/command/check"
 	"github.com/onceward/onceward/internal/command/configschema"
@@ -15,7 +17,13 @@ import (
 )
 
 func (p full) configCommand(options Options) *cobra.Command {
-	checking := check.Options{Register: options.Register, OpenRegistry: newRegistry, OpenNotifier: newNotifier}
+	checking := check.Options{OpenRegistry: newRegistry, OpenNotifier: newNotifier}
+	if options.Register != nil {
+		checking.Register = func(ctx context.Context, app *onceward.App, pool *pgxpool.Pool) error {
+			s, _ := p.Settings() // The check reports what is wrong with the file.
+			return p.RegisterOwn(ctx, app, pool, s.Retention)
+		}
+	}
 	checkCommand := &cobra.Command{
 		Use:   "check",
 		Short: "Find the settings, statements, grants and topics that would fail later",

@@ -5,8 +5,8 @@
 //     Go handler, so the onceward binary serves, though its config check cannot see your Go consumers.
 //     A service can also migrate with migrations.Up.
 //   - erase with a file of ids. It takes --request-id.
-//   - The configuration's consumers, which run none of your code either, with its retention, schema_registry
-//     and notify. Go consumers can still use the packages handlers/..., schemaregistry and notify.
+//   - The configuration's consumers, which run none of your code either, with its schema_registry and notify.
+//     Go consumers can still use the packages handlers/..., schemaregistry and notify.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
 //   - Compression and Protobuf for /metrics, which is always plain text.
 //   - The OTLP exporter. Spans go to the provider that your program gives otel.SetTracerProvider before [Run].

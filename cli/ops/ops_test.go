@@ -135,9 +135,11 @@ func TestAConfiguredWebhookIsRefused(t *testing.T) {
 	Contains(t, mount(ops.Run).exits(t, 2, ops.Options{}, "status --config "+file), "consumer charges", "no webhook handler", "mount cli.Run")
 }
 
-func TestAConfiguredRetentionIsRefused(t *testing.T) {
-	file := WriteFile(t, "retention: {payloads: 90d}")
-	Contains(t, mount(ops.Run).exits(t, 2, ops.Options{}, "status --config "+file), "set Consumer.Retention in Go")
+func TestAConfiguredRetentionReachesTheProgramsConsumers(t *testing.T) {
+	s, file := newService(t), WriteFile(t, "retention: {payloads: 1ns}")
+	s.Do("CREATE TABLE invoices (id text)")
+	s.run(0, "run --drain --config "+file)
+	Equal(t, s.Count("onceward.entries WHERE removed = 'pruned'"), 1)
 }
 
 func TestAConfiguredSchemaRegistryIsRefused(t *testing.T) {

@@ -74,8 +74,6 @@ func LoadLight(path string) (File, error) {
 		case len(f.Consumers) > 0:
 			c := &f.Consumers[0]
 			return fmt.Errorf("line %d: consumer %s: this program has no %s handler, nor any other ready one; %s", c.Line, c.Name, c.Handler.Type, mend)
-		case f.Retention != Retention{}:
-			return errors.New("retention is only for the file's consumers; set Consumer.Retention in Go")
 		}
 		return f.validateShared()
 	})

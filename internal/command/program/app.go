@@ -10,6 +10,7 @@ import (
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/command/config"
+	"github.com/onceward/onceward/internal/engine"
 )
 
 // duties is what one process is asked to do.
@@ -79,7 +80,7 @@ func (p *Program) staff(ctx context.Context, app *onceward.App, pool *pgxpool.Po
 		}
 	}
 	if p.register != nil && (d.consume || d.desk) {
-		if err := p.register(ctx, app, pool); err != nil {
+		if err := p.RegisterOwn(ctx, app, pool, s.Retention); err != nil {
 			return nil, err
 		}
 	}
@@ -104,6 +105,21 @@ func (p *Program) staff(ctx context.Context, app *onceward.App, pool *pgxpool.Po
 		p.Log.WarnContext(ctx, "no consumers are configured, so this process only relays")
 	}
 	return app, nil
+}
+
+// RegisterOwn adds the program's Go consumers. Each that has no retention takes the file's.
+func (p *Program) RegisterOwn(ctx context.Context, app *onceward.App, pool *pgxpool.Pool, r config.Retention) error {
+	configured := len(app.Consumers())
+	if err := p.register(ctx, app, pool); err != nil {
+		return err
+	}
+	inboxes := app.Operator("").Inboxes
+	for _, name := range app.Consumers()[configured:] {
+		if err := (*engine.Consumer)(inboxes[name]).DefaultRetention(r.Settings()); err != nil {
+			return UsageError{err}
+		}
+	}
+	return nil
 }
 
 // check fails unless the program has the consumers that its duties need.
