@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -27,19 +28,24 @@ const (
 	// backlog is the measure whose changes add up to the number of unfinished entries.
 	backlog = "UNFINISHED"
 
-	// One statement, so that the present backlog and its changes are of one moment. It is period -1.
-	// The last column is the furthest that a measure rose within the period.
+	// One statement, so that a shard's present backlog and its changes are of one moment. It is period -1.
+	// The changes come by the minute, since shards need not peak together.
 	// The database's clock may be ahead of ours, so later minutes count towards the last period, $5.
 	selectActivity = `
-		WITH minutes AS (
-			SELECT least(floor(extract(epoch FROM minute - $3::timestamptz) / $4::bigint)::int, $5::int) AS period, measure, minute, sum(n) AS n
-			FROM onceward.tallies WHERE consumer = ANY ($1::text[]) AND measure = ANY ($2::text[]) AND minute >= $3 GROUP BY measure, minute
-		)
-		SELECT period, measure, sum(n)::bigint, max(rise)::bigint
-		FROM (SELECT *, sum(n) OVER (PARTITION BY period, measure ORDER BY minute) AS rise FROM minutes) m GROUP BY 1, 2
+		SELECT least(floor(extract(epoch FROM minute - $3::timestamptz) / $4::bigint)::int, $5::int), measure,
+			CASE measure WHEN '` + backlog + `' THEN extract(epoch FROM minute)::bigint ELSE 0 END, sum(n)::bigint
+		FROM onceward.tallies WHERE consumer = ANY ($1::text[]) AND measure = ANY ($2::text[]) AND minute >= $3 GROUP BY 1, 2, 3
 		UNION ALL
-		SELECT -1, '', count(*), 0 FROM onceward.entries WHERE consumer = ANY ($1::text[]) AND state <> 'RECORDED'`
+		SELECT -1, '', 0, count(*) FROM onceward.entries WHERE consumer = ANY ($1::text[]) AND state <> 'RECORDED'`
 )
+
+// tally is a row of selectActivity.
+type tally struct {
+	Period  int
+	Measure string
+	Minute  int64
+	N       int
+}
 
 // Activity returns the latest n periods of a length in whole minutes, oldest first. The last is under way.
 func (l *Ledger) Activity(ctx context.Context, consumer string, length time.Duration, n int) ([]Period, error) {
@@ -58,21 +64,20 @@ func (l *Ledger) TotalActivity(ctx context.Context, consumers []string, length t
 		periods[i] = Period{Start: first.Add(length * time.Duration(i)), Deliveries: map[Disposition]int{}}
 	}
 	measures := append(pg.Column(Dispositions(), func(d *Disposition) string { return string(*d) }), string(Ignored), backlog)
-	sums, err := collect(ctx, l, pgx.RowToStructByPos[struct {
-		Period  int
-		Measure string
-		N, Rise int
-	}], selectActivity, consumers, measures, first, int64(length.Seconds()), n-1)
+	sums, err := collectAll(ctx, l, pgx.RowToStructByPos[tally], selectActivity, consumers, measures, first, int64(length.Seconds()), n-1)
 	if err != nil {
 		return nil, err
 	}
+	// Within a minute the falls come first, so that only its end can be a peak.
+	slices.SortFunc(sums, func(a, b tally) int { return cmp.Or(cmp.Compare(a.Minute, b.Minute), cmp.Compare(a.N, b.N)) })
 	unfinished, changes, rises := 0, make([]int, n), make([]int, n)
 	for _, sum := range sums {
 		switch i := sum.Period; {
 		case i < 0:
-			unfinished = sum.N
+			unfinished += sum.N
 		case sum.Measure == backlog:
-			changes[i], rises[i] = sum.N, sum.Rise
+			changes[i] += sum.N
+			rises[i] = max(rises[i], changes[i])
 		default:
 			periods[i].Deliveries[Disposition(sum.Measure)] += sum.N
 		}
@@ -80,7 +85,7 @@ func (l *Ledger) TotalActivity(ctx context.Context, consumers []string, length t
 	for i, change := range slices.Backward(changes) {
 		periods[i].Unfinished = unfinished
 		unfinished -= change
-		periods[i].Peak = unfinished + max(rises[i], 0)
+		periods[i].Peak = unfinished + rises[i]
 	}
 	return periods, nil
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"time"
@@ -69,13 +70,14 @@ const selectIDBefore = `
 
 // Deliveries lists the audit trail, oldest first.
 func (l *Ledger) Deliveries(ctx context.Context, filter DeliveryFilter) iter.Seq2[Delivery, error] {
-	return pg.Pages(func(after Delivery) ([]Delivery, error) {
+	byID := func(a, b Delivery) int { return cmp.Compare(a.ID, b.ID) }
+	return list(ctx, l, []string{filter.RequestID}, byID, func(shard pg.Shard, after Delivery) ([]Delivery, error) {
 		if after.ID == 0 && !filter.Since.IsZero() {
-			if err := l.pool.QueryRow(ctx, l.schema.SQL(selectIDBefore), filter.Consumer, filter.Since).Scan(&after.ID); err != nil {
+			if err := l.pool.QueryRow(ctx, shard.SQL(selectIDBefore), filter.Consumer, filter.Since).Scan(&after.ID); err != nil {
 				return nil, l.schema.Explain(err)
 			}
 		}
-		return collect(ctx, l, scanDelivery, selectDeliveries, filter.Consumer, after.ID, pg.PageSize,
+		return collectIn(ctx, l, shard, scanDelivery, selectDeliveries, filter.Consumer, after.ID, pg.PageSize,
 			filter.RequestID, string(filter.Disposition), bound(filter.Since), bound(filter.Until))
 	})
 }

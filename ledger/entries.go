@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -104,9 +105,9 @@ func scanEntry(row pgx.CollectableRow) (Entry, error) {
 
 // Entries lists entries by request, operation and revision.
 func (l *Ledger) Entries(ctx context.Context, filter EntryFilter) iter.Seq2[Entry, error] {
-	return pg.Pages(func(after Entry) ([]Entry, error) {
+	return list(ctx, l, []string{filter.RequestID}, inKeyOrder, func(shard pg.Shard, after Entry) ([]Entry, error) {
 		// state <> 'RECORDED' is spelt out so that the index of unfinished entries can be used, and so is the outcome.
-		return collect(ctx, l, scanEntry, selectEntries(`
+		return collectIn(ctx, l, shard, scanEntry, selectEntries(`
 			WHERE consumer = $1 AND (request_id, operation, revision) > ($2, $3, $4) AND ($5 = '' OR request_id = $5)
 				AND ($6 = '' OR state = $6) AND ($6 IN ('', 'RECORDED') OR state <> 'RECORDED')
 				AND (NOT $8 OR state <> 'RECORDED' AND `+isUnknown+`) AND (NOT $9 OR `+isOverdue+`)
@@ -117,6 +118,10 @@ func (l *Ledger) Entries(ctx context.Context, filter EntryFilter) iter.Seq2[Entr
 			filter.RequestID, string(filter.State), pg.PageSize, filter.Unknown, filter.Overdue,
 			filter.Operation, string(filter.Outcome), bound(filter.Since), bound(filter.Until))
 	})
+}
+
+func inKeyOrder(a, b Entry) int {
+	return cmp.Or(cmp.Compare(a.Key.RequestID, b.Key.RequestID), cmp.Compare(a.Key.Operation, b.Key.Operation), cmp.Compare(a.Key.Revision, b.Key.Revision))
 }
 
 // Entry returns one entry, or [ErrNotFound].
@@ -151,7 +156,7 @@ func oneByKey[T any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[T], quer
 	if err := key.Validate(); err != nil {
 		return none, err
 	}
-	found, err := collect(ctx, l, scan, query, consumer, key.RequestID, key.Revision, key.Operation)
+	found, err := collectOf(ctx, l, key.RequestID, scan, query, consumer, key.RequestID, key.Revision, key.Operation)
 	if err != nil {
 		return none, err
 	}

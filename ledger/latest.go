@@ -30,5 +30,5 @@ func (l *Ledger) LatestDeliveries(ctx context.Context, consumer string, key even
 	if err := key.Validate(); err != nil {
 		return nil, err
 	}
-	return collect(ctx, l, scanDelivery, selectLatestDeliveries, consumer, key.RequestID, key.Revision, key.Operation, beforeID, n)
+	return collectOf(ctx, l, key.RequestID, scanDelivery, selectLatestDeliveries, consumer, key.RequestID, key.Revision, key.Operation, beforeID, n)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -36,33 +38,38 @@ func Open(pool *pgxpool.Pool, cfg Config) *Ledger {
 	return &Ledger{pool: pool, schema: pg.Schema(cfg.Schema)}
 }
 
-// Each step skips to the next name in the index, rather than reading every delivery.
-const selectConsumers = `
-	WITH RECURSIVE names AS (
-		SELECT '' COLLATE "C" AS name
-		UNION ALL
-		SELECT least((SELECT min(consumer) FROM onceward.deliveries WHERE consumer > name),
-			(SELECT min(consumer) FROM onceward.heads WHERE consumer > name),
-			(SELECT min(consumer) FROM onceward.positions WHERE consumer > name),
-			(SELECT min(consumer) FROM onceward.features WHERE consumer > name AND forgotten > 0),
-			(SELECT min(consumer) FROM onceward.pauses WHERE consumer > name AND resumed_at IS NULL))
-		FROM names WHERE name IS NOT NULL
-	)
-	SELECT name FROM names WHERE name <> '' AND NOT EXISTS (SELECT FROM onceward.pauses WHERE consumer = name AND resumed_at IS NULL AND removed)`
+// Each step skips to the next name in the index, rather than reading every row.
+func selectNames(tables ...string) string {
+	next := pg.Column(tables, func(rows *string) string { return `(SELECT min(consumer) FROM onceward.` + *rows + ` consumer > name)` })
+	return `
+		WITH RECURSIVE names AS (
+			SELECT '' COLLATE "C" AS name
+			UNION ALL SELECT least(` + strings.Join(next, ", ") + `) FROM names WHERE name IS NOT NULL
+		)
+		SELECT name FROM names WHERE name <> ''`
+}
+
+var (
+	selectNamesInMain  = selectNames(`positions WHERE`, `features WHERE forgotten > 0 AND`, `pauses WHERE resumed_at IS NULL AND`)
+	selectNamesInShard = selectNames(`deliveries WHERE`, `heads WHERE`)
+)
+
+const selectRemoved = `SELECT consumer FROM onceward.pauses WHERE resumed_at IS NULL AND removed`
 
 // Consumers returns the names of the consumers that have left a trace in the ledger and were not removed, sorted.
 func (l *Ledger) Consumers(ctx context.Context) ([]string, error) {
-	return collect(ctx, l, pgx.RowTo[string], selectConsumers)
-}
-
-// collect plans the query for its arguments, so that a filter left empty costs nothing.
-func collect[T any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[T], query string, args ...any) ([]T, error) {
-	rows, err := l.pool.Query(ctx, l.schema.SQL(query), append([]any{pgx.QueryExecModeExec}, args...)...)
+	names, err := collectAll(ctx, l, pgx.RowTo[string], selectNamesInShard)
 	if err != nil {
-		return nil, l.schema.Explain(err)
+		return nil, err
 	}
-	all, err := pgx.CollectRows(rows, scan)
-	return all, l.schema.Explain(err)
+	more, err := collect(ctx, l, pgx.RowTo[string], selectNamesInMain)
+	if err != nil {
+		return nil, err
+	}
+	removed, err := collect(ctx, l, pgx.RowTo[string], selectRemoved)
+	names = slices.DeleteFunc(append(names, more...), func(name string) bool { return slices.Contains(removed, name) })
+	slices.Sort(names)
+	return slices.Compact(names), err
 }
 
 // within is the condition that a column lies between the parameter numbered first and the next one.

@@ -45,7 +45,7 @@ type Happening = entry.Happening
 // History returns what was tried and decided for an entry, oldest first. It is empty if a
 // transactional handler finished the entry at its first attempt.
 func (l *Ledger) History(ctx context.Context, consumer string, key event.Key) ([]Happening, error) {
-	return collect(ctx, l, pgx.RowToStructByPos[Happening], `
+	return collectOf(ctx, l, key.RequestID, pgx.RowToStructByPos[Happening], `
 		SELECT at, kind, step, number, duration, failure_class, repeat_safety, commit_state, risk, state, reason, decided_by
 		FROM onceward.history`+byKey+` ORDER BY id`, consumer, key.RequestID, key.Revision, key.Operation)
 }
@@ -131,7 +131,7 @@ func (l *Ledger) Report(ctx context.Context, consumer string, key event.Key) (r 
 		}
 	}
 	if r.Verdict = Done; r.State == Recorded {
-		late, err := collect(ctx, l, scanReview, selectReviews+byKey+` AND closed_at IS NULL AND kind = 'late' ORDER BY id`,
+		late, err := collectOf(ctx, l, key.RequestID, scanReview, selectReviews+byKey+` AND closed_at IS NULL AND kind = 'late' ORDER BY id`,
 			consumer, key.RequestID, key.Revision, key.Operation)
 		if len(late) > 0 {
 			r.Review = &late[0]
@@ -139,7 +139,7 @@ func (l *Ledger) Report(ctx context.Context, consumer string, key event.Key) (r 
 		return r, err
 	}
 	// An entry is in review only once its turn has come. A request has a second such only if a mend has put another before it.
-	reviews, err := collect(ctx, l, scanReview, selectReviews+`
+	reviews, err := collectOf(ctx, l, key.RequestID, scanReview, selectReviews+`
 		WHERE consumer = $1 AND closed_at IS NULL AND kind IN ('failed', 'unknown') AND request_id IN ($2, (
 			SELECT request_id FROM onceward.entries
 			WHERE consumer = $1 AND state <> 'RECORDED' AND line = (SELECT line FROM onceward.entries`+byKey+`) ORDER BY turn LIMIT 1))

@@ -1,9 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -97,12 +99,14 @@ func scanReview(row pgx.CollectableRow) (Review, error) {
 
 // Reviews lists reviews, oldest first.
 func (l *Ledger) Reviews(ctx context.Context, filter ReviewFilter) iter.Seq2[Review, error] {
-	return pg.Pages(func(after Review) ([]Review, error) {
+	return list(ctx, l, []string{filter.RequestID, pg.Keyless}, oldestFirst, func(shard pg.Shard, after Review) ([]Review, error) {
 		page := filter
 		page.AfterID = max(page.AfterID, after.ID)
-		return collect(ctx, l, scanReview, selectReviews+whereReviews+` ORDER BY id LIMIT $10`, append(page.args(), pg.PageSize)...)
+		return collectIn(ctx, l, shard, scanReview, selectReviews+whereReviews+` ORDER BY id LIMIT $10`, append(page.args(), pg.PageSize)...)
 	})
 }
+
+func oldestFirst(a, b Review) int { return cmp.Compare(a.ID, b.ID) }
 
 // Review returns one review, or [ErrNotFound].
 func (l *Ledger) Review(ctx context.Context, id int64) (Review, error) {
@@ -111,7 +115,9 @@ func (l *Ledger) Review(ctx context.Context, id int64) (Review, error) {
 
 // ReviewsByID returns those of the reviews that exist, open or closed, oldest first.
 func (l *Ledger) ReviewsByID(ctx context.Context, ids []int64) ([]Review, error) {
-	return collect(ctx, l, scanReview, selectReviews+` WHERE id = ANY ($1::bigint[]) ORDER BY id`, ids)
+	reviews, err := collectAll(ctx, l, scanReview, selectReviews+` WHERE id = ANY ($1::bigint[])`, ids)
+	slices.SortFunc(reviews, oldestFirst)
+	return reviews, err
 }
 
 // ReviewedRecord returns the record that a conflict or an invalid review holds, without its
@@ -120,14 +126,15 @@ func (l *Ledger) ReviewedRecord(ctx context.Context, id int64) (event.Record, er
 	return oneReview(ctx, l, scanRecord, `SELECT topic, record_key, payload, decoded, headers FROM onceward.reviews`, id)
 }
 
-func oneReview[T any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[T], query string, id int64) (T, error) {
-	var none T
-	found, err := collect(ctx, l, scan, query+` WHERE id = $1`, id)
-	if err != nil {
-		return none, err
+// oneReview minds a shard that does not answer only if no other has the review.
+func oneReview[T any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[T], query string, id int64) (none T, err error) {
+	shards, err := l.schema.Shards(ctx, l.pool)
+	for _, shard := range shards {
+		found, failed := collectIn(ctx, l, shard, scan, query+` WHERE id = $1`, id)
+		if len(found) > 0 {
+			return found[0], nil
+		}
+		err = cmp.Or(err, failed)
 	}
-	if len(found) == 0 {
-		return none, fmt.Errorf("review %d: %w", id, ErrNotFound)
-	}
-	return found[0], nil
+	return none, cmp.Or(err, fmt.Errorf("review %d: %w", id, ErrNotFound))
 }

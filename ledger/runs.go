@@ -22,7 +22,7 @@ type Run struct {
 
 // otherRuns returns the runs besides the one that the entry shows, oldest first.
 func (l *Ledger) otherRuns(ctx context.Context, consumer string, key event.Key, shown int) ([]Run, error) {
-	return collect(ctx, l, pgx.RowToStructByPos[Run], `
+	return collectOf(ctx, l, key.RequestID, pgx.RowToStructByPos[Run], `
 		SELECT run, ended_at, outcome, destination, reason, payload FROM onceward.runs`+byKey+` AND run <> $5 ORDER BY run`,
 		consumer, key.RequestID, key.Revision, key.Operation, shown)
 }

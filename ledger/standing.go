@@ -53,7 +53,7 @@ const (
 // Standing sums a consumer up. Its cost follows the unfinished work, and not the size of the ledger.
 func (l *Ledger) Standing(ctx context.Context, consumer string) (s Standing, err error) {
 	s = Standing{Entries: map[State]int{}, Reviews: map[ReviewKind]int{}}
-	states, err := collect(ctx, l, pgx.RowToStructByPos[struct {
+	states, err := collectAll(ctx, l, pgx.RowToStructByPos[struct {
 		State               State
 		N, Overdue, Unknown int
 	}], selectStates, consumer)
@@ -61,9 +61,9 @@ func (l *Ledger) Standing(ctx context.Context, consumer string) (s Standing, err
 		return s, err
 	}
 	for _, row := range states {
-		s.Entries[row.State], s.Overdue, s.Unknown = row.N, s.Overdue+row.Overdue, s.Unknown+row.Unknown
+		s.Entries[row.State], s.Overdue, s.Unknown = s.Entries[row.State]+row.N, s.Overdue+row.Overdue, s.Unknown+row.Unknown
 	}
-	kinds, err := collect(ctx, l, pgx.RowToStructByPos[struct {
+	kinds, err := collectAll(ctx, l, pgx.RowToStructByPos[struct {
 		Kind ReviewKind
 		N    int
 	}], selectOpenKinds, consumer)
@@ -71,7 +71,7 @@ func (l *Ledger) Standing(ctx context.Context, consumer string) (s Standing, err
 		return s, err
 	}
 	for _, row := range kinds {
-		s.Reviews[row.Kind] = row.N
+		s.Reviews[row.Kind] += row.N
 	}
 	if s.Pause, err = l.pause(ctx, consumer); err != nil {
 		return s, err

@@ -1,7 +1,10 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -41,11 +44,34 @@ var selectReviewGroups = `
 	)
 	SELECT consumer, kind, ` + causeOfReason + `,
 		consumer_version, sum(n)::bigint, min(id), min(oldest), max(newest)
-	FROM reasons GROUP BY 1, 2, 3, 4 ORDER BY 5 DESC, 6`
+	FROM reasons GROUP BY 1, 2, 3, 4`
 
 // ReviewGroups sums reviews up by consumer, kind, reason and the consumer's version, the largest group first.
 func (l *Ledger) ReviewGroups(ctx context.Context, filter ReviewFilter) ([]ReviewGroup, error) {
-	return collect(ctx, l, pgx.RowToStructByPos[ReviewGroup], selectReviewGroups, filter.args()...)
+	parts, err := collectAll(ctx, l, pgx.RowToStructByPos[ReviewGroup], selectReviewGroups, filter.args()...)
+	byCause := map[ReviewGroup]ReviewGroup{}
+	for _, part := range parts {
+		cause := ReviewGroup{Consumer: part.Consumer, Kind: part.Kind, Reason: part.Reason, ConsumerVersion: part.ConsumerVersion}
+		byCause[cause] = part.with(byCause[cause])
+	}
+	return slices.SortedFunc(maps.Values(byCause), func(a, b ReviewGroup) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.FirstID, b.FirstID))
+	}), err
+}
+
+// with adds the reviews that have the same cause in other shards, which may be none.
+func (g ReviewGroup) with(others ReviewGroup) ReviewGroup {
+	if others.Count == 0 {
+		return g
+	}
+	g.Count, g.FirstID = g.Count+others.Count, min(g.FirstID, others.FirstID)
+	if others.Oldest.Before(g.Oldest) {
+		g.Oldest = others.Oldest
+	}
+	if others.Newest.After(g.Newest) {
+		g.Newest = others.Newest
+	}
+	return g
 }
 
 const (
@@ -75,14 +101,15 @@ func (l *Ledger) GroupOf(ctx context.Context, reviewID int64) (g ReviewGroup, id
 	if err != nil {
 		return g, nil, err
 	}
-	members, err := collect(ctx, l, pgx.RowToStructByPos[struct {
+	members, err := collectAll(ctx, l, pgx.RowToStructByPos[struct {
 		IDs            []int64
 		Oldest, Newest time.Time
 	}], selectMembers, g.Consumer, string(g.Kind), g.ConsumerVersion, g.Reason)
-	if len(members) == 0 {
-		return g, nil, err
+	for _, m := range members {
+		part := g
+		part.Count, part.FirstID, part.Oldest, part.Newest = len(m.IDs), m.IDs[0], m.Oldest, m.Newest
+		g, ids = part.with(g), append(ids, m.IDs...)
 	}
-	m := members[0]
-	g.Count, g.FirstID, g.Oldest, g.Newest = len(m.IDs), m.IDs[0], m.Oldest, m.Newest
-	return g, m.IDs, nil
+	slices.Sort(ids)
+	return g, ids, err
 }

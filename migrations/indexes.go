@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -33,6 +34,11 @@ const selectIndexState = `
 	WHERE t.oid = to_regclass('onceward.' || $2)`
 
 func (i index) state(ctx context.Context, pool *pgxpool.Pool, schema pg.Schema) (s indexState, err error) {
+	shards, err := schema.Shards(ctx, pool)
+	if err != nil || shards.Sharded() && slices.Contains(pg.ShardTables(), i.table) {
+		// A shard is empty when its indexes are made.
+		return indexState{valid: true}, err
+	}
 	err = pool.QueryRow(ctx, schema.SQL(selectIndexState), i.name, i.table).Scan(&s.valid, &s.building, &s.owned)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = fmt.Errorf("table %s.%s is gone, and no migration can bring its rows back; restore the database", schema.Name(), i.table)

@@ -31,6 +31,8 @@ var files embed.FS
 type Config struct {
 	// Schema is the PostgreSQL schema for the tables. The default is "onceward".
 	Schema string
+	// Shards is how many schemas the ledger is in. It is fixed once it is above 1. Zero takes the ledger as it is.
+	Shards int
 	// LockTimeout is how long a migration waits for a table's lock before it gives up. While it
 	// waits, the application's statements queue behind it. The default is 5 seconds.
 	LockTimeout time.Duration
@@ -69,6 +71,9 @@ func Up(ctx context.Context, pool *pgxpool.Pool, cfg Config) (Result, error) {
 
 	done, err := apply(ctx, pool, own, cfg)
 	if err != nil {
+		return done, err
+	}
+	if err := shard(ctx, pool, cfg); err != nil {
 		return done, err
 	}
 	if err := buildIndexes(ctx, pool, own, cfg); err != nil {

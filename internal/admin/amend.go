@@ -128,14 +128,14 @@ func (o Operator) replace(ctx context.Context, review ledger.Review, with *entry
 		return nil, err
 	}
 	return m.redo(ctx, []event.Key{*review.Key}, store.Choice{}, func(tx *store.Tx, _ store.Held) (map[event.Key]*entry.Delivery, error) {
-		opened, err := tx.TakeReviews(ctx, []int64{review.ID})
+		opened, err := tx.TakeReviews(ctx, []store.ReviewAt{store.Locate(&review)})
 		switch _, open := opened[review.ID]; {
 		case err != nil:
 			return nil, err
 		case !open:
 			return nil, ErrAlreadyDecided
 		}
-		tx.Resolve(store.Verdict{Review: review.ID, Resolution: resolution, By: o.Name, Note: how.Note})
+		tx.Resolve(store.Verdict{Review: store.Locate(&review), Resolution: resolution, By: o.Name, Note: how.Note})
 		return map[event.Key]*entry.Delivery{*review.Key: with}, nil
 	})
 }

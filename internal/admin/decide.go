@@ -111,7 +111,7 @@ func (b *bulkDecision) together(ctx context.Context, reviews []ledger.Review) ([
 	}
 	decided := make([]Decided, len(reviews))
 	err := b.transact(ctx, reviews[0].Consumer, keys, b.DryRun, func(tx *store.Tx) error {
-		opened, err := tx.TakeReviews(ctx, pg.Column(reviews, func(r *ledger.Review) int64 { return r.ID }))
+		opened, err := tx.TakeReviews(ctx, pg.Column(reviews, store.Locate))
 		for i := 0; err == nil && i < len(reviews); i++ {
 			review := reviews[i]
 			decided[i].Review = review
@@ -135,5 +135,5 @@ func (b *bulkDecision) together(ctx context.Context, reviews []ledger.Review) ([
 }
 
 func (b *bulkDecision) verdictOn(review ledger.Review) store.Verdict {
-	return store.Verdict{Review: review.ID, Resolution: ledger.Resolution(b.Choice), By: b.Name, Note: b.Note, NeverRan: b.neverRan}
+	return store.Verdict{Review: store.Locate(&review), Resolution: ledger.Resolution(b.Choice), By: b.Name, Note: b.Note, NeverRan: b.neverRan}
 }

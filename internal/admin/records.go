@@ -67,10 +67,7 @@ func (o Operator) Erase(ctx context.Context, e store.Erasure) (store.Erased, err
 const importChunk = 2000
 
 // Handled is work that other software has already done.
-type Handled struct {
-	Key         event.Key
-	Destination string
-}
+type Handled = store.Handled
 
 // Imported counts the keys that were new to the ledger, and those that already had an entry.
 type Imported struct{ New, Known int }
@@ -81,21 +78,21 @@ func (o Operator) Import(ctx context.Context, consumer string, work iter.Seq2[Ha
 	if err != nil {
 		return Imported{}, err
 	}
+	shards, err := s.Shards(ctx)
+	if err != nil {
+		return Imported{}, err
+	}
 	err = s.Write(ctx, dryRun, func(tx pgx.Tx) error {
-		var (
-			keys         []event.Key
-			destinations []string
-		)
+		var chunk []Handled
 		flush := func() error {
-			n, err := s.Import(ctx, tx, keys, destinations, "imported by "+o.Name)
-			imported = Imported{imported.New + n, imported.Known + len(keys) - n}
-			keys, destinations = nil, nil
+			n, err := s.Import(ctx, tx, shards, chunk, "imported by "+o.Name)
+			imported, chunk = Imported{imported.New + n, imported.Known + len(chunk) - n}, nil
 			return err
 		}
 		for h, err := range work {
-			keys, destinations = append(keys, h.Key), append(destinations, h.Destination)
+			chunk = append(chunk, h)
 			err = cmp.Or(err, h.Key.Validate())
-			if err == nil && len(keys) == importChunk {
+			if err == nil && len(chunk) == importChunk {
 				err = flush()
 			}
 			if err != nil {

@@ -59,7 +59,7 @@ func (o Operator) recordOf(ctx context.Context, review ledger.Review) (event.Rec
 	record, err := o.ledger().ReviewedRecord(ctx, review.ID)
 	if err = cmp.Or(nameless, err); err == nil {
 		record.Position = review.Position
-		record.Time, err = s.WrittenAt(ctx, review.ID)
+		record.Time, err = s.WrittenAt(ctx, store.Locate(&review))
 	}
 	return record, err
 }

@@ -36,10 +36,10 @@ func (o Operator) Settle(ctx context.Context, consumer string, key event.Key, s 
 		if taken, err := tx.HasDestination(ctx, key, s.Destination); err != nil || taken {
 			return cmp.Or(err, entry.NotAllowed("another entry already has the reference %.80q", s.Destination))
 		}
-		if _, err := tx.Settle(tx.Entry(key), o.Name, s.Sighting); err != nil || c.Review == 0 {
+		if _, err := tx.Settle(tx.Entry(key), o.Name, s.Sighting); err != nil || c.Review.ID == 0 {
 			return err
 		}
-		_, err = tx.TakeReviews(ctx, []int64{c.Review})
+		_, err = tx.TakeReviews(ctx, []store.ReviewAt{c.Review})
 		tx.Resolve(store.Verdict{Review: c.Review, Resolution: ledger.Resolution(entry.ChoseSucceeded), By: o.Name, Note: entry.Text(s.Note)})
 		return err
 	})

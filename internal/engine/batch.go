@@ -120,6 +120,8 @@ type round struct {
 	acquitted []event.Key
 	// lone says that the round has one job, and that nothing is known to wait for it.
 	lone bool
+	// noLines says that a line could span shards. A Kafka key's other requests may then pass one that gives way.
+	noLines bool
 	// contended says that more calls are likely to give way to a lock, and that each can do so within this transaction.
 	contended bool
 	// blocked is the job that gave way, and convicted the one that has ended the process too often.
@@ -221,7 +223,11 @@ func (b batch) settleEach(ctx context.Context, jobs []*job) (int, error) {
 // transact does the first of the jobs, and as many more as time allows. It returns how many it committed.
 func (r *round) transact(ctx context.Context, jobs []*job) (done int, err error) {
 	loop.Beat(ctx)
-	r.lone = len(jobs) == 1 && !r.beside
+	shards, err := r.store.Shards(ctx)
+	if err != nil {
+		return 0, err
+	}
+	r.lone, r.noLines = len(jobs) == 1 && !r.beside, shards.Sharded()
 	r.expectLocks(jobs)
 	r.markJobs(ctx, jobs)
 	defer func() { r.unmark(ctx, err == nil) }()

@@ -150,6 +150,9 @@ func (r *round) expectLocks(jobs []*job) {
 	}
 	r.contended = time.Since(r.pace.now().blocked) < contendedFor
 	r.isolate = r.isolate || r.contended
+	if r.noLines {
+		return
+	}
 	blockedKeys := map[string]bool{}
 	for _, j := range jobs {
 		if j.delivery == nil {

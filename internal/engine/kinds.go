@@ -116,7 +116,7 @@ func (k *redrives) begin(ctx context.Context, jobs []*job) (*store.Tx, error) {
 		return nil, err
 	}
 	// This comes before any handler, whose savepoint would otherwise undo the locks.
-	k.opened, err = tx.TakeReviews(ctx, pg.Column(jobs, func(j **job) int64 { return k.verdicts[*j].Review }))
+	k.opened, err = tx.TakeReviews(ctx, pg.Column(jobs, func(j **job) store.ReviewAt { return k.verdicts[*j].Review }))
 	if err == nil {
 		err = k.restateHeld(ctx, tx, jobs)
 	}
@@ -134,7 +134,7 @@ func (k *redrives) restateHeld(ctx context.Context, tx *store.Tx, jobs []*job) e
 		reasons []string
 	)
 	for _, j := range jobs {
-		d, id := j.delivery, k.verdicts[j].Review
+		d, id := j.delivery, k.verdicts[j].Review.ID
 		if _, open := k.opened[id]; open && d.Placing != nil && d.Invalid != nil {
 			ids, reasons = append(ids, id), append(reasons, entry.Text(d.Invalid.Error()))
 		}
@@ -144,7 +144,7 @@ func (k *redrives) restateHeld(ctx context.Context, tx *store.Tx, jobs []*job) e
 
 func (k *redrives) take(ctx context.Context, r *round, j *job) error {
 	d, verdict := j.delivery, k.verdicts[j]
-	opened, open := k.opened[verdict.Review]
+	opened, open := k.opened[verdict.Review.ID]
 	d.HeldSince = opened
 	switch refusal := cmp.Or(d.Invalid, r.tx.Forgotten(d)); {
 	case !open:

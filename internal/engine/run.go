@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -13,6 +14,7 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/offsets"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/ledger"
 )
 
@@ -22,7 +24,7 @@ const missingPoll = 250 * time.Millisecond
 // Run consumes the consumer's topics, and goes on with its entries as they fall due, until ctx ends.
 func (c *Consumer) Run(ctx context.Context, source offsets.Source) error {
 	f := c.newFeed(source)
-	if err := f.tracker.Preflight(ctx); err != nil {
+	if err := f.preflight(ctx); err != nil {
 		return loop.UnlessStopped(ctx, err)
 	}
 	retention := c.retainer(source)
@@ -59,6 +61,23 @@ func (c *Consumer) Run(ctx context.Context, source offsets.Source) error {
 	stop()
 	recovery.Wait()
 	return cmp.Or(err, lost)
+}
+
+// preflight fails if the consumer could never work on this ledger.
+func (f *feed) preflight(ctx context.Context) error {
+	if err := f.tracker.Preflight(ctx); err != nil {
+		return err
+	}
+	return f.CheckShards(ctx)
+}
+
+// CheckShards refuses a setting that the ledger's shards rule out.
+func (c *Consumer) CheckShards(ctx context.Context) error {
+	shards, err := c.store.Shards(ctx)
+	if shards.Sharded() && c.settings.OrderBy == ByRecordKey {
+		return fmt.Errorf("consumer %s: %w", c.settings.Name, store.ErrNoLines)
+	}
+	return err
 }
 
 // start fences the consumer off from the first release, if its settings need that. Each write does
@@ -208,7 +227,7 @@ type Drained struct {
 // Drain is [Consumer.Run] until the topics are read up to where they end now, and no entry is due.
 func (c *Consumer) Drain(ctx context.Context, source offsets.Source) (done Drained, err error) {
 	f := c.newFeed(source)
-	if err := f.tracker.Preflight(ctx); err != nil {
+	if err := f.preflight(ctx); err != nil {
 		return done, err
 	}
 	retention := c.retainer(source)

@@ -60,11 +60,21 @@ func (s *Store) Reviewed(ctx context.Context, suspects []Suspect) ([]SetAside, e
 	if len(suspects) == 0 {
 		return nil, nil
 	}
-	return collect[SetAside](ctx, s, selectReviewed,
+	answers, err := collectAll[SetAside](ctx, s, selectReviewed,
 		pg.Column(suspects, func(d *Suspect) []byte { return d.Finding }),
 		pg.Column(suspects, func(d *Suspect) string { return entry.Label(d.Record.Headers.EventID()) }),
 		pg.Column(suspects, func(d *Suspect) string { return d.Record.Topic }),
 		pg.Column(suspects, func(d *Suspect) []byte { return new(sha256.Sum256(d.Record.Value))[:] }))
+	if err != nil {
+		return nil, err
+	}
+	// Each shard has answered for every suspect.
+	found := make([]SetAside, len(suspects))
+	for i, answer := range answers {
+		own := &found[i%len(found)]
+		own.Surely, own.Perhaps = own.Surely || answer.Surely, own.Perhaps || answer.Perhaps
+	}
+	return found, nil
 }
 
 // Work is an entry that has had an effect, or may yet have one.
@@ -76,19 +86,23 @@ type Work struct {
 }
 
 // WorkSince returns the work of some requests and lines whose records were written from a time on.
-func (s *Store) WorkSince(ctx context.Context, since time.Time, requests, lines []string) ([]Work, error) {
-	// Planning for these very arguments keeps requests alone from costing what a line does.
-	rows, _ := s.Pool.Query(ctx, s.Schema.SQL(selectWorkSince), pgx.QueryExecModeExec, // CollectRows returns the error.
-		s.Consumer, requests, append([]string{}, lines...), since)
-	work, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Work])
+func (s *Store) WorkSince(ctx context.Context, since time.Time, requests, lines []string) (work []Work, err error) {
+	err = s.eachShard(ctx, func(shard pg.Shard) error {
+		// Planning for these very arguments keeps requests alone from costing what a line does.
+		rows, _ := s.Pool.Query(ctx, shard.SQL(selectWorkSince), pgx.QueryExecModeExec, // CollectInto returns the error.
+			s.Consumer, requests, append([]string{}, lines...), since)
+		return pg.CollectInto(&work, pgx.RowToStructByPos[Work])(rows)
+	})
 	return work, s.Schema.Explain(err)
 }
 
 // FirstDelivery returns the earliest time by which a delivery is known to have come, or zero.
-func (s *Store) FirstDelivery(ctx context.Context) (time.Time, error) {
-	first, err := collect[struct{ At time.Time }](ctx, s, selectFirstDelivery)
-	if len(first) == 0 {
-		return time.Time{}, err
+func (s *Store) FirstDelivery(ctx context.Context) (first time.Time, err error) {
+	known, err := collectAll[struct{ At time.Time }](ctx, s, selectFirstDelivery)
+	for _, k := range known {
+		if first.IsZero() || k.At.Before(first) {
+			first = k.At
+		}
 	}
-	return first[0].At, err
+	return first, err
 }

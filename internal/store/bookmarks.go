@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/bits"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -68,6 +69,16 @@ const (
 
 var sweepEach, searchEach = forEachConsumer(sweepLanes), forEachConsumer(searchLanes)
 
+// A shard's statement cannot read the pauses of the main schema for each consumer.
+var leaveOutPauses = strings.NewReplacer(strings.ReplaceAll(notPaused, "$1", "c.name"), "true")
+
+// backlog has the first due time of each of a shard's lanes in which something is due.
+type backlog struct {
+	shard     pg.Shard
+	bookmarks *bookmarks
+	oldest    map[string]time.Time
+}
+
 // bookmarks remembers where each lane's due entries begin.
 // It is never stored, and it decides only how soon an entry is found.
 type bookmarks struct {
@@ -76,9 +87,15 @@ type bookmarks struct {
 	paidAt atomic.Int64
 }
 
+func (s *Store) bookmarksOf(shard int) *bookmarks {
+	own, _ := s.bookmarks.LoadOrStore(shard, &bookmarks{})
+	return own.(*bookmarks)
+}
+
 // search is what one reading of the index found.
 type search struct {
-	store *Store
+	store     *Store
+	bookmarks *bookmarks
 	// from is the search whose bookmarks this one has, or nil.
 	from *search
 	// began is on the clock of [uptime], and now on the database's.
@@ -121,31 +138,64 @@ func (b *bookmarks) maySweep() bool {
 	return time.Duration(b.paidAt.Load()) <= uptime()+sweepCredit*sweepRowTime
 }
 
-// oldestDue returns the first due time of each lane in which something is due. A paused consumer has
-// none. Only a sweep finds a lane that is new, unless the caller expects it.
-func (s *Store) oldestDue(ctx context.Context, expected []string, sweep bool) (map[string]time.Time, error) {
+// oldestDue returns the backlog of each shard. A paused consumer has none.
+// Only a sweep finds a lane that is new, unless the caller expects it.
+func (s *Store) oldestDue(ctx context.Context, expected []string, sweep bool) ([]backlog, error) {
 	found, err := oldestDueOfEach(ctx, []*Store{s}, expected, sweep)
 	return found[s], err
 }
 
 // oldestDueOfEach is [Store.oldestDue] for consumers of one ledger, in as many statements as one takes.
-func oldestDueOfEach(ctx context.Context, stores []*Store, expected []string, sweep bool) (map[*Store]map[string]time.Time, error) {
+func oldestDueOfEach(ctx context.Context, stores []*Store, expected []string, sweep bool) (map[*Store][]backlog, error) {
+	shards, err := stores[0].Shards(ctx)
+	if err == nil && shards.Sharded() {
+		stores, err = withoutPaused(ctx, stores)
+	}
+	if err != nil {
+		return nil, err
+	}
+	found := map[*Store][]backlog{}
+	for _, shard := range shards {
+		searches, err := searchShard(ctx, shard, stores, expected, sweep)
+		if err != nil {
+			return nil, err
+		}
+		for _, next := range searches {
+			found[next.store] = append(found[next.store], backlog{shard, next.bookmarks, next.oldest})
+		}
+	}
+	return found, nil
+}
+
+func withoutPaused(ctx context.Context, stores []*Store) ([]*Store, error) {
+	var batch pgx.Batch
+	free := slices.Clone(stores)
+	queueForEach(&batch, stores, selectPaused, nil, func(paused *Store) {
+		free = slices.DeleteFunc(free, func(s *Store) bool { return s == paused })
+	})
+	err := pg.Send(ctx, stores[0].Pool, &batch)
+	return free, err
+}
+
+// searchShard leaves out the consumers that it finds paused.
+func searchShard(ctx context.Context, shard pg.Shard, stores []*Store, expected []string, sweep bool) ([]*search, error) {
 	var sweeps, searches []*search
 	for _, s := range stores {
-		last := s.bookmarks.last.Load()
-		next := &search{store: s, from: last, began: uptime(), lanes: append([]string{"", entry.LookLane}, expected...)}
+		own := s.bookmarksOf(shard.Number)
+		last := own.last.Load()
+		next := &search{store: s, bookmarks: own, from: last, began: uptime(), lanes: append([]string{"", entry.LookLane}, expected...)}
 		if last != nil {
 			next.lanes = append(next.lanes, last.lanes...)
 		}
 		next.tidyLanes()
-		if sweep || last == nil || len(next.lanes) > len(last.lanes) || s.bookmarks.maySweep() {
+		if sweep || last == nil || len(next.lanes) > len(last.lanes) || own.maySweep() {
 			sweeps = append(sweeps, next)
 		} else {
 			searches = append(searches, next)
 		}
 	}
 	all := slices.Concat(sweeps, searches)
-	if err := searchFromBookmarks(ctx, searches); err != nil {
+	if err := searchFromBookmarks(ctx, shard, searches); err != nil {
 		return nil, err
 	}
 	for _, next := range searches {
@@ -153,21 +203,20 @@ func oldestDueOfEach(ctx context.Context, stores []*Store, expected []string, sw
 			sweeps = append(sweeps, next)
 		}
 	}
-	if err := sweepFromStart(ctx, sweeps); err != nil {
+	if err := sweepFromStart(ctx, shard, sweeps); err != nil {
 		return nil, err
 	}
-	found := map[*Store]map[string]time.Time{}
+	all = slices.DeleteFunc(all, func(next *search) bool { return next.paused })
 	for _, next := range all {
-		if last := next.from; !next.paused {
-			found[next.store], next.from = next.oldest, nil
-			// Of two searches at once, the first to end counts. The next one covers what the other looked back at.
-			next.store.bookmarks.last.CompareAndSwap(last, next)
-		}
+		last := next.from
+		next.from = nil
+		// Of two searches at once, the first to end counts. The next one covers what the other looked back at.
+		next.bookmarks.last.CompareAndSwap(last, next)
 	}
-	return found, nil
+	return all, nil
 }
 
-func searchFromBookmarks(ctx context.Context, searches []*search) error {
+func searchFromBookmarks(ctx context.Context, shard pg.Shard, searches []*search) error {
 	var (
 		lanes  []string
 		starts []time.Time
@@ -184,25 +233,25 @@ func searchFromBookmarks(ctx context.Context, searches []*search) error {
 		}
 		bounds = append(bounds, len(lanes))
 	}
-	return readLanes(ctx, searches, searchEach, lanes, starts, bounds)
+	return readLanes(ctx, shard, searches, searchEach, lanes, starts, bounds)
 }
 
-func sweepFromStart(ctx context.Context, sweeps []*search) error {
-	err := readLanes(ctx, sweeps, sweepEach)
+func sweepFromStart(ctx context.Context, shard pg.Shard, sweeps []*search) error {
+	err := readLanes(ctx, shard, sweeps, sweepEach)
 	for _, next := range sweeps {
 		if err != nil {
 			// A sweep that is too long to finish must leave time for searches from the bookmarks.
 			next.rowsRead = int64((uptime() - next.began) / sweepRowTime * 10)
 		}
-		next.store.bookmarks.charge(next.rowsRead)
+		next.bookmarks.charge(next.rowsRead)
 	}
 	return err
 }
 
 // queueTuning readies a search, and learns how many rows were read before it. It is one statement,
 // and also stands for [pg.QueueWritable], since an idle process repeats it for ever.
-func (s *Store) queueTuning(batch *pgx.Batch, read *int64) {
-	batch.Queue(s.Schema.SQL(tuneSearch)).QueryRow(func(row pgx.Row) error {
+func queueTuning(batch *pgx.Batch, shard pg.Shard, read *int64) {
+	batch.Queue(shard.SQL(tuneSearch)).QueryRow(func(row pgx.Row) error {
 		var readOnly bool
 		if err := row.Scan(read, &readOnly); err != nil || !readOnly {
 			return err
@@ -212,7 +261,7 @@ func (s *Store) queueTuning(batch *pgx.Batch, read *int64) {
 }
 
 // readLanes fills in the searches from a statement that has a row for each.
-func readLanes(ctx context.Context, searches []*search, statement string, args ...any) error {
+func readLanes(ctx context.Context, shard pg.Shard, searches []*search, statement string, args ...any) error {
 	if len(searches) == 0 {
 		return nil
 	}
@@ -222,8 +271,11 @@ func readLanes(ctx context.Context, searches []*search, statement string, args .
 		batch pgx.Batch
 		read  int64
 	)
-	s.queueTuning(&batch, &read)
-	batch.Queue(s.Schema.SQL(statement), append([]any{names}, args...)...).Query(func(rows pgx.Rows) error {
+	if shard.Schema() != s.Schema {
+		statement = leaveOutPauses.Replace(statement)
+	}
+	queueTuning(&batch, shard, &read)
+	batch.Queue(shard.SQL(statement), append([]any{names}, args...)...).Query(func(rows pgx.Rows) error {
 		var (
 			n, readSince int64
 			r            search

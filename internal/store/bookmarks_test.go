@@ -21,10 +21,10 @@ type searcher struct {
 func newSearcher(t *testing.T) *searcher {
 	t.Helper()
 	t.Parallel()
-	db := Database(t)
+	db := UnshardedDatabase(t)
 	s := &searcher{db, t, &Store{Pool: db.Pool, Consumer: "c"}}
 	Equal(t, s.due(nil), nil)
-	s.store.bookmarks.charge(int64(24 * time.Hour / sweepRowTime))
+	s.store.bookmarksOf(0).charge(int64(24 * time.Hour / sweepRowTime))
 	return s
 }
 
@@ -108,7 +108,7 @@ func TestLanesThatOtherProcessesFillAreSearched(t *testing.T) {
 
 func TestOnlyASweepFindsWhatIsFarBehindOrInAnUnknownLane(t *testing.T) {
 	for name, cause := range map[string]func(*searcher){
-		"its time has come": func(s *searcher) { s.store.bookmarks.paidAt.Store(0) },
+		"its time has come": func(s *searcher) { s.store.bookmarksOf(0).paidAt.Store(0) },
 		"a drain would end": func(s *searcher) {
 			due, err := s.store.AnyDue(s.t.Context(), Room{Others: 1})
 			Must(s.t, err)
@@ -118,7 +118,7 @@ func TestOnlyASweepFindsWhatIsFarBehindOrInAnUnknownLane(t *testing.T) {
 			s.Do(`DROP INDEX onceward.entries_due;
 				CREATE INDEX entries_due ON onceward.entries (consumer, lane, due_at) WHERE due_at IS NOT NULL`)
 		},
-		"the clock went back": func(s *searcher) { s.store.bookmarks.last.Load().now = time.Now().Add(time.Hour) },
+		"the clock went back": func(s *searcher) { s.store.bookmarksOf(0).last.Load().now = time.Now().Add(time.Hour) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSearcher(t)
@@ -145,7 +145,7 @@ func TestASearchSetsItsOwnIsolationLevel(t *testing.T) {
 	s := newSearcher(t)
 	s.store.Pool = Connect(t, s.URL)
 	s.Do(`DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = serializable', current_database()); END $$`)
-	levels, err := collect[struct{ Level string }](t.Context(), s.store,
+	levels, err := collect[struct{ Level string }](t.Context(), s.store, s.Shards()[0],
 		`SELECT current_setting('transaction_isolation') WHERE $1::text <> ''`)
 	Must(t, err)
 	Equal(t, levels[0].Level, "read committed")

@@ -1,11 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -116,7 +116,7 @@ func (t *Tx) queueChanges(ctx context.Context, batch *pgx.Batch) error {
 		return err
 	}
 	t.queueNewFeatures(batch)
-	t.store.queueKeep(batch, t.seen)
+	t.queueKeep(batch, t.seen)
 	t.queueVerdicts(batch)
 	t.queuePastRuns(batch)
 	if err := errors.Join(t.queueRedecoded(batch), t.queueUpdates(batch, updated), t.queueReviews(batch), t.queuePlaced(batch)); err != nil {
@@ -130,6 +130,7 @@ func (t *Tx) queueChanges(ctx context.Context, batch *pgx.Batch) error {
 	t.queueAdvances(batch)
 	t.queueSelfPause(batch)
 	t.queueTallies(batch)
+	t.queueWatermarks(batch)
 	return nil
 }
 
@@ -149,9 +150,15 @@ func checked(failure func() error, into ...any) func(pgx.Row) error {
 func (t *Tx) Written() bool { return t.written }
 
 func (t *Tx) queueUpdates(batch *pgx.Batch, entries []entry.Entry) error {
-	if len(entries) == 0 {
-		return nil
+	for shard, entries := range changesByShard(t, entries, func(e *entry.Entry) string { return e.Key.RequestID }) {
+		if err := t.queueUpdatesIn(batch, shard, entries); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (t *Tx) queueUpdatesIn(batch *pgx.Batch, shard pg.Shard, entries []entry.Entry) error {
 	steps, finishes, mends := make([]pgtype.Text, len(entries)), make([]pgtype.Text, len(entries)), make([]pgtype.Text, len(entries))
 	held := 0
 	for i, e := range entries {
@@ -173,10 +180,10 @@ func (t *Tx) queueUpdates(batch *pgx.Batch, entries []entry.Entry) error {
 			continue
 		}
 		if at := e.Progress.SettlesAt(); e.Decided() != "" && at.After(t.Now) {
-			t.store.queue(batch, settleHead, e.Key.RequestID, e.Line, at)
+			t.store.queueIn(batch, shard, settleHead, e.Key.RequestID, e.Line, at)
 		}
 	}
-	batch.Queue(t.store.Schema.SQL(updateEntries), t.store.keyArgs(
+	batch.Queue(shard.SQL(updateEntries), t.store.keyArgs(
 		pg.Column(entries, func(e *entry.Entry) event.Key { return e.Key }),
 		pg.Column(entries, func(e *entry.Entry) string { return string(e.State) }),
 		pg.Column(entries, func(e *entry.Entry) string { return string(e.Outcome) }),
@@ -245,38 +252,49 @@ func (t *Tx) arrivalArgs(arrivals []entry.Arrival, more ...any) []any {
 }
 
 func (t *Tx) queueHistory(batch *pgx.Batch) {
-	rows := t.History
-	if len(rows) == 0 {
-		return
+	for shard, rows := range changesByShard(t, t.History, func(r *entry.HistoryRow) string { return r.Key.RequestID }) {
+		batch.Queue(shard.SQL(insertHistory), t.store.keyArgs(
+			pg.Column(rows, func(r *entry.HistoryRow) event.Key { return r.Key }),
+			pg.Column(rows, func(r *entry.HistoryRow) string { return string(r.Kind) }),
+			pg.Column(rows, func(r *entry.HistoryRow) string { return r.Step }),
+			pg.Column(rows, func(r *entry.HistoryRow) int { return r.Number }),
+			pg.Column(rows, func(r *entry.HistoryRow) time.Duration { return r.Duration }),
+			pg.Column(rows, func(r *entry.HistoryRow) string { return entry.Label(string(r.Class)) }),
+			pg.Column(rows, func(r *entry.HistoryRow) string { return string(r.RepeatSafety) }),
+			pg.Column(rows, func(r *entry.HistoryRow) string { return entry.Label(string(r.Commit)) }),
+			pg.Column(rows, func(r *entry.HistoryRow) string { return string(r.Risk) }),
+			pg.Column(rows, func(r *entry.HistoryRow) string { return string(r.State) }),
+			pg.Column(rows, func(r *entry.HistoryRow) string { return r.Reason }),
+			pg.Column(rows, func(r *entry.HistoryRow) string { return r.By }),
+			pg.Column(rows, func(r *entry.HistoryRow) pgtype.Text { return orNull(r.Result.Destination) }),
+			pg.Column(rows, func(r *entry.HistoryRow) []byte { return r.Result.Data }),
+		)...)
 	}
-	batch.Queue(t.store.Schema.SQL(insertHistory), t.store.keyArgs(
-		pg.Column(rows, func(r *entry.HistoryRow) event.Key { return r.Key }),
-		pg.Column(rows, func(r *entry.HistoryRow) string { return string(r.Kind) }),
-		pg.Column(rows, func(r *entry.HistoryRow) string { return r.Step }),
-		pg.Column(rows, func(r *entry.HistoryRow) int { return r.Number }),
-		pg.Column(rows, func(r *entry.HistoryRow) time.Duration { return r.Duration }),
-		pg.Column(rows, func(r *entry.HistoryRow) string { return entry.Label(string(r.Class)) }),
-		pg.Column(rows, func(r *entry.HistoryRow) string { return string(r.RepeatSafety) }),
-		pg.Column(rows, func(r *entry.HistoryRow) string { return entry.Label(string(r.Commit)) }),
-		pg.Column(rows, func(r *entry.HistoryRow) string { return string(r.Risk) }),
-		pg.Column(rows, func(r *entry.HistoryRow) string { return string(r.State) }),
-		pg.Column(rows, func(r *entry.HistoryRow) string { return r.Reason }),
-		pg.Column(rows, func(r *entry.HistoryRow) string { return r.By }),
-		pg.Column(rows, func(r *entry.HistoryRow) pgtype.Text { return orNull(r.Result.Destination) }),
-		pg.Column(rows, func(r *entry.HistoryRow) []byte { return r.Result.Data }),
-	)...)
 }
 
 func (t *Tx) queueReviews(batch *pgx.Batch) error {
 	for _, c := range t.Closings {
-		t.store.queue(batch, closeReview, c.Key.RequestID, c.Key.Revision, c.Key.Operation, string(c.Resolution))
-	}
-	rows := t.Findings
-	if len(rows) == 0 {
-		return nil
+		t.store.queueIn(batch, t.changing(c.Key.RequestID), closeReview, c.Key.RequestID, c.Key.Revision, c.Key.Operation, string(c.Resolution))
 	}
 	// A set handler's work is done out of the order of its arrival, and the reviews' ids should keep that order.
-	sort.SliceStable(rows, func(i, j int) bool { return rows[i].ID < rows[j].ID })
+	slices.SortStableFunc(t.Findings, func(a, b entry.Finding) int { return cmp.Compare(a.ID, b.ID) })
+	for left := t.Findings; len(left) > 0; {
+		shard := t.changing(requestOfFinding(left[0]))
+		n := slices.IndexFunc(left, func(f entry.Finding) bool { return t.shards.Of(requestOfFinding(f)).Number != shard.Number })
+		if n < 0 {
+			n = len(left)
+		}
+		if err := t.queueFindings(batch, shard, left[:n]); err != nil {
+			return err
+		}
+		left = left[n:]
+	}
+	return nil
+}
+
+func requestOfFinding(f entry.Finding) string { return reviewsRequest(f.Kind, f.Key) }
+
+func (t *Tx) queueFindings(batch *pgx.Batch, shard pg.Shard, rows []entry.Finding) error {
 	diffs := make([]pgtype.Text, len(rows))
 	for i, f := range rows {
 		diff, err := json.Marshal(f.Diff)
@@ -285,7 +303,7 @@ func (t *Tx) queueReviews(batch *pgx.Batch) error {
 		}
 		diffs[i] = pgtype.Text{String: string(diff), Valid: f.Diff != nil}
 	}
-	batch.Queue(t.store.Schema.SQL(insertReviews), t.arrivalArgs(
+	batch.Queue(shard.SQL(insertReviews), t.arrivalArgs(
 		pg.Column(rows, func(f *entry.Finding) entry.Arrival { return f.Arrival }),
 		pg.Column(rows, func(f *entry.Finding) string { return string(f.Kind) }),
 		pg.Column(rows, func(f *entry.Finding) string { return entry.Text(f.Reason) }),
@@ -310,15 +328,15 @@ func (t *Tx) queueRedecoded(batch *pgx.Batch) error {
 		if err != nil {
 			return err
 		}
-		t.store.queue(batch, updateDecoded, r.Entry.Key.RequestID, r.Entry.Key.Revision, r.Entry.Key.Operation, r.Decoded, steps)
+		t.store.queueIn(batch, t.changing(r.Entry.Key.RequestID), updateDecoded, r.Entry.Key.RequestID, r.Entry.Key.Revision, r.Entry.Key.Operation, r.Decoded, steps)
 	}
 	return nil
 }
 
 func (t *Tx) queueVerdicts(batch *pgx.Batch) {
-	if rows := t.verdicts; len(rows) > 0 {
-		batch.Queue(t.store.Schema.SQL(resolveReviews),
-			pg.Column(rows, func(v *Verdict) int64 { return v.Review }),
+	for shard, rows := range changesByShard(t, t.verdicts, func(v *Verdict) string { return v.Review.request }) {
+		batch.Queue(shard.SQL(resolveReviews),
+			pg.Column(rows, func(v *Verdict) int64 { return v.Review.ID }),
 			pg.Column(rows, func(v *Verdict) string { return string(v.Resolution) }),
 			pg.Column(rows, func(v *Verdict) string { return entry.Label(v.By) }),
 			pg.Column(rows, func(v *Verdict) string { return entry.Text(v.Note) }))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -17,16 +18,16 @@ const (
 	// Heads are found one by one, since the planner might answer a plain join by reading them all.
 	dueInLanes = `
 		FROM unnest($2::text[], $3::timestamptz[], $4::int[]) AS l (lane, oldest, room), LATERAL (
-			SELECT e.request_id, e.revision, e.operation, e.line, e.turn, e.due_at FROM onceward.entries e
+			SELECT e.request_id, e.revision, e.operation, e.line, e.turn, e.due_at, e.lane FROM onceward.entries e
 			WHERE e.consumer = $1 AND e.lane = l.lane AND e.due_at >= l.oldest AND e.due_at <= now() AND (
 				SELECT true FROM onceward.heads WHERE consumer = $1 AND request_id = e.request_id FOR UPDATE SKIP LOCKED)
 			ORDER BY e.due_at LIMIT l.room
 		) due`
 	selectDue = `
-		SELECT due.request_id, due.revision, due.operation, coalesce(due.line, due.request_id)` + dueInLanes + `
+		SELECT due.request_id, due.revision, due.operation, coalesce(due.line, due.request_id), due.lane` + dueInLanes + `
 		ORDER BY due.due_at, due.request_id, due.turn LIMIT $5`
 	selectDueAndFollowers = `
-		SELECT waiting.request_id, waiting.revision, waiting.operation, coalesce(due.line, due.request_id)` + dueInLanes + `, LATERAL (
+		SELECT waiting.request_id, waiting.revision, waiting.operation, coalesce(due.line, due.request_id), due.lane` + dueInLanes + `, LATERAL (
 			(` + fromHere + `due.line IS NULL AND request_id = due.request_id ORDER BY turn LIMIT $6)
 			UNION ALL
 			(` + fromHere + `line = due.line ORDER BY turn LIMIT $6)
@@ -82,44 +83,77 @@ func (r Room) inAny(lanes map[string]time.Time) bool {
 	return false
 }
 
+func (r Room) forAny(backlogs []backlog) bool {
+	return slices.ContainsFunc(backlogs, func(b backlog) bool { return r.inAny(b.oldest) })
+}
+
+// since returns the first due time in the backlog's lanes that have room.
+func (r Room) since(b backlog) (first time.Time) {
+	for lane, at := range b.oldest {
+		if r.In(lane) > 0 && (first.IsZero() || at.Before(first)) {
+			first = at
+		}
+	}
+	return first
+}
+
 // Due returns up to limit entries, the most overdue first, each with up to followers of the entries
 // that wait behind it. No lane gives more than its room. It is a hint, to be checked again under the lock.
-func (s *Store) Due(ctx context.Context, room Room, limit, followers int) ([]Waiting, error) {
-	oldest, err := s.oldestDue(ctx, slices.Collect(maps.Keys(room.Lanes)), false)
+//
+// It takes all that it can from the most overdue shard first, so that a transaction spans few.
+func (s *Store) Due(ctx context.Context, room Room, limit, followers int) (due []Waiting, err error) {
+	backlogs, err := s.oldestDue(ctx, slices.Collect(maps.Keys(room.Lanes)), false)
 	if err != nil {
 		return nil, err
 	}
-	var (
-		lanes []string
-		from  []time.Time
-		most  []int
-	)
-	for lane, at := range oldest {
-		if n := room.In(lane); n > 0 {
-			lanes, from, most = append(lanes, lane), append(from, at), append(most, n)
+	backlogs = slices.DeleteFunc(backlogs, func(b backlog) bool { return !room.inAny(b.oldest) })
+	slices.SortFunc(backlogs, func(a, b backlog) int { return room.since(a).Compare(room.since(b)) })
+	taken := map[string]int{}
+	for _, b := range backlogs {
+		var (
+			lanes []string
+			from  []time.Time
+			most  []int
+		)
+		for lane, at := range b.oldest {
+			if n := room.In(lane) - taken[lane]; n > 0 {
+				lanes, from, most = append(lanes, lane), append(from, at), append(most, n)
+			}
+		}
+		if len(lanes) == 0 || len(due) == limit {
+			continue
+		}
+		query, args := selectDue, []any{lanes, from, most, limit - len(due)}
+		if followers > 0 {
+			query, args = selectDueAndFollowers, append(args, followers+1)
+		}
+		found, err := collect[waitingInLane](ctx, s, b.shard, query, args...)
+		if err != nil {
+			return nil, err
+		}
+		b.bookmarks.found(len(found))
+		for _, w := range found {
+			due = append(due, w.Waiting)
+			taken[w.Lane]++
 		}
 	}
-	if len(lanes) == 0 {
-		return nil, nil
-	}
-	query, args := selectDue, []any{lanes, from, most, limit}
-	if followers > 0 {
-		query, args = selectDueAndFollowers, append(args, followers+1)
-	}
-	due, err := collect[Waiting](ctx, s, query, args...)
-	s.bookmarks.found(len(due))
-	return due, err
+	return due, nil
+}
+
+type waitingInLane struct {
+	Waiting
+	Lane string
 }
 
 // AnyDue reports whether an entry is due in a lane that has room, counting those that others are
 // working on. Before it says no, it reads the index from the start, so a drain leaves nothing behind.
 func (s *Store) AnyDue(ctx context.Context, room Room) (bool, error) {
 	for _, sweep := range []bool{false, true} {
-		oldest, err := s.oldestDue(ctx, nil, sweep)
+		backlogs, err := s.oldestDue(ctx, nil, sweep)
 		if err != nil {
 			return false, err
 		}
-		if room.inAny(oldest) {
+		if room.forAny(backlogs) {
 			return true, nil
 		}
 	}
@@ -129,14 +163,21 @@ func (s *Store) AnyDue(ctx context.Context, room Room) (bool, error) {
 // Unresolved returns up to limit entries whose outcome is unknown and that no attempt holds, in
 // the order of their requests. A request has at most one.
 func (s *Store) Unresolved(ctx context.Context, afterRequest string, limit int) ([]event.Key, error) {
-	return collect[event.Key](ctx, s, selectUnresolved, afterRequest, limit)
+	keys, err := collectAll[event.Key](ctx, s, selectUnresolved, afterRequest, limit)
+	slices.SortFunc(keys, func(a, b event.Key) int { return strings.Compare(a.RequestID, b.RequestID) })
+	return keys[:min(len(keys), limit)], err
 }
 
 // AnyWaiting reports whether an entry is in one of the lanes, whenever it is due.
 func (s *Store) AnyWaiting(ctx context.Context, lanes []string) (found bool, err error) {
-	var batch pgx.Batch
-	batch.Queue(pg.PinPlan)
-	s.queue(&batch, selectAnyWaiting, lanes).QueryRow(scanInto(&found))
-	err = pg.Send(ctx, s.Pool, &batch)
+	err = s.eachShard(ctx, func(shard pg.Shard) error {
+		if found {
+			return nil
+		}
+		var batch pgx.Batch
+		batch.Queue(pg.PinPlan)
+		s.queueIn(&batch, shard, selectAnyWaiting, lanes).QueryRow(scanInto(&found))
+		return pg.Send(ctx, s.Pool, &batch)
+	})
 	return found, err
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 )
 
@@ -39,38 +39,13 @@ const (
 	writtenAt = `(
 		SELECT record_time FROM onceward.deliveries WHERE consumer = r.consumer AND` + isInvalid + `
 			AND (topic, record_partition, record_offset) = (r.topic, r.record_partition, r.record_offset) ORDER BY id DESC LIMIT 1)`
-	// A record that named no request may since have been read as this one's, by a replay or by another
-	// consumer. Its time tells it from one at the same position in another topic of that name.
-	fileByPosition = `
-		UPDATE onceward.reviews r SET request_id = $1
-		FROM (
-			SELECT d.* FROM (SELECT consumer, delivery_id FROM onceward.entries` + ofRequest + `) e
-				JOIN onceward.deliveries d ON (d.consumer, d.id) = (e.consumer, e.delivery_id)
-			UNION ALL SELECT * FROM onceward.deliveries` + ofRequest + ` AND` + isRepeat + `
-			UNION ALL SELECT * FROM onceward.deliveries` + ofRequest + ` AND` + isInvalid + `) d
-		WHERE r.consumer = ANY ($2::text[]) AND r.kind = 'invalid' AND r.request_id IS NULL
-			AND (r.topic, r.record_partition, coalesce(r.record_offset, -1)) = (d.topic, d.record_partition, d.record_offset)
-			AND CASE WHEN r.record_offset = d.record_offset THEN d.record_time = ` + writtenAt + ` END`
-	// Without an audit row an entry has no position, so its record is known by its digest, as canon.Raw makes it.
-	// Other requests may have the same payload, so an event id or the request's own id must bear that out.
-	fileByContent = `
-		UPDATE onceward.reviews r SET request_id = $1
-		FROM (
-			SELECT topic, event_id, digest FROM onceward.entries e` + ofRequest + `
-				AND (SELECT true FROM onceward.deliveries WHERE (consumer, id) = (e.consumer, e.delivery_id)) IS NULL OFFSET 0) e
-		WHERE r.consumer = ANY ($2::text[]) AND r.kind = 'invalid' AND r.request_id IS NULL AND r.removed IS NULL
-			AND (r.topic, r.event_id) = (e.topic, e.event_id)
-			AND CASE WHEN e.event_id <> '' OR r.record_key = convert_to($1, 'UTF8') OR position(convert_to(to_json($1::text)::text, 'UTF8') IN r.payload) > 0
-				THEN e.digest = sha256(coalesce('B' || r.payload, 'N')) END`
 
-	filings  = ` unnest($2::bigint[], $3::text[]) AS f (id, request)`
 	fileByID = `
-		UPDATE onceward.reviews r SET request_id = f.request FROM` + filings + `
+		UPDATE onceward.reviews r SET request_id = f.request FROM unnest($2::bigint[], $3::text[]) AS f (id, request)
 		WHERE r.consumer = $1 AND r.id = ANY ($2::bigint[]) AND r.id = f.id AND` + isOpen + `AND r.request_id IS DISTINCT FROM f.request`
 	selectErasedSince = `
-		SELECT r.id FROM` + filings + ` JOIN onceward.reviews r USING (id), LATERAL (
-			SELECT max(erased_at) AS at FROM onceward.erasures WHERE request_id = f.request AND` + bindsConsumer + `) e
-		WHERE r.id = ANY ($2::bigint[]) AND` + isOpen + `AND CASE WHEN e.at IS NOT NULL THEN e.at > least(r.opened_at, ` + writtenAt + `) END`
+		SELECT r.id FROM unnest($1::bigint[], $2::timestamptz[]) AS e (id, at) JOIN onceward.reviews r USING (id)
+		WHERE r.id = ANY ($1::bigint[]) AND` + isOpen + `AND CASE WHEN e.at IS NOT NULL THEN e.at > least(r.opened_at, ` + writtenAt + `) END`
 
 	unsentColumns = `id, event_time, enqueued_at, revision, topic, record_key, request_id, operation, event_id, type, source,
 		content_type, producer_version, held`
@@ -81,6 +56,34 @@ const (
 		UPDATE onceward.discards SET record_key = '', headers = NULL, payload = NULL, refusal = '` + entry.ErasedText + `', note = ''
 		WHERE request_id = $1`
 )
+
+// fileByPosition returns the statement for a record that named no request, and has since been read as this one's, by a
+// replay or by another consumer. Its time tells it from one at the same position in another topic of that name.
+func fileByPosition(own, keyless pg.Shard) string {
+	const where = `topic, record_partition, record_offset, record_time`
+	return keyless.SQL(`UPDATE onceward.reviews r SET request_id = $1`) + own.SQL(`
+		FROM (
+			SELECT `+where+` FROM (SELECT consumer, delivery_id FROM onceward.entries`+ofRequest+`) e
+				JOIN onceward.deliveries d ON (d.consumer, d.id) = (e.consumer, e.delivery_id)
+			UNION ALL SELECT `+where+` FROM onceward.deliveries`+ofRequest+` AND`+isRepeat) + keyless.SQL(`
+			UNION ALL SELECT `+where+` FROM onceward.deliveries`+ofRequest+` AND`+isInvalid+`) d
+		WHERE r.consumer = ANY ($2::text[]) AND r.kind = 'invalid' AND r.request_id IS NULL
+			AND (r.topic, r.record_partition, coalesce(r.record_offset, -1)) = (d.topic, d.record_partition, d.record_offset)
+			AND CASE WHEN r.record_offset = d.record_offset THEN d.record_time = `+writtenAt+` END`)
+}
+
+// fileByContent returns the one for an entry without an audit row, which has no position. Its record is known by its digest, as
+// canon.Raw makes it. Other requests may have the same payload, so an event id or the request's own id must bear that out.
+func fileByContent(own, keyless pg.Shard) string {
+	return keyless.SQL(`UPDATE onceward.reviews r SET request_id = $1`) + own.SQL(`
+		FROM (
+			SELECT topic, event_id, digest FROM onceward.entries e`+ofRequest+`
+				AND (SELECT true FROM onceward.deliveries WHERE (consumer, id) = (e.consumer, e.delivery_id)) IS NULL OFFSET 0) e
+		WHERE r.consumer = ANY ($2::text[]) AND r.kind = 'invalid' AND r.request_id IS NULL AND r.removed IS NULL
+			AND (r.topic, r.event_id) = (e.topic, e.event_id)
+			AND CASE WHEN e.event_id <> '' OR r.record_key = convert_to($1, 'UTF8') OR position(convert_to(to_json($1::text)::text, 'UTF8') IN r.payload) > 0
+				THEN e.digest = sha256(coalesce('B' || r.payload, 'N')) END`)
+}
 
 // Erasure says what to scrub. It converts from the one of package recovery.
 type Erasure struct {
@@ -109,21 +112,28 @@ type Unfinished struct {
 // Erase scrubs a request in one transaction, holding its head in each of the consumers. If there
 // is an obstacle, it changes nothing.
 func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by string) (done Erased, found Obstacles, err error) {
+	shards, err := s.Shards(ctx)
+	if err != nil {
+		return done, found, err
+	}
 	var survey, scrub pgx.Batch
+	own, keyless := shards.Of(e.RequestID), shards.Of(pg.Keyless)
 	queue := func(batch *pgx.Batch, statement string, args ...any) *pgx.QueuedQuery {
-		return batch.Queue(s.Schema.SQL(statement), append([]any{e.RequestID}, args...)...)
+		return batch.Queue(own.SQL(statement), append([]any{e.RequestID}, args...)...)
 	}
 	for _, consumer := range consumers {
-		s.queueClaim(&survey, consumer, []string{e.RequestID})
+		queueClaim(&survey, shards, consumer, []string{e.RequestID})
 	}
 	queue(&survey, selectUnfinished, consumers).Query(pg.CollectInto(&found.Unfinished, pgx.RowToStructByPos[Unfinished]))
 	queue(&scrub, insertErasure, e.Consumer, entry.Label(by), entry.Text(e.Note))
 	queue(&scrub, eraseEntries, consumers).Exec(countInto(&done.Entries))
 	queue(&scrub, eraseRuns, consumers)
 	queue(&scrub, eraseHistory, consumers)
-	queue(&scrub, fileByPosition, consumers)
-	queue(&scrub, fileByContent, consumers)
-	queue(&scrub, eraseReviews, consumers, entry.Label(by)).Exec(countInto(&done.Reviews))
+	scrub.Queue(fileByPosition(own, keyless), e.RequestID, consumers)
+	scrub.Queue(fileByContent(own, keyless), e.RequestID, consumers)
+	for _, shard := range shards.Having(e.RequestID, pg.Keyless) {
+		scrub.Queue(shard.SQL(eraseReviews), e.RequestID, consumers, entry.Label(by)).Exec(countInto(&done.Reviews))
+	}
 	queue(&scrub, eraseQueueItems, consumers)
 	if e.Consumer == "" {
 		if e.DiscardUnsent {
@@ -133,6 +143,13 @@ func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by str
 		}
 		queue(&scrub, eraseDiscards).Exec(countInto(&done.Events))
 		queue(&scrub, countPublished).QueryRow(scanInto(&done.Published))
+	}
+	if shards.Sharded() {
+		for _, shard := range shards.Having(e.RequestID, pg.Keyless) {
+			for _, consumer := range consumers {
+				queueWatermark(&scrub, shard, consumer, true)
+			}
+		}
 	}
 	err = s.Write(ctx, e.DryRun, func(tx pgx.Tx) error {
 		if err := tx.SendBatch(ctx, &survey).Close(); err != nil {
@@ -150,18 +167,28 @@ func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by str
 // File puts invalid reviews under the requests that their records name today, so that an erasure
 // finds them. It scrubs those whose request was erased after the record was written, and returns them.
 func (s *Store) File(ctx context.Context, reviews []int64, requests []string, by string, dryRun bool) (erased []int64, err error) {
-	var batch pgx.Batch
-	if !dryRun {
-		// With the heads held, an erasure has either committed, or will find the reviews filed.
-		s.queueClaim(&batch, s.Consumer, slices.Compact(slices.Sorted(slices.Values(requests))))
-		s.queue(&batch, fileByID, reviews, requests)
-	}
-	s.queue(&batch, selectErasedSince, reviews, requests).Query(pg.CollectInto(&erased, pgx.RowTo[int64]))
 	t, err := s.open(ctx, func(t *Tx) error {
-		if err := t.send(ctx, &batch); err != nil || dryRun {
+		var (
+			batch    pgx.Batch
+			keyless  = t.changing(pg.Keyless)
+			names    = slices.Compact(slices.Sorted(slices.Values(requests)))
+			erasedAt = map[string]pgtype.Timestamptz{}
+		)
+		if !dryRun {
+			// With the heads held, an erasure has either committed, or will find the reviews filed.
+			queueClaim(&batch, t.shards, s.Consumer, names)
+			s.queueIn(&batch, keyless, fileByID, reviews, requests)
+		}
+		s.queue(&batch, selectErasures, names).Query(eachRow(func(id string, at pgtype.Timestamptz) { erasedAt[id] = at }))
+		if err := t.send(ctx, &batch); err != nil || len(erasedAt) == 0 {
 			return err
 		}
-		_, err := t.db.Exec(ctx, s.Schema.SQL(eraseByID), erased, s.Consumer, entry.Label(by))
+		rows, _ := t.db.Query(ctx, keyless.SQL(selectErasedSince), reviews, // CollectRows returns the error.
+			pg.Column(requests, func(id *string) pgtype.Timestamptz { return erasedAt[*id] }))
+		if erased, err = pgx.CollectRows(rows, pgx.RowTo[int64]); err != nil || dryRun {
+			return err
+		}
+		_, err := t.db.Exec(ctx, keyless.SQL(eraseByID), erased, s.Consumer, entry.Label(by))
 		return err
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,18 +21,14 @@ const (
 	// The audit trail has no index by position, so a row is found by way of its record's key. An
 	// invalid record is found by its review, and a pruned one by its entry. These are scalar
 	// subqueries because the planner may answer EXISTS by hashing a whole table.
-	// Where a log was replaced, a row at an offset that is yet to be read may be of the old log.
-	selectAudited = `
+	selectTraces = `
 		SELECT coalesce(
 			(SELECT true FROM onceward.deliveries WHERE consumer = $1 AND id = e.delivery_id AND ` + atPosition + `),
 			(SELECT true FROM onceward.deliveries WHERE consumer = $1 AND request_id = k.request AND ` + atPosition + ` AND` + isRepeat + `LIMIT 1),
 			(SELECT true FROM onceward.reviews WHERE consumer = $1 AND kind = 'invalid' AND coalesce(record_offset, -1) = k.at
 				AND ` + atPosition + ` LIMIT 1),
+			false),
 			e.removed IS NOT NULL AND (SELECT true FROM onceward.deliveries WHERE consumer = $1 AND id = e.delivery_id) IS NULL
-				AND (SELECT k.at < next_offset FROM onceward.positions WHERE (consumer, topic, record_partition) = ($1, k.origin, k.part)),
-			false)
-			AND (SELECT true FROM onceward.positions
-				WHERE (consumer, topic, record_partition) = ($1, k.origin, k.part) AND rewinds > 0 AND next_offset <= k.at) IS NULL
 		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::text[], $6::int[], $7::bigint[])
 			WITH ORDINALITY AS k (request, rev, op, origin, part, at, n)
 		LEFT JOIN LATERAL (SELECT delivery_id, removed` + entryOfK + `) e ON true
@@ -52,21 +49,57 @@ const (
 
 // Audited reports, for each delivery from a topic, whether that very record was given a disposition.
 func (s *Store) Audited(ctx context.Context, deliveries []*entry.Delivery) ([]bool, error) {
-	if err := s.recallPlaces(ctx, deliveries); err != nil {
+	shards, err := s.Shards(ctx)
+	if err == nil {
+		err = s.recallPlaces(ctx, shards, deliveries)
+	}
+	if err != nil {
 		return nil, err
 	}
-	rows, _ := s.Pool.Query(ctx, s.Schema.SQL(selectAudited), s.keyArgs( // CollectRows returns the error.
-		pg.Column(deliveries, func(d **entry.Delivery) event.Key { return *cmp.Or((*d).Key, &event.Key{}) }),
-		pg.Column(deliveries, func(d **entry.Delivery) string { return (*d).Record.Topic }),
-		pg.Column(deliveries, func(d **entry.Delivery) int32 { return (*d).Record.Position.Partition }),
-		pg.Column(deliveries, func(d **entry.Delivery) int64 { return (*d).Record.Position.Offset }))...)
-	audited, err := pgx.CollectRows(rows, pgx.RowTo[bool])
-	for i := range audited {
-		// No entry leads to such a record's audit row, but its place was written with that.
-		audited[i] = audited[i] || isPlaced(deliveries[i]) && deliveries[i].Placing.WasSetAside()
+	var (
+		batch     pgx.Batch
+		positions = map[Partition]Position{}
+		found     = map[*entry.Delivery]trace{}
+	)
+	look := func(shard pg.Shard, deliveries []*entry.Delivery) {
+		batch.Queue(shard.SQL(selectTraces), s.keyArgs(
+			pg.Column(deliveries, func(d **entry.Delivery) event.Key { return orZero((*d).Key) }),
+			pg.Column(deliveries, func(d **entry.Delivery) string { return (*d).Record.Topic }),
+			pg.Column(deliveries, func(d **entry.Delivery) int32 { return (*d).Record.Position.Partition }),
+			pg.Column(deliveries, func(d **entry.Delivery) int64 { return (*d).Record.Position.Offset }))...).Query(func(rows pgx.Rows) error {
+			traces, err := pgx.CollectRows(rows, pgx.RowToStructByPos[trace])
+			for i, t := range traces {
+				before := found[deliveries[i]]
+				found[deliveries[i]] = trace{before.Audited || t.Audited, before.Pruned || t.Pruned}
+			}
+			return err
+		})
 	}
-	return audited, err
+	// The positions are read first, since a record that they have passed must have been stored by then.
+	s.queue(&batch, selectPositions).Query(func(rows pgx.Rows) error { return s.scanPositions(rows, positions) })
+	// Any record may have been invalid when it came.
+	look(shards.Of(pg.Keyless), deliveries)
+	for shard, own := range pg.ByShard(shards, deliveries, requestOfDelivery) {
+		if shard.Number != shards.Of(pg.Keyless).Number {
+			look(shard, own)
+		}
+	}
+	if err := s.Pool.SendBatch(ctx, &batch).Close(); err != nil {
+		return nil, err
+	}
+	return pg.Column(deliveries, func(d **entry.Delivery) bool {
+		record := (*d).Record
+		at := positions[Partition{Topic: record.Topic, Number: record.Position.Partition}]
+		passed := record.Position.Offset < at.Next
+		// Where a log was replaced, a row at an offset that is yet to be read may be of the old log.
+		audited := found[*d].Audited && (passed || at.Rewinds == 0) || found[*d].Pruned && passed
+		// No entry leads to such a record's audit row, but its place was written with that.
+		return audited || isPlaced(*d) && (*d).Placing.WasSetAside()
+	}), nil
 }
+
+// trace is what a shard has of a record: its audit row or review, or else an entry that has lost its audit row.
+type trace struct{ Audited, Pruned bool }
 
 // Success is an entry that succeeded, with its record, its progress and all else that a lookup may need.
 type Success struct {
@@ -78,14 +111,23 @@ type Success struct {
 // Successes streams, a page at a time, the entries that succeeded at or after since.
 func (s *Store) Successes(ctx context.Context, since time.Time) iter.Seq2[[]*Success, error] {
 	return func(yield func([]*Success, error) bool) {
-		for after := (event.Key{}); ; {
-			rows, _ := s.Pool.Query(ctx, s.Schema.SQL(selectSucceeded), pgx.QueryExecModeExec, // CollectRows returns the error.
-				s.Consumer, after.RequestID, after.Operation, after.Revision, since)
-			page, err := pgx.CollectRows(rows, scanSuccess)
-			if err == nil && len(page) == 0 || !yield(page, s.Schema.Explain(err)) || err != nil {
-				return
+		shards, err := s.Shards(ctx)
+		if err != nil {
+			yield(nil, err)
+		}
+		for _, shard := range shards {
+			for after := (event.Key{}); ; {
+				rows, _ := s.Pool.Query(ctx, shard.SQL(selectSucceeded), pgx.QueryExecModeExec, // CollectRows returns the error.
+					s.Consumer, after.RequestID, after.Operation, after.Revision, since)
+				page, err := pgx.CollectRows(rows, scanSuccess)
+				if err == nil && len(page) == 0 {
+					break
+				}
+				if !yield(page, s.Schema.Explain(err)) || err != nil {
+					return
+				}
+				after = page[len(page)-1].Key
 			}
-			after = page[len(page)-1].Key
 		}
 	}
 }
@@ -129,8 +171,8 @@ const selectReadLately = `
 // ReadLately reports whether the consumer has taken a record from one of the partitions within
 // the given time. It reads at most the deliveries of that time.
 func (s *Store) ReadLately(ctx context.Context, partitions []Partition, within time.Duration) (bool, error) {
-	answer, err := collect[struct{ Read bool }](ctx, s, selectReadLately,
+	answers, err := collectAll[struct{ Read bool }](ctx, s, selectReadLately,
 		pg.Column(partitions, func(p *Partition) string { return p.Topic }),
 		pg.Column(partitions, func(p *Partition) int32 { return p.Number }), within)
-	return err == nil && answer[0].Read, err
+	return err == nil && slices.Contains(answers, struct{ Read bool }{true}), err
 }

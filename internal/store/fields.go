@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/pg"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 
 // keepFields saves the kept fields of entries that were stored before the consumer kept them, since
 // the deliveries with these ids are about to be pruned. If it has to look, it sends the batch and begins it anew.
-func (t *Tx) keepFields(ctx context.Context, batch *pgx.Batch, deliveries []int64) error {
+func (t *Tx) keepFields(ctx context.Context, batch *pgx.Batch, shard pg.Shard, deliveries []int64) error {
 	s := t.store
 	if s.Keep == nil {
 		return nil
@@ -35,7 +36,7 @@ func (t *Tx) keepFields(ctx context.Context, batch *pgx.Batch, deliveries []int6
 		keys    []event.Key
 		fields  []string
 	)
-	s.queue(batch, selectWithoutFields, deliveries, slices.Collect(maps.Keys(s.Keep))).Query(func(rows pgx.Rows) error {
+	s.queueIn(batch, shard, selectWithoutFields, deliveries, slices.Collect(maps.Keys(s.Keep))).Query(func(rows pgx.Rows) error {
 		_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &payload}, func() error {
 			keys, fields = append(keys, key), append(fields, string(s.Keep.Pick(payload)))
 			return nil
@@ -45,7 +46,7 @@ func (t *Tx) keepFields(ctx context.Context, batch *pgx.Batch, deliveries []int6
 	err := t.send(ctx, batch)
 	*batch = pgx.Batch{}
 	if len(keys) > 0 {
-		batch.Queue(s.Schema.SQL(addFields), s.keyArgs(keys, fields)...)
+		batch.Queue(shard.SQL(addFields), s.keyArgs(keys, fields)...)
 	}
 	return err
 }

@@ -57,10 +57,11 @@ func (t *Tx) noteSpent() (stored []*entry.Entry, unaudited map[int64]bool) {
 
 // queueDrops comes after all else that changes these entries.
 func (t *Tx) queueDrops(ctx context.Context, batch *pgx.Batch, spent []*entry.Entry) error {
-	if len(spent) == 0 {
-		return nil
+	for shard, spent := range changesByShard(t, spent, requestOfEntry) {
+		if err := t.keepFields(ctx, batch, shard, pg.Column(spent, func(e **entry.Entry) int64 { return (*e).DeliveryID })); err != nil {
+			return err
+		}
+		batch.Queue(shard.SQL(dropFinished), t.store.keyArgs(pg.Column(spent, func(e **entry.Entry) event.Key { return (*e).Key }))...)
 	}
-	err := t.keepFields(ctx, batch, pg.Column(spent, func(e **entry.Entry) int64 { return (*e).DeliveryID }))
-	batch.Queue(t.store.Schema.SQL(dropFinished), t.store.keyArgs(pg.Column(spent, func(e **entry.Entry) event.Key { return (*e).Key }))...)
-	return err
+	return nil
 }

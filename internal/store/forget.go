@@ -145,16 +145,18 @@ func (t *Tx) noteSeen(deliveries []*entry.Delivery) {
 	}
 }
 
-func (s *Store) queueKeep(batch *pgx.Batch, until map[string]time.Time) {
-	if names := slices.Collect(maps.Keys(until)); len(names) > 0 {
-		s.queue(batch, keepHeads, names, pg.Column(names, func(name *string) time.Time { return until[*name] }))
+func (t *Tx) queueKeep(batch *pgx.Batch, until map[string]time.Time) {
+	for shard, names := range pg.ByShard(t.shards, slices.Collect(maps.Keys(until)), itsName) {
+		t.store.queueIn(batch, shard, keepHeads, names, pg.Column(names, func(name *string) time.Time { return until[*name] }))
 	}
 }
 
 // queueClaim takes heads outside a delivery. Those of a consumer with a horizon count as seen now.
-func (s *Store) queueClaim(batch *pgx.Batch, consumer string, names []string) {
-	batch.Queue(s.Schema.SQL(claimHeads), consumer, names)
-	batch.Queue(s.Schema.SQL(keepHeads), consumer, names, nil)
+func queueClaim(batch *pgx.Batch, shards pg.Shards, consumer string, names []string) {
+	for shard, names := range pg.ByShard(shards, names, itsName) {
+		batch.Queue(shard.SQL(claimHeads), consumer, names)
+		batch.Queue(shard.SQL(keepHeads), consumer, names, nil)
+	}
 }
 
 // OldestPublished returns the database's time, and when the oldest event in the published log was sent. That is zero if it has none.
@@ -255,7 +257,7 @@ func (w *Sweep) forgetHeads(lock, judge string, deletes []string) step {
 				gone, entries = append(gone, h.Name), entries+h.Entries
 			}
 		}
-		s.queueKeep(&write, lines)
+		t.queueKeep(&write, lines)
 		s.queue(&write, lookLater, pg.Column(kept, func(h *agedHead) string { return h.Name }), pg.Column(kept, func(h *agedHead) time.Time { return h.ActiveAt }))
 		for _, statement := range deletes {
 			s.queue(&write, statement, gone)

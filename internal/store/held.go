@@ -15,7 +15,7 @@ const selectHeld = `
 // progress. Once the batch is sent, alone has the keys whose entry is its request's only one.
 func (t *Tx) queueHeld(batch *pgx.Batch, keys []event.Key) (alone map[event.Key]bool) {
 	alone = make(map[event.Key]bool, len(keys))
-	batch.Queue(t.store.Schema.SQL(selectHeld), t.store.keyArgs(keys)...).Query(func(rows pgx.Rows) error {
+	t.queueForKeys(batch, selectHeld, keys, func(rows pgx.Rows) error {
 		var (
 			p    storedProgress
 			only bool

@@ -17,17 +17,36 @@ const insertImported = `
 	SELECT $1, *, $6, 'RECORDED', 'SUCCEEDED', 0, 0, 0, '', '', '', '' FROM unnest($2::text[], $3::bigint[], $4::text[], $5::text[])
 	ON CONFLICT ON CONSTRAINT one_entry_per_key DO NOTHING`
 
-// Import records the keys as having succeeded, in tx, and returns how many had no entry before.
-func (s *Store) Import(ctx context.Context, tx pgx.Tx, keys []event.Key, destinations []string, reason string) (int, error) {
-	var batch pgx.Batch
-	s.queueClaim(&batch, s.Consumer, requestsOf(keys))
-	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
+// Handled is work that other software has already done.
+type Handled struct {
+	Key         event.Key
+	Destination string
+}
+
+func keyOfHandled(h *Handled) event.Key { return h.Key }
+
+// Import records the work as having succeeded, in tx, and returns how many keys had no entry before.
+func (s *Store) Import(ctx context.Context, tx pgx.Tx, shards pg.Shards, work []Handled, reason string) (added int, err error) {
+	var claims pgx.Batch
+	queueClaim(&claims, shards, s.Consumer, requestsOf(pg.Column(work, keyOfHandled)))
+	if err := tx.SendBatch(ctx, &claims).Close(); err != nil {
 		return 0, s.Schema.Explain(err)
 	}
-	storable := pg.Column(destinations, func(d *string) string { return entry.Text(*d) })
-	tag, err := tx.Exec(ctx, s.Schema.SQL(insertImported), s.keyArgs(keys, storable, entry.Label(reason))...)
-	if err == nil {
-		_, err = tx.Exec(ctx, s.Schema.SQL(addTallies), s.Consumer, []string{measureRecorded}, []int64{tag.RowsAffected()})
+	for shard, work := range pg.ByShard(shards, work, func(h *Handled) string { return h.Key.RequestID }) {
+		tag, err := tx.Exec(ctx, shard.SQL(insertImported), s.keyArgs(pg.Column(work, keyOfHandled),
+			pg.Column(work, func(h *Handled) string { return entry.Text(h.Destination) }), entry.Label(reason))...)
+		if err != nil {
+			return 0, err
+		}
+		var counts pgx.Batch
+		s.queueIn(&counts, shard, addTallies, []string{measureRecorded}, []int64{tag.RowsAffected()})
+		if shards.Sharded() {
+			queueWatermark(&counts, shard, s.Consumer, true)
+		}
+		if err := tx.SendBatch(ctx, &counts).Close(); err != nil {
+			return 0, err
+		}
+		added += int(tag.RowsAffected())
 	}
-	return int(tag.RowsAffected()), err
+	return added, nil
 }

@@ -95,7 +95,7 @@ func (t *Tx) addEntries(ctx context.Context, batch *pgx.Batch, made []*entry.Ent
 			row.version = entry.Label(t.store.Version)
 		}
 	}
-	return entriesTable.Add(ctx, t.db, batch, t.store.Schema, rows)
+	return addRows(ctx, t, batch, entriesTable, rows, func(e *newEntry) string { return e.Key.RequestID })
 }
 
 // newDelivery is an audit row with what else its row needs.
@@ -130,7 +130,24 @@ func (t *Tx) addDeliveries(ctx context.Context, batch *pgx.Batch, unaudited map[
 			rows = append(rows, newDelivery{d, t.store.Consumer, version, orZero(d.Key), orZero(d.Record.Position)})
 		}
 	}
-	return deliveriesTable.Add(ctx, t.db, batch, t.store.Schema, rows)
+	return addRows(ctx, t, batch, deliveriesTable, rows, func(d *newDelivery) string { return requestOfAudit(&d.AuditRow) })
+}
+
+// An invalid record's audit row goes with its review.
+func requestOfAudit(row *entry.AuditRow) string {
+	if row.Disposition == entry.Invalid {
+		return pg.Keyless
+	}
+	return row.RequestID
+}
+
+func addRows[Row any](ctx context.Context, t *Tx, batch *pgx.Batch, table *pg.Table[Row], rows []Row, request func(*Row) string) error {
+	for shard, rows := range changesByShard(t, rows, request) {
+		if err := table.Add(ctx, t.db, batch, shard, rows); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func orZero[T any](p *T) (value T) {

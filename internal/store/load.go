@@ -67,11 +67,9 @@ func (t *Tx) queueExact(batch *pgx.Batch, keys []event.Key) {
 		t.loaded[k] = found
 		return sought
 	})
-	if len(keys) > 0 {
-		batch.Queue(t.store.Schema.SQL(selectExact), t.store.keyArgs(keys)...).Query(func(rows pgx.Rows) error {
-			return t.scanEntriesIf(rows, func(k event.Key) bool { return t.Queues[k.RequestID] != nil })
-		})
-	}
+	t.queueForKeys(batch, selectExact, keys, func(rows pgx.Rows) error {
+		return t.scanEntriesIf(rows, func(k event.Key) bool { return t.Queues[k.RequestID] != nil })
+	})
 }
 
 // queueAround loads the fronts of the queues, and the revisions beside the keys. It takes a line once for each key in it.
@@ -79,15 +77,12 @@ func (t *Tx) queueAround(batch *pgx.Batch, keys []event.Key, lines []string) {
 	if len(keys) == 0 && len(lines) == 0 {
 		return
 	}
-	s := t.store
 	batch.Queue(forbidSort)
 	if len(keys) > 0 {
-		s.queue(batch, selectRequestFronts, pg.Column(keys, func(k *event.Key) string { return k.RequestID })).Query(t.scanEntries)
+		t.queueForNames(batch, selectRequestFronts, pg.Column(keys, requestOfKey), t.scanEntries)
 		t.queueNeighbours(batch, keys)
 	}
-	if len(lines) > 0 {
-		s.queue(batch, selectLineFronts, lines).Query(t.scanEntries)
-	}
+	t.queueForNames(batch, selectLineFronts, lines, t.scanEntries)
 	batch.Queue(allowSort)
 }
 
@@ -137,7 +132,7 @@ func (t *Tx) LoadProgress(ctx context.Context, keys []event.Key) error {
 		return nil
 	}
 	var batch pgx.Batch
-	batch.Queue(t.store.Schema.SQL(selectProgress), t.store.keyArgs(keys)...).Query(func(rows pgx.Rows) error {
+	t.queueForKeys(&batch, selectProgress, keys, func(rows pgx.Rows) error {
 		var (
 			key event.Key
 			p   storedProgress
@@ -175,15 +170,22 @@ const selectEnded = `
 
 // findRepeats marks the deliveries that need no lock, since nothing that they depend on can change.
 func (t *Tx) findRepeats(ctx context.Context, deliveries []*entry.Delivery) error {
+	var batch pgx.Batch
 	keyed := slices.DeleteFunc(slices.Clone(deliveries), func(d *entry.Delivery) bool { return d.Key == nil })
-	var (
-		batch pgx.Batch
-		n     int64
-		found entry.Entry
-		all   = make([]entry.Ending, len(keyed))
-	)
-	digests := pg.Column(keyed, func(d **entry.Delivery) []byte { return (*d).Digest[:] })
-	batch.Queue(t.store.Schema.SQL(selectEnded), t.store.keyArgs(keysOf(keyed), digests)...).Query(func(rows pgx.Rows) error {
+	for shard, keyed := range pg.ByShard(t.shards, keyed, requestOfDelivery) {
+		digests := pg.Column(keyed, func(d **entry.Delivery) []byte { return (*d).Digest[:] })
+		batch.Queue(shard.SQL(selectEnded), t.store.keyArgs(keysOf(keyed), digests)...).Query(noteRepeats(keyed))
+	}
+	return t.send(ctx, &batch)
+}
+
+func noteRepeats(keyed []*entry.Delivery) func(pgx.Rows) error {
+	return func(rows pgx.Rows) error {
+		var (
+			n     int64
+			found entry.Entry
+			all   = make([]entry.Ending, len(keyed))
+		)
 		_, err := pgx.ForEachRow(rows, []any{&n, (*string)(&found.Outcome), &found.Destination, &found.Reason, &found.Type}, func() error {
 			if d := keyed[n-1]; !found.OtherType(d.Type) {
 				all[n-1] = entry.Ending{Outcome: found.Outcome, Destination: found.Destination, Reason: found.Reason}
@@ -192,8 +194,7 @@ func (t *Tx) findRepeats(ctx context.Context, deliveries []*entry.Delivery) erro
 			return nil
 		})
 		return err
-	})
-	return t.send(ctx, &batch)
+	}
 }
 
 // The two give the same rows. The second follows the index entries_that_count, and so passes over
@@ -236,12 +237,13 @@ func neighboursBy(revision string) string {
 
 func (t *Tx) queueNeighbours(batch *pgx.Batch, keys []event.Key) {
 	s, query := t.store, selectNeighbours
-	if s.indexed.Load() {
+	// A shard is empty when its index is made.
+	if s.indexed.Load() || t.shards.Sharded() {
 		query = selectIndexedNeighbours
 	} else {
 		batch.Queue(s.Schema.SQL(selectIndexed)).QueryRow(s.scanIndexed)
 	}
-	batch.Queue(s.Schema.SQL(query), s.keyArgs(keys)...).Query(t.scanEntries)
+	t.queueForKeys(batch, query, keys, t.scanEntries)
 }
 
 func (s *Store) scanIndexed(row pgx.Row) error {

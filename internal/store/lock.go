@@ -2,10 +2,12 @@ package store
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
@@ -27,14 +29,19 @@ const (
 	// Only a line's name begins with a control character. Most consumers have none, and then no entry is read for its line.
 	hasLines = `(SELECT request_id < ' ' FROM onceward.heads WHERE consumer = $1 ORDER BY request_id LIMIT 1)`
 
-	selectPresent   = `SELECT k.*` + forEachKey + `(SELECT` + entryOfK + `) e`
-	selectNow       = `SELECT clock_timestamp(), ` + ownTransaction + `, ` + anyTemporaryLine + `,` + featuresAndHorizon
-	drawDeliveryIDs = `SELECT nextval('onceward.delivery_ids') FROM generate_series(1, $1::int)`
-	selectIDs       = `SELECT ARRAY(` + drawDeliveryIDs + `), ` + rowsHidden
-	selectErasures  = `
+	selectPresent = `SELECT k.*` + forEachKey + `(SELECT` + entryOfK + `) e`
+	selectNow     = `SELECT clock_timestamp(), ` + ownTransaction + `, ` + anyTemporaryLine + `,` + featuresAndHorizon
+	// A sharded ledger has no lines. With no row written yet, the transaction may have no id on this node.
+	selectNowInShards = `SELECT clock_timestamp(), pg_current_xact_id()::text, false,` + featuresAndHorizon
+	drawDeliveryIDs   = `SELECT nextval('onceward.delivery_ids') FROM generate_series(1, $1::int)`
+	selectIDs         = `SELECT ARRAY(` + drawDeliveryIDs + `), ` + rowsHidden
+	selectErasures    = `
 		SELECT request_id, max(erased_at) FROM onceward.erasures
 		WHERE request_id = ANY ($2::text[]) AND` + bindsConsumer + `GROUP BY request_id`
 )
+
+// ErrNoLines refuses an order across requests, which may be in different shards.
+var ErrNoLines = errors.New("order_by: record_key cannot be kept in a ledger that has several shards; order by request, or make the record key the request id")
 
 // A later revision's request most likely has a head already. For so few deliveries, looking for their
 // entries before that is known costs less than another round trip.
@@ -56,6 +63,10 @@ func lockHeads(names string, mode lockMode) string {
 type Tx struct {
 	entry.Snapshot
 	store *Store
+	// changed says, for each of the shards, that the transaction writes there. ofCaller says that somebody else commits it.
+	shards   pg.Shards
+	changed  []bool
+	ofCaller bool
 	// db is nil until the first [Tx.send], which begin goes out with.
 	db    pgx.Tx
 	begin *pgx.Batch
@@ -77,9 +88,9 @@ type Tx struct {
 	guarded, lent, written bool
 }
 
-func (s *Store) newTx(db pgx.Tx) *Tx {
+func (s *Store) newTx(db pgx.Tx, shards pg.Shards) *Tx {
 	snapshot := entry.Snapshot{SkipLate: s.SkipLate, Supersede: slices.Contains(s.Features, entry.FeatureSupersede), Queues: map[string]*entry.Queue{}}
-	return &Tx{Snapshot: snapshot, store: s, db: db, loaded: map[event.Key]bool{}}
+	return &Tx{Snapshot: snapshot, store: s, shards: shards, changed: make([]bool, len(shards)), ofCaller: db != nil, db: db, loaded: map[event.Key]bool{}}
 }
 
 // Rollback undoes everything. After Commit it does nothing.
@@ -111,6 +122,9 @@ func (s *Store) Claim(ctx context.Context, deliveries []*entry.Delivery, expectR
 
 func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepeats bool) error {
 	s, open := t.store, deliveries
+	if t.shards.Sharded() && slices.ContainsFunc(deliveries, func(d *entry.Delivery) bool { return d.Line != "" }) {
+		return ErrNoLines
+	}
 	// A claim and the same bytes do not make a repeat: a log that was made again has tombstones at the same offsets.
 	if expectRepeats && !slices.ContainsFunc(deliveries, isPlaced) {
 		if err := t.findRepeats(ctx, deliveries); err != nil {
@@ -125,7 +139,15 @@ func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepe
 	)
 	s.queuePauseCheck(&batch)
 	t.queueHeads(&batch, claimHeads, open)
-	batch.Queue(s.Schema.SQL(selectIDs), len(deliveries)).QueryRow(func(row pgx.Row) error { return row.Scan(&ids, &hidden) })
+	batch.Queue(t.shards[0].SQL(selectIDs), len(deliveries)).QueryRow(func(row pgx.Row) error { return row.Scan(&ids, &hidden) })
+	for shard := range pg.ByShard(t.shards, keysOf(open), requestOfKey) {
+		if shard.Number > 0 {
+			batch.Queue(shard.SQL(`SELECT WHERE ` + rowsHidden)).Exec(func(tag pgconn.CommandTag) error {
+				hidden = hidden || tag.RowsAffected() > 0
+				return nil
+			})
+		}
+	}
 	t.queueClock(&batch)
 	// The reads of entries are later statements than the locks, so they see what the last holder wrote.
 	if len(open) <= fewDeliveries {
@@ -149,7 +171,11 @@ func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepe
 
 // queueClock also reads the consumer's features. It comes after the locks, and so sees a feature that their last holder began to use.
 func (t *Tx) queueClock(batch *pgx.Batch) {
-	t.store.queue(batch, selectNow).QueryRow(func(row pgx.Row) error {
+	query := selectNow
+	if t.shards.Sharded() {
+		query = selectNowInShards
+	}
+	t.store.queue(batch, query).QueryRow(func(row pgx.Row) error {
 		var features []entry.Feature
 		if err := row.Scan(&t.Now, &t.id, &t.temporaryLines, &features, (*zeronull.Timestamptz)(&t.Horizon)); err != nil {
 			return err
@@ -173,7 +199,7 @@ func (t *Tx) queueHeads(batch *pgx.Batch, statement string, deliveries []*entry.
 		}
 	}
 	slices.Sort(names)
-	t.store.queue(batch, statement, names).Query(func(rows pgx.Rows) error {
+	t.queueForNames(batch, statement, names, func(rows pgx.Rows) error {
 		for rows.Next() {
 			// Text is the same in both formats.
 			t.Queues[string(rows.RawValues()[0])].IsNew = true
@@ -184,7 +210,7 @@ func (t *Tx) queueHeads(batch *pgx.Batch, statement string, deliveries []*entry.
 	if t.store.Outside {
 		t.queueDoubts(batch)
 	}
-	t.store.queuePlaces(batch, deliveries, &t.Places)
+	t.store.queuePlaces(batch, t.shards, deliveries, &t.Places)
 }
 
 // Resume begins a transaction to go on with these unfinished entries. It passes over requests
@@ -199,7 +225,7 @@ func (s *Store) Resume(ctx context.Context, keys []event.Key) (*Tx, error) {
 		s.queueServerCheck(&batch)
 		s.queue(&batch, `SELECT `+notPaused).QueryRow(scanInto(&free))
 		err := t.hold(ctx, &batch, skipLocked, keys, func(batch *pgx.Batch, held []event.Key) {
-			s.queueOriginals(batch, held, maxPrefetchBytes, t.keepRecord)
+			t.queueOriginals(batch, held, maxPrefetchBytes)
 			t.expectHandlers(batch)
 		})
 		if !free {
@@ -222,8 +248,9 @@ func (s *Store) HoldFree(ctx context.Context, keys []event.Key) (t *Tx, busy []e
 	t, err = s.open(ctx, func(t *Tx) error {
 		err := t.hold(ctx, &pgx.Batch{}, skipLocked, keys)
 		if others := without(keys, func(k event.Key) bool { return t.Holds(t.Entry(k)) }); err == nil && len(others) > 0 {
-			rows, _ := t.db.Query(ctx, s.Schema.SQL(selectPresent), s.keyArgs(others)...) // CollectRows returns the error.
-			busy, err = pgx.CollectRows(rows, pgx.RowToStructByPos[event.Key])
+			var batch pgx.Batch
+			t.queueForKeys(&batch, selectPresent, others, pg.CollectInto(&busy, pgx.RowToStructByPos[event.Key]))
+			err = t.send(ctx, &batch)
 		}
 		return err
 	})
@@ -271,7 +298,9 @@ func (t *Tx) hold(ctx context.Context, batch *pgx.Batch, mode lockMode, keys []e
 // too, whatever the consumer's order is today, since an entry keeps the line that it was stored with.
 func (t *Tx) queueLocks(batch *pgx.Batch, mode lockMode, keys []event.Key) {
 	hold := eachRow(func(name string, settles pgtype.Timestamptz) { t.Queues[name] = &entry.Queue{SettlesAt: settles.Time} })
-	batch.Queue(t.store.Schema.SQL(lockHeads(linesOfKeys, mode)), t.store.keyArgs(keys)...).Query(hold)
-	t.store.queue(batch, lockHeads(givenRequests, mode), requestsOf(keys)).Query(hold)
+	if !t.shards.Sharded() {
+		t.queueForKeys(batch, lockHeads(linesOfKeys, mode), keys, hold)
+	}
+	t.queueForNames(batch, lockHeads(givenRequests, mode), requestsOf(keys), hold)
 	t.queueClock(batch)
 }

@@ -94,7 +94,7 @@ func (t *Tx) queueRecall(batch *pgx.Batch) {
 	m.mu.Unlock()
 	for _, c := range calls {
 		key := c.key
-		s.queue(batch, selectCallKept, key.RequestID, key.Revision, key.Operation, c.fence, c.at).QueryRow(func(row pgx.Row) error {
+		s.queueIn(batch, t.shards.Of(key.RequestID), selectCallKept, key.RequestID, key.Revision, key.Operation, c.fence, c.at).QueryRow(func(row pgx.Row) error {
 			var kept bool
 			if err := row.Scan(&kept); err != nil || kept {
 				return err

@@ -25,10 +25,11 @@ const (
 
 	selectCallersTx = `
 		SELECT current_setting('transaction_isolation'), coalesce(current_setting('ledger.lent_by', true), ''), ` + pg.MarkWriter + `, ` + savePlan
-	selectKnown = `
-		SELECT EXISTS (SELECT FROM onceward.heads WHERE consumer = $1) OR EXISTS (SELECT FROM onceward.positions WHERE consumer = $1)
-			OR cardinality(` + featuresUsed + `) > 0`
-	selectUnrepaired = `SELECT EXISTS (` + selectPause + ` AND until_restored) OR NOT coalesce((` + selectSameServer + `), true)`
+	selectKnown = knownBy + `onceward.heads WHERE consumer = $1)`
+	// A consumer that has written in any shard has a watermark.
+	selectKnownInShards = knownBy + `onceward.shard_watermarks WHERE consumer = $1)`
+	knownBy             = `SELECT EXISTS (SELECT FROM onceward.positions WHERE consumer = $1) OR cardinality(` + featuresUsed + `) > 0 OR EXISTS (SELECT FROM `
+	selectUnrepaired    = `SELECT EXISTS (` + selectPause + ` AND until_restored) OR NOT coalesce((` + selectSameServer + `), true)`
 )
 
 // queueNotices loads the keys' cancels and signals. A consumer that has never had one pays nothing.
@@ -43,7 +44,7 @@ func (t *Tx) queueNotices(batch *pgx.Batch, keys []event.Key) {
 		t.Notices[key] = entry.Notices{}
 		return seen
 	})
-	batch.Queue(t.store.Schema.SQL(selectNotices), t.store.keyArgs(keys)...).Query(func(rows pgx.Rows) error {
+	t.queueForKeys(batch, selectNotices, keys, func(rows pgx.Rows) error {
 		var r entry.HistoryRow
 		columns := []any{&r.Key.RequestID, &r.Key.Revision, &r.Key.Operation, &r.Kind, &r.Step, &r.Number, &r.Commit, &r.Reason, &r.Result.Destination, &r.Result.Data}
 		_, err := pgx.ForEachRow(rows, columns, func() error {
@@ -58,16 +59,19 @@ func (t *Tx) queueNotices(batch *pgx.Batch, keys []event.Key) {
 // caller's. That holds the key's request from then on. Unless the caller vouches for the consumer's
 // name, it must be one that the ledger knows, since a mistyped one would seem to have nothing to undo.
 func (s *Store) Notify(ctx context.Context, db pgx.Tx, key event.Key, vouched bool, rule func(*entry.Snapshot)) error {
-	if err := s.join(ctx, db, vouched); err != nil {
+	shards, err := s.join(ctx, db, vouched)
+	if err != nil {
 		return s.Schema.Explain(err)
 	}
-	t, keys := s.newTx(db), []event.Key{key}
+	t, keys := s.newTx(db, shards), []event.Key{key}
 	var batch pgx.Batch
 	batch.Queue(pinPlan)
-	batch.Queue(s.Schema.SQL(lockHeads(linesOfKeys, waitForLocked)), s.keyArgs(keys)...)
-	s.queueClaim(&batch, s.Consumer, requestsOf(keys))
+	if !shards.Sharded() {
+		batch.Queue(s.Schema.SQL(lockHeads(linesOfKeys, waitForLocked)), s.keyArgs(keys)...)
+	}
+	queueClaim(&batch, shards, s.Consumer, requestsOf(keys))
 	t.queueAllDoubts(&batch)
-	err := t.hold(ctx, &batch, waitForLocked, keys)
+	err = t.hold(ctx, &batch, waitForLocked, keys)
 	if err == nil {
 		err = t.LoadProgress(ctx, keys)
 	}
@@ -88,31 +92,44 @@ func (t *Tx) queueAllDoubts(batch *pgx.Batch) {
 	t.store.queue(batch, selectUnrepaired).QueryRow(scanInto(&t.Doubts.Unrepaired))
 }
 
-// join refuses a transaction in which the ledger could not be read as it now is. It leaves that unharmed.
-func (s *Store) join(ctx context.Context, db pgx.Tx, vouched bool) error {
+// join returns the ledger's shards. It refuses a transaction in which the ledger could not be read as it now is, and leaves that unharmed.
+func (s *Store) join(ctx context.Context, db pgx.Tx, vouched bool) (shards pg.Shards, err error) {
 	var (
 		batch             pgx.Batch
 		isolation, lentBy string
-		known             = vouched
 	)
 	batch.Queue(selectCallersTx).QueryRow(func(row pgx.Row) error { return row.Scan(&isolation, &lentBy, nil, nil, nil, nil) })
-	if !vouched {
-		batch.Queue(pg.PinPlan)
-		s.queue(&batch, selectKnown).QueryRow(scanInto(&known))
-		batch.Queue(unpinPlan)
-	}
+	s.Schema.QueueShards(&batch, &shards)
 	switch err := db.SendBatch(ctx, &batch).Close(); {
 	case err != nil:
-		return err
+		return nil, err
 	case isolation != "read committed":
-		return fmt.Errorf("the transaction is %s, and could miss what the consumer has just done; begin it as read committed", isolation)
+		return nil, fmt.Errorf("the transaction is %s, and could miss what the consumer has just done; begin it as read committed", isolation)
 	case lentBy == s.name():
 		// That transaction has the consumer's entries in memory, and would write over this change.
-		return retry.Persistent(errors.New("a consumer's own handler or Finish cannot cancel or signal its work; enqueue an event for another consumer to do that"))
-	case !known:
-		return fmt.Errorf("consumer %s has left no trace in this ledger: %w", s.Consumer, ledger.ErrNotFound)
+		return nil, retry.Persistent(errors.New("a consumer's own handler or Finish cannot cancel or signal its work; enqueue an event for another consumer to do that"))
+	case vouched:
+		return shards, nil
 	}
-	return nil
+	return shards, s.checkKnown(ctx, db, shards)
+}
+
+func (s *Store) checkKnown(ctx context.Context, db pgx.Tx, shards pg.Shards) error {
+	var (
+		batch pgx.Batch
+		known bool
+		query = selectKnown
+	)
+	if shards.Sharded() {
+		query = selectKnownInShards
+	}
+	batch.Queue(pg.PinPlan)
+	s.queue(&batch, query).QueryRow(scanInto(&known))
+	batch.Queue(unpinPlan)
+	if err := db.SendBatch(ctx, &batch).Close(); err != nil || known {
+		return err
+	}
+	return fmt.Errorf("consumer %s has left no trace in this ledger: %w", s.Consumer, ledger.ErrNotFound)
 }
 
 // name tells the consumer from one of the same name in another schema.

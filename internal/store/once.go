@@ -24,7 +24,7 @@ func (s *Store) ClaimOnce(ctx context.Context, d *entry.Delivery) (*Tx, error) {
 			batch pgx.Batch
 			free  bool
 		)
-		s.queue(&batch, tryRequest, d.Key.RequestID, d.Key.Revision, d.Key.Operation, "once "+s.name()+" "+d.Key.String()).QueryRow(scanInto(&free))
+		s.queueIn(&batch, t.shards.Of(d.RequestID), tryRequest, d.Key.RequestID, d.Key.Revision, d.Key.Operation, "once "+s.name()+" "+d.Key.String()).QueryRow(scanInto(&free))
 		if err := t.send(ctx, &batch); err != nil {
 			return err
 		}

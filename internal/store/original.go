@@ -28,7 +28,7 @@ const selectOriginals = `
 func (t *Tx) Original(ctx context.Context, e *entry.Entry) (event.Record, error) {
 	if e.Record == nil {
 		var batch pgx.Batch
-		t.store.queueOriginals(&batch, []event.Key{e.Key}, math.MaxInt32, t.keepRecord)
+		t.queueOriginals(&batch, []event.Key{e.Key}, math.MaxInt32)
 		if err := t.send(ctx, &batch); err != nil {
 			return event.Record{}, err
 		}
@@ -41,10 +41,13 @@ func (t *Tx) Original(ctx context.Context, e *entry.Entry) (event.Record, error)
 	return *e.Record, nil
 }
 
-func (t *Tx) keepRecord(key event.Key, r event.Record) { t.Entry(key).Record = &r }
+// queueOriginals gives the keys' entries their records, unless those are larger.
+func (t *Tx) queueOriginals(batch *pgx.Batch, keys []event.Key, maxBytes int) {
+	t.queueForKeys(batch, selectOriginals, keys, eachOriginal(func(key event.Key, r event.Record) { t.Entry(key).Record = &r }), maxBytes)
+}
 
-func (s *Store) queueOriginals(batch *pgx.Batch, keys []event.Key, maxBytes int, use func(event.Key, event.Record)) {
-	batch.Queue(s.Schema.SQL(selectOriginals), s.keyArgs(keys, maxBytes)...).Query(func(rows pgx.Rows) error {
+func eachOriginal(use func(event.Key, event.Record)) func(pgx.Rows) error {
+	return func(rows pgx.Rows) error {
 		var (
 			key       event.Key
 			stored    wire.Stored
@@ -60,15 +63,20 @@ func (s *Store) queueOriginals(batch *pgx.Batch, keys []event.Key, maxBytes int,
 			return err
 		})
 		return err
-	})
+	}
 }
 
 // Stored is [Tx.Original] without a transaction, for work that must not hold a lock.
 func (s *Store) Stored(ctx context.Context, key event.Key) (record event.Record, err error) {
+	shard, err := s.shardOf(ctx, key.RequestID)
+	if err != nil {
+		return record, err
+	}
 	var batch pgx.Batch
 	batch.Queue(pg.PinPlan)
 	missing := pgx.ErrNoRows
-	s.queueOriginals(&batch, []event.Key{key}, math.MaxInt32, func(_ event.Key, r event.Record) { record, missing = r, nil })
+	batch.Queue(shard.SQL(selectOriginals), s.keyArgs([]event.Key{key}, math.MaxInt32)...).
+		Query(eachOriginal(func(_ event.Key, r event.Record) { record, missing = r, nil }))
 	err = pg.Send(ctx, s.Pool, &batch)
 	return record, cmp.Or(err, missing)
 }

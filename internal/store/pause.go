@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -39,11 +40,8 @@ const (
 		ON CONFLICT (consumer) WHERE resumed_at IS NULL DO UPDATE SET paused_by = $2, note = $3
 		WHERE pauses.rebuild IS NOT NULL AND pauses.note = '` + rebuildNote + `'`
 	// Escalations from before the last resume were seen by the person who resumed.
-	afterBurst = `
-		WHERE $4 <= (
-			SELECT count(*) FROM onceward.reviews
-			WHERE consumer = $1 AND` + holdsEntry + `AND opened_at > greatest(
-				statement_timestamp() - $5::interval, (SELECT max(resumed_at) FROM onceward.pauses WHERE consumer = $1)))`
+	burstBegan = `greatest(statement_timestamp() - $5::interval, (SELECT max(resumed_at) FROM onceward.pauses WHERE consumer = $1))`
+	countBurst = `(SELECT count(*) FROM onceward.reviews WHERE consumer = $1 AND` + holdsEntry + `AND opened_at > ` + burstBegan + `)`
 	// A changed server is only a suspicion, and never replaces evidence of a loss.
 	pauseUntilRestored = `
 		INSERT INTO onceward.pauses AS p (consumer, paused_by, note, until_restored, server_changed) VALUES ($1, $2, $3, true, $4)
@@ -153,8 +151,10 @@ func (s *Store) queueRepaired(batch *pgx.Batch, by string) {
 func (t *Tx) queueSelfPause(batch *pgx.Batch) {
 	s := t.store
 	escalated := func(f entry.Finding) bool { return f.Kind == entry.ReviewFailed || f.Kind == entry.ReviewUnknown }
-	if s.PauseAfter > 0 && slices.ContainsFunc(t.Findings, escalated) {
-		s.queue(batch, insertPause+afterBurst+unlessPaused, itself,
-			fmt.Sprintf("%d entries went to review within %v", s.PauseAfter, s.PauseWindow), s.PauseAfter, s.PauseWindow)
+	if s.PauseAfter == 0 || !slices.ContainsFunc(t.Findings, escalated) {
+		return
 	}
+	counts := pg.Column(t.shards, func(shard *pg.Shard) string { return shard.SQL(countBurst) })
+	batch.Queue(s.Schema.SQL(insertPause)+` WHERE $4 <= `+strings.Join(counts, " + ")+unlessPaused, s.Consumer, itself,
+		fmt.Sprintf("%d entries went to review within %v", s.PauseAfter, s.PauseWindow), s.PauseAfter, s.PauseWindow)
 }

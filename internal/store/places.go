@@ -37,7 +37,12 @@ const (
 		WHERE digest <> '' AND revision > coalesce((SELECT revision FROM onceward.places WHERE` + hasOperationK + onlyLast + `), -1)`
 	selectRewinds  = `SELECT topic, record_partition, rewinds FROM onceward.positions WHERE consumer = $1 AND rewinds > 0`
 	selectAccepted = `SELECT coalesce((SELECT written_at FROM onceward.places WHERE consumer = $1 AND accepts ORDER BY written_at DESC LIMIT 1), 0)`
-	insertPlaces   = `
+	// One shard's places would not show what was accepted in another.
+	selectAcceptedInShards = `SELECT coalesce(max(written_at), 0) FROM onceward.accepted_logs WHERE consumer = $1`
+	acceptInShards         = `
+		INSERT INTO onceward.accepted_logs AS a (consumer, written_at) VALUES ($1, $2)
+		ON CONFLICT ON CONSTRAINT accepted_log_id DO UPDATE SET written_at = greatest(a.written_at, excluded.written_at)`
+	insertPlaces = `
 		INSERT INTO onceward.places (consumer, request_id, revision, operation, mark, written_at, record_offset, delivery_id, accepts, place)
 		SELECT $1, request, nullif(rev, -1), op, mark, at, record_offset, delivery, accepts, place::jsonb
 		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::bytea[], $6::bigint[], $7::bigint[], $8::bigint[], $9::boolean[], $10::text[])
@@ -47,28 +52,48 @@ const (
 func isPlaced(d *entry.Delivery) bool { return d.Placing != nil }
 
 // queuePlaces loads what placing the deliveries needs, if any has a claim.
-func (s *Store) queuePlaces(batch *pgx.Batch, deliveries []*entry.Delivery, into *entry.Places) {
+func (s *Store) queuePlaces(batch *pgx.Batch, shards pg.Shards, deliveries []*entry.Delivery, into *entry.Places) {
 	if !slices.ContainsFunc(deliveries, isPlaced) {
 		return
 	}
 	*into = entry.Places{Trails: map[entry.Series]*entry.Trail{}, Rewinds: map[Partition]int{}}
+	// Each part asks for an order that only its own index has, so that none reads all of a request's places.
+	batch.Queue(forbidSort)
+	placed := slices.DeleteFunc(slices.Clone(deliveries), func(d *entry.Delivery) bool { return !isPlaced(d) })
+	for shard, placed := range pg.ByShard(shards, placed, func(d **entry.Delivery) string { return (*d).Key.RequestID }) {
+		s.queueTrails(batch, shard, placed, into)
+	}
+	s.queue(batch, selectRewinds).Query(func(rows pgx.Rows) error {
+		p, rewinds := Partition{}, 0
+		_, err := pgx.ForEachRow(rows, []any{&p.Topic, &p.Number, &rewinds}, func() error {
+			into.Rewinds[p] = rewinds
+			return nil
+		})
+		return err
+	})
+	accepted := selectAccepted
+	if shards.Sharded() {
+		accepted = selectAcceptedInShards
+	}
+	s.queue(batch, accepted).QueryRow(scanInto(&into.AcceptedAt))
+	batch.Queue(allowSort)
+}
+
+func (s *Store) queueTrails(batch *pgx.Batch, shard pg.Shard, placed []*entry.Delivery, into *entry.Places) {
 	var (
 		requests, operations             []string
 		claims, ceilings, times, offsets []int64
 		marks                            [][]byte
 		untimed                          []bool
 	)
-	for _, d := range deliveries {
-		if p := d.Placing; p != nil {
-			requests, operations = append(requests, d.Key.RequestID), append(operations, d.Key.Operation)
-			claims, ceilings = append(claims, p.Claim), append(ceilings, p.Basis.Ceiling(p.Claim))
-			marks, offsets = append(marks, p.Mark[:]), append(offsets, p.Basis.Spot(p.Stated))
-			times, untimed = append(times, p.Stated.At), append(untimed, p.Untimed)
-		}
+	for _, d := range placed {
+		p := d.Placing
+		requests, operations = append(requests, d.Key.RequestID), append(operations, d.Key.Operation)
+		claims, ceilings = append(claims, p.Claim), append(ceilings, p.Basis.Ceiling(p.Claim))
+		marks, offsets = append(marks, p.Mark[:]), append(offsets, p.Basis.Spot(p.Stated))
+		times, untimed = append(times, p.Stated.At), append(untimed, p.Untimed)
 	}
-	// Each part asks for an order that only its own index has, so that none reads all of a request's places.
-	batch.Queue(forbidSort)
-	s.queue(batch, selectPlaces, requests, claims, operations, marks, times, untimed, offsets, ceilings).Query(func(rows pgx.Rows) error {
+	s.queueIn(batch, shard, selectPlaces, requests, claims, operations, marks, times, untimed, offsets, ceilings).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			var (
 				series entry.Series
@@ -84,23 +109,18 @@ func (s *Store) queuePlaces(batch *pgx.Batch, deliveries []*entry.Delivery, into
 		}
 		return rows.Err()
 	})
-	s.queue(batch, selectRewinds).Query(func(rows pgx.Rows) error {
-		p, rewinds := Partition{}, 0
-		_, err := pgx.ForEachRow(rows, []any{&p.Topic, &p.Number, &rewinds}, func() error {
-			into.Rewinds[p] = rewinds
-			return nil
-		})
-		return err
-	})
-	s.queue(batch, selectAccepted).QueryRow(scanInto(&into.AcceptedAt))
-	batch.Queue(allowSort)
 }
 
 func (t *Tx) queuePlaced(batch *pgx.Batch) error {
-	rows := t.Placed
-	if len(rows) == 0 {
-		return nil
+	for shard, rows := range changesByShard(t, t.Placed, func(r *entry.PlaceRow) string { return r.RequestID }) {
+		if err := t.queuePlacedIn(batch, shard, rows); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (t *Tx) queuePlacedIn(batch *pgx.Batch, shard pg.Shard, rows []entry.PlaceRow) error {
 	places := make([]string, len(rows))
 	for i := range rows {
 		encoded, err := json.Marshal(rows[i].Place)
@@ -108,8 +128,11 @@ func (t *Tx) queuePlaced(batch *pgx.Batch) error {
 			return err
 		}
 		places[i] = string(encoded)
+		if rows[i].Accepts && t.shards.Sharded() {
+			t.store.queue(batch, acceptInShards, rows[i].Place.At)
+		}
 	}
-	t.store.queue(batch, insertPlaces,
+	t.store.queueIn(batch, shard, insertPlaces,
 		pg.Column(rows, func(r *entry.PlaceRow) string { return r.RequestID }),
 		pg.Column(rows, func(r *entry.PlaceRow) int64 { return r.Place.Revision }),
 		pg.Column(rows, func(r *entry.PlaceRow) string { return r.Operation }),
@@ -123,12 +146,12 @@ func (t *Tx) queuePlaced(batch *pgx.Batch) error {
 }
 
 // recallPlaces gives each delivery that has a claim the revision that it was stored with, if any.
-func (s *Store) recallPlaces(ctx context.Context, deliveries []*entry.Delivery) error {
+func (s *Store) recallPlaces(ctx context.Context, shards pg.Shards, deliveries []*entry.Delivery) error {
 	if !slices.ContainsFunc(deliveries, isPlaced) {
 		return nil
 	}
 	var places entry.Places
-	if err := s.look(ctx, func(batch *pgx.Batch) { s.queuePlaces(batch, deliveries, &places) }); err != nil {
+	if err := s.look(ctx, func(batch *pgx.Batch) { s.queuePlaces(batch, shards, deliveries, &places) }); err != nil {
 		return s.Schema.Explain(err)
 	}
 	for _, d := range deliveries {

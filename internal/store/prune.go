@@ -206,7 +206,7 @@ func (t *Tx) prune(ctx context.Context, cutoff time.Time, page []auditAge) error
 			}
 		}
 	}
-	if err := t.keepFields(ctx, &batch, ids); err != nil {
+	if err := t.keepFields(ctx, &batch, t.shards[0], ids); err != nil {
 		return err
 	}
 	t.store.queue(&batch, pruneDeliveries, ids)
@@ -215,15 +215,18 @@ func (t *Tx) prune(ctx context.Context, cutoff time.Time, page []auditAge) error
 
 // exhaust repeats a statement that takes a page of rows, until it finds none.
 func (s *Store) exhaust(ctx context.Context, statement string, args ...any) (total int, err error) {
-	for {
-		var tag pgconn.CommandTag
-		err := s.Write(ctx, false, func(tx pgx.Tx) (err error) {
-			tag, err = tx.Exec(ctx, s.Schema.SQL(statement), append([]any{s.Consumer}, args...)...)
-			return err
-		})
-		if err != nil || tag.RowsAffected() == 0 {
-			return total, err
+	err = s.eachShard(ctx, func(shard pg.Shard) error {
+		for {
+			var tag pgconn.CommandTag
+			err := s.Write(ctx, false, func(tx pgx.Tx) (err error) {
+				tag, err = tx.Exec(ctx, shard.SQL(statement), append([]any{s.Consumer}, args...)...)
+				return err
+			})
+			if err != nil || tag.RowsAffected() == 0 {
+				return err
+			}
+			total += int(tag.RowsAffected())
 		}
-		total += int(tag.RowsAffected())
-	}
+	})
+	return total, err
 }

@@ -26,9 +26,9 @@ const (
 	surveyRebuild = `
 		SELECT count(*) FILTER (WHERE` + notRebuilt + `AND` + hasPayload + `), count(*) FILTER (WHERE` + notRebuilt + `AND NOT (` + hasPayload + `)),
 			count(*) FILTER (WHERE` + isUnfinished + `AND mend IS NOT NULL AND (mend -> 'rebuild') IS DISTINCT FROM to_jsonb($2::bigint)),
-			count(*) FILTER (WHERE` + isUnfinished + `AND mend -> 'rebuild' = to_jsonb($2::bigint)),
-			(SELECT coalesce(max(forgotten), 0) FROM onceward.features WHERE consumer = $1)
+			count(*) FILTER (WHERE` + isUnfinished + `AND mend -> 'rebuild' = to_jsonb($2::bigint))
 		FROM onceward.entries WHERE consumer = $1`
+	selectForgotten = `SELECT coalesce(max(forgotten), 0) FROM onceward.features WHERE consumer = $1`
 	selectToRebuild = `
 		SELECT request_id, revision, operation, coalesce(line, '') FROM onceward.entries
 		WHERE consumer = $1 AND` + notRebuilt + `AND` + hasPayload + `ORDER BY turn, revision`
@@ -100,7 +100,9 @@ func (t *Tx) RefuseRebuild(ctx context.Context) error {
 
 // SurveyRebuild reads all of the consumer's entries.
 func (s *Store) SurveyRebuild(ctx context.Context, r Rebuild) (n RebuildSurvey, err error) {
-	err = s.Pool.QueryRow(ctx, s.Schema.SQL(surveyRebuild), s.Consumer, r.Number).Scan(&n.Left, &n.Gone, &n.Mending, &n.Unfinished, &n.Forgotten)
+	if err = s.sum(ctx, surveyRebuild, []any{r.Number}, &n.Left, &n.Gone, &n.Mending, &n.Unfinished); err == nil {
+		err = s.Pool.QueryRow(ctx, s.Schema.SQL(selectForgotten), s.Consumer).Scan(&n.Forgotten)
+	}
 	return n, s.Schema.Explain(err)
 }
 
@@ -163,7 +165,7 @@ func (s *Store) EndRebuild(ctx context.Context, r Rebuild, by string) error {
 	return err
 }
 
-// ToRebuild streams the successes that the rebuild has yet to take, in the order of their turns.
+// ToRebuild streams the successes that the rebuild has yet to take, in the order of their turns within each shard.
 func (s *Store) ToRebuild(ctx context.Context, r Rebuild, size int) iter.Seq2[[]Waiting, error] {
 	return s.stream(ctx, size, selectToRebuild, s.Consumer, r.Number)
 }
@@ -183,9 +185,9 @@ func (s *Store) HoldToRebuild(ctx context.Context, keys []event.Key, r Rebuild) 
 		}
 		s.queue(&batch, selectRebuild).QueryRow(stored.scan)
 		batch.Queue(forbidSort)
-		batch.Queue(s.Schema.SQL(selectFirstPrevious), s.keyArgs(keys)...).Query(t.scanEntries)
+		t.queueForKeys(&batch, selectFirstPrevious, keys, t.scanEntries)
 		batch.Queue(allowSort)
-		s.queueOriginals(&batch, keys, maxPrefetchBytes, t.keepRecord)
+		t.queueOriginals(&batch, keys, maxPrefetchBytes)
 		if err := t.send(ctx, &batch); err != nil || stored == r {
 			return err
 		}

@@ -28,6 +28,8 @@ type Receipt struct {
 	id, offset int64
 	partition  int32
 	key        event.Key
+	// request is that by which the row found its shard.
+	request string
 }
 
 // Receipt returns one for a transaction that has stored records from a topic.
@@ -36,7 +38,7 @@ func (t *Tx) Receipt() (receipt Receipt, stored bool) {
 		return receipt, false
 	}
 	d := t.Deliveries[0]
-	return Receipt{d.ID, d.Record.Position.Offset, d.Record.Position.Partition, orZero(d.Key)}, true
+	return Receipt{d.ID, d.Record.Position.Offset, d.Record.Position.Partition, orZero(d.Key), requestOfAudit(&d)}, true
 }
 
 // Confirm fails unless the database holds the receipts. It fails with [ErrLost] unless it has reached the positions.
@@ -49,12 +51,12 @@ func (t *Tx) Confirm(ctx context.Context, reached map[Partition]int64, receipts 
 	if len(reached) > 0 {
 		t.store.queue(&batch, selectPositions).Query(func(rows pgx.Rows) error { return t.store.scanPositions(rows, positions) })
 	}
-	if len(receipts) > 0 {
-		batch.Queue(t.store.Schema.SQL(countReceipts), t.store.keyArgs(
+	for shard, receipts := range pg.ByShard(t.shards, receipts, func(r *Receipt) string { return r.request }) {
+		batch.Queue(shard.SQL(countReceipts), t.store.keyArgs(
 			pg.Column(receipts, func(r *Receipt) event.Key { return r.key }),
 			pg.Column(receipts, func(r *Receipt) int64 { return r.id }),
 			pg.Column(receipts, func(r *Receipt) int32 { return r.partition }),
-			pg.Column(receipts, func(r *Receipt) int64 { return r.offset }))...).QueryRow(scanInto(&found))
+			pg.Column(receipts, func(r *Receipt) int64 { return r.offset }))...).QueryRow(addInto(&found))
 	}
 	if err := t.send(ctx, &batch); err != nil {
 		return err

@@ -47,8 +47,9 @@ type Choice struct {
 	Since, Until       time.Time
 }
 
-func (s *Store) choiceArgs(keys []event.Key, c Choice) []any {
-	return s.keyArgs(keys, string(c.Outcome), c.Operation, pgtype.Timestamptz{Time: c.Since, Valid: true}, pgtype.Timestamptz{Time: c.Until, Valid: true}, entry.Label(c.Version))
+// args returns $5 to $9.
+func (c Choice) args() []any {
+	return []any{string(c.Outcome), c.Operation, pgtype.Timestamptz{Time: c.Since, Valid: true}, pgtype.Timestamptz{Time: c.Until, Valid: true}, entry.Label(c.Version)}
 }
 
 // Now returns the database's time.
@@ -57,9 +58,9 @@ func (s *Store) Now(ctx context.Context) (now time.Time, err error) {
 	return now, err
 }
 
-// Chosen streams the entries that c picks in the order of their turns, a page at a time.
+// Chosen streams the entries that c picks in the order of their turns within each shard, a page at a time.
 func (s *Store) Chosen(ctx context.Context, c Choice, size int) iter.Seq2[[]Waiting, error] {
-	return s.stream(ctx, size, selectChosen, s.choiceArgs(nil, c)...)
+	return s.stream(ctx, size, selectChosen, s.keyArgs(nil, c.args()...)...)
 }
 
 // stream keeps one connection until it ends. Turns have no index, so a query for each page would sort them all again.
@@ -69,29 +70,37 @@ func (s *Store) stream(ctx context.Context, size int, query string, args ...any)
 			yield(nil, errors.New("this needs two connections at once; raise pool_max_conns"))
 			return
 		}
-		ctx, stop := context.WithCancel(ctx)
-		rows, _ := s.Pool.Query(ctx, s.Schema.SQL(query), args...) // Err returns the error.
-		defer rows.Close()
-		// This comes first, so that Close does not read all that is left.
-		defer stop()
-		var page []Waiting
-		for rows.Next() {
-			w, _ := pgx.RowToStructByPos[Waiting](rows) // A failure ends the rows.
-			page = append(page, w)
-			if len(page) < size {
-				continue
-			}
-			if rows.Err() == nil && !yield(page, nil) {
-				return
-			}
-			page = nil
-		}
-		if err := rows.Err(); err != nil {
+		err := s.eachShard(ctx, func(shard pg.Shard) error { return s.streamFrom(ctx, shard.SQL(query), args, size, yield) })
+		if err != nil && !errors.Is(err, errEnough) {
 			yield(nil, s.Schema.Explain(err))
-		} else if len(page) > 0 {
-			yield(page, nil)
 		}
 	}
+}
+
+var errEnough = errors.New("the caller has had enough")
+
+func (s *Store) streamFrom(ctx context.Context, query string, args []any, size int, yield func([]Waiting, error) bool) error {
+	ctx, stop := context.WithCancel(ctx)
+	rows, _ := s.Pool.Query(ctx, query, args...) // Err returns the error.
+	defer rows.Close()
+	// This comes first, so that Close does not read all that is left.
+	defer stop()
+	var page []Waiting
+	for rows.Next() {
+		w, _ := pgx.RowToStructByPos[Waiting](rows) // A failure ends the rows.
+		page = append(page, w)
+		if len(page) < size {
+			continue
+		}
+		if rows.Err() == nil && !yield(page, nil) {
+			return errEnough
+		}
+		page = nil
+	}
+	if rows.Err() == nil && len(page) > 0 && !yield(page, nil) {
+		return errEnough
+	}
+	return rows.Err()
 }
 
 // Held is what [Store.HoldWithFollowers] has locked and loaded.
@@ -144,7 +153,7 @@ func (f *followers) load(ctx context.Context, t *Tx, c Choice, withLater bool) (
 		before            = len(f.all) + len(f.leaders)
 	)
 	t.queueAllDoubts(&batch)
-	batch.Queue(t.store.Schema.SQL(selectFollowers), t.store.choiceArgs(f.leaders, c)...).Query(func(rows pgx.Rows) error {
+	t.queueForKeys(&batch, selectFollowers, f.leaders, func(rows pgx.Rows) error {
 		_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &chosen, &succeeded}, func() error {
 			f.add(key, chosen || withLater && succeeded)
 			if chosen {
@@ -153,7 +162,7 @@ func (f *followers) load(ctx context.Context, t *Tx, c Choice, withLater bool) (
 			return nil
 		})
 		return err
-	})
+	}, c.args()...)
 	if err := t.send(ctx, &batch); err != nil || len(f.all)+len(f.leaders) > before {
 		return held, false, err
 	}

@@ -20,9 +20,9 @@ const (
 	surveyRemoval = `
 		SELECT count(*), count(*) FILTER (WHERE` + isUnfinished + `),
 			count(*) FILTER (WHERE` + isUnfinished + `AND (commit_state IN ('UNKNOWN', 'COMMITTED') OR state = 'FINISHING')),
-			(SELECT count(*) FROM onceward.reviews WHERE consumer = $1 AND` + isOpen + `),
-			EXISTS (` + selectPause + `), EXISTS (` + selectPause + ` AND removed)
+			(SELECT count(*) FROM onceward.reviews WHERE consumer = $1 AND` + isOpen + `)
 		FROM onceward.entries WHERE consumer = $1`
+	selectRetired = `SELECT EXISTS (` + selectPause + `), EXISTS (` + selectPause + ` AND removed)`
 	insertRemoval = `INSERT INTO onceward.pauses (consumer, paused_by, note, removed) VALUES ($1, $2, $3, true)`
 	selectRemoved = `SELECT ARRAY(SELECT consumer FROM onceward.pauses WHERE resumed_at IS NULL AND removed)`
 )
@@ -39,20 +39,28 @@ type Remains struct {
 }
 
 // Remains waits for the ledger's transactions that are open, and reads all of the consumer's entries.
-func (s *Store) Remains(ctx context.Context) (Remains, error) {
+func (s *Store) Remains(ctx context.Context) (r Remains, err error) {
 	if err := s.awaitTransactions(ctx); err != nil {
-		return Remains{}, err
+		return r, err
 	}
-	rows, _ := s.Pool.Query(ctx, s.Schema.SQL(surveyRemoval), s.Consumer) // CollectOneRow returns the error.
-	r, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Remains])
+	err = s.Pool.QueryRow(ctx, s.Schema.SQL(selectRetired), s.Consumer).Scan(&r.Paused, &r.Removed)
+	if err == nil {
+		err = s.sum(ctx, surveyRemoval, nil, &r.Entries, &r.Unfinished, &r.Unsettled, &r.OpenReviews)
+	}
 	return r, s.Schema.Explain(err)
 }
 
 // Retire closes the consumer's name for good. It fails, and changes nothing, if the role could not go on to delete its rows.
 func (s *Store) Retire(ctx context.Context, by, note string) error {
 	var batch pgx.Batch
-	for _, table := range consumerTables {
-		s.queue(&batch, `DELETE FROM onceward.`+table+` WHERE consumer = $1 AND false`)
+	shards, err := s.Shards(ctx)
+	if err != nil {
+		return err
+	}
+	for _, shard := range shards {
+		for _, table := range consumerTables {
+			s.queueIn(&batch, shard, `DELETE FROM onceward.`+table+` WHERE consumer = $1 AND false`)
+		}
 	}
 	s.queueFeatures(&batch, []entry.Feature{entry.FeatureRemoved})
 	s.queue(&batch, endPause, entry.Label(by))

@@ -72,7 +72,12 @@ type Restore struct {
 
 // Restore applies and records a repair, and returns how many entries it put in doubt.
 func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error) {
+	shards, err := s.Shards(ctx)
+	if err != nil {
+		return 0, err
+	}
 	var batch pgx.Batch
+	keyless := shards.Of(pg.Keyless)
 	by, note := entry.Label(r.By), entry.Text(r.Note)
 	if r.NothingLost {
 		s.queue(&batch, selectPause+` FOR UPDATE`).QueryRow(s.refuseKnownLoss)
@@ -82,13 +87,13 @@ func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error)
 	for _, p := range slices.SortedFunc(maps.Keys(r.Partitions), inOrder) {
 		at := r.Partitions[p]
 		record := func(reason string, resolution ledger.Resolution) {
-			s.queue(&batch, recordRepair, entry.Label(s.Version), p.Topic, p.Number, at.From.Next, reason, string(resolution), by, note)
+			s.queueIn(&batch, keyless, recordRepair, entry.Label(s.Version), p.Topic, p.Number, at.From.Next, reason, string(resolution), by, note)
 		}
 		s.queuePlace(&batch, p, at.Replaced, at.From)
 		if at.Replaced != nil && r.Accepted {
 			record(at.Gap, ledger.ResolvedRewind)
 		} else if at.Replaced != nil {
-			s.queue(&batch, openGap, entry.Label(s.Version), p.Topic, p.Number, at.From.Next, at.Gap+", so what the lost database read of it cannot be read again")
+			s.queueIn(&batch, keyless, openGap, entry.Label(s.Version), p.Topic, p.Number, at.From.Next, at.Gap+", so what the lost database read of it cannot be read again")
 		}
 		next, resolution := at.From.Next, ledger.ResolvedRewind
 		if r.Skip {
@@ -106,7 +111,7 @@ func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error)
 	}
 	err = s.Write(ctx, r.DryRun, func(db pgx.Tx) (err error) {
 		if s.Outside && !r.NothingLost {
-			if doubted, err = s.doubtUnfinished(ctx, db, r, by, note); err != nil {
+			if doubted, err = s.doubtUnfinished(ctx, db, shards, r, by, note); err != nil {
 				return err
 			}
 		}
@@ -115,23 +120,37 @@ func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error)
 	return doubted, err
 }
 
-// doubtUnfinished records the repair's doubts, and applies them to the unfinished entries a page at a time.
-func (s *Store) doubtUnfinished(ctx context.Context, db pgx.Tx, r Restore, by, note string) (doubted int, err error) {
+// doubtUnfinished records the repair's doubts, and applies them to the unfinished entries.
+func (s *Store) doubtUnfinished(ctx context.Context, db pgx.Tx, shards pg.Shards, r Restore, by, note string) (doubted int, err error) {
 	var (
 		batch      pgx.Batch
 		restoredAt time.Time
 	)
-	s.queue(&batch, lockUnfinishedHeads)
-	s.queue(&batch, closeEntryReviews)
+	for _, shard := range shards {
+		s.queueIn(&batch, shard, lockUnfinishedHeads)
+		s.queueIn(&batch, shard, closeEntryReviews)
+	}
 	s.queue(&batch, recordDoubts, by, note, pgtype.Timestamptz{Time: r.LostAt, Valid: !r.LostAt.IsZero()}, r.Resubmits, r.Resends).QueryRow(scanInto(&restoredAt))
 	batch.Queue(pinPlan)
-	for last := (&entry.Entry{}); ; batch = (pgx.Batch{}) {
+	err = db.SendBatch(ctx, &batch).Close()
+	for i := 0; err == nil && i < len(shards); i++ {
+		var n int
+		n, err = s.doubtShard(ctx, db, shards, shards[i], restoredAt)
+		doubted += n
+	}
+	return doubted, err
+}
+
+// doubtShard takes a shard's unfinished entries a page at a time.
+func (s *Store) doubtShard(ctx context.Context, db pgx.Tx, shards pg.Shards, shard pg.Shard, restoredAt time.Time) (doubted int, err error) {
+	for last := (&entry.Entry{}); ; {
+		var batch pgx.Batch
 		var keys []event.Key
-		s.queue(&batch, selectUnfinishedAfter, last.Key.RequestID, last.Turn, pg.PageSize).Query(pg.CollectInto(&keys, pgx.RowToStructByPos[event.Key]))
+		s.queueIn(&batch, shard, selectUnfinishedAfter, last.Key.RequestID, last.Turn, pg.PageSize).Query(pg.CollectInto(&keys, pgx.RowToStructByPos[event.Key]))
 		if err := db.SendBatch(ctx, &batch).Close(); err != nil || len(keys) == 0 {
 			return doubted, err
 		}
-		t := s.newTx(db)
+		t := s.newTx(db, shards)
 		if err := cmp.Or(t.hold(ctx, &pgx.Batch{}, waitForLocked, keys), t.LoadProgress(ctx, keys)); err != nil {
 			return 0, err
 		}
@@ -190,7 +209,7 @@ func (t *Tx) queueDoubts(batch *pgx.Batch) {
 func (t *Tx) LoadForRetry(ctx context.Context, key event.Key) (turn int64, finishedAt time.Time, err error) {
 	var batch pgx.Batch
 	t.queueDoubts(&batch)
-	t.store.queue(&batch, selectUpdated, key.RequestID, key.Revision, key.Operation).QueryRow(scanInto(&finishedAt))
+	t.store.queueIn(&batch, t.shards.Of(key.RequestID), selectUpdated, key.RequestID, key.Revision, key.Operation).QueryRow(scanInto(&finishedAt))
 	batch.Queue(t.store.Schema.SQL(drawDeliveryIDs), 1).QueryRow(scanInto(&turn))
 	err = t.send(ctx, &batch)
 	return turn, finishedAt, err

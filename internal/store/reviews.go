@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/ledger"
 )
@@ -27,9 +28,26 @@ const (
 		WHERE r.id = ANY ($1::bigint[]) AND r.id = v.id AND r.removed IS NULL`
 )
 
+// ReviewAt is a review's id, with what finds its shard.
+type ReviewAt struct {
+	ID      int64
+	request string
+}
+
+// Locate returns where a review is.
+func Locate(r *ledger.Review) ReviewAt { return ReviewAt{r.ID, reviewsRequest(r.Kind, r.Key)} }
+
+// What can be read of an invalid record depends on the day's settings, so its request must not choose its shard.
+func reviewsRequest(kind entry.ReviewKind, key *event.Key) string {
+	if key == nil || kind == entry.ReviewInvalid {
+		return pg.Keyless
+	}
+	return key.RequestID
+}
+
 // Verdict is a person's closing of a review.
 type Verdict struct {
-	Review     int64
+	Review     ReviewAt
 	Resolution ledger.Resolution
 	By, Note   string
 	// NeverRan lets an invalid record through that is from before the horizon.
@@ -38,20 +56,23 @@ type Verdict struct {
 
 // TakeReviews locks those of the reviews that are open, so that a rival waits and then finds them
 // closed. It returns when each was opened.
-func (t *Tx) TakeReviews(ctx context.Context, ids []int64) (map[int64]time.Time, error) {
+func (t *Tx) TakeReviews(ctx context.Context, reviews []ReviewAt) (map[int64]time.Time, error) {
 	var batch pgx.Batch
 	opened := map[int64]time.Time{}
-	batch.Queue(t.store.Schema.SQL(lockOpenReviews), ids).Query(eachRow(func(id int64, at time.Time) { opened[id] = at }))
+	for shard, reviews := range pg.ByShard(t.shards, reviews, func(r *ReviewAt) string { return r.request }) {
+		batch.Queue(shard.SQL(lockOpenReviews), pg.Column(reviews, func(r *ReviewAt) int64 { return r.ID })).
+			Query(eachRow(func(id int64, at time.Time) { opened[id] = at }))
+	}
 	return opened, t.send(ctx, &batch)
 }
 
-// Restate gives new reasons to reviews that were taken, and stay open.
+// Restate gives new reasons to invalid reviews that were taken, and stay open.
 func (t *Tx) Restate(ctx context.Context, ids []int64, reasons []string) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	var batch pgx.Batch
-	batch.Queue(t.store.Schema.SQL(restateReviews), ids, reasons)
+	batch.Queue(t.changing(pg.Keyless).SQL(restateReviews), ids, reasons)
 	return t.send(ctx, &batch)
 }
 
@@ -59,16 +80,24 @@ func (t *Tx) Restate(ctx context.Context, ids []int64, reasons []string) error {
 func (t *Tx) Resolve(v Verdict) { t.verdicts = append(t.verdicts, v) }
 
 // WrittenAt returns the timestamp of a review's record. It is zero if that had none, or the first release opened the review.
-func (s *Store) WrittenAt(ctx context.Context, review int64) (time.Time, error) {
+func (s *Store) WrittenAt(ctx context.Context, review ReviewAt) (time.Time, error) {
 	var at pgtype.Timestamptz
-	err := s.Pool.QueryRow(ctx, s.Schema.SQL(selectWrittenAt), review).Scan(&at)
+	shard, err := s.shardOf(ctx, review.request)
+	if err == nil {
+		err = s.Pool.QueryRow(ctx, shard.SQL(selectWrittenAt), review.ID).Scan(&at)
+	}
 	return at.Time, err
 }
 
 // NewestReview returns the highest id so far, or 0. A review that is opened later has a higher one.
-func (s *Store) NewestReview(ctx context.Context) (id int64, err error) {
-	err = s.Pool.QueryRow(ctx, s.Schema.SQL(selectNewestReview)).Scan(&id)
-	return id, s.Schema.Explain(err)
+func (s *Store) NewestReview(ctx context.Context) (newest int64, err error) {
+	err = s.eachShard(ctx, func(shard pg.Shard) error {
+		var id int64
+		err := s.Pool.QueryRow(ctx, shard.SQL(selectNewestReview)).Scan(&id)
+		newest = max(newest, id)
+		return err
+	})
+	return newest, s.Schema.Explain(err)
 }
 
 // FlagGap opens a gap review, unless one was ever opened for the same cause.
@@ -83,7 +112,11 @@ func (s *Store) FlagGap(ctx context.Context, p Partition, offset int64, cause, r
 
 // GapIsOpen reports whether the topic has an open gap review whose reason holds the phrase.
 func (s *Store) GapIsOpen(ctx context.Context, topic, phrase string) (bool, error) {
-	found, err := collect[struct{ ID int64 }](ctx, s, selectOpenGap, topic, phrase)
+	shard, err := s.shardOf(ctx, pg.Keyless)
+	if err != nil {
+		return false, err
+	}
+	found, err := collect[struct{ ID int64 }](ctx, s, shard, selectOpenGap, topic, phrase)
 	return len(found) > 0, err
 }
 

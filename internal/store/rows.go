@@ -50,6 +50,15 @@ func scanInto[T any](value *T) func(pgx.Row) error {
 	return func(row pgx.Row) error { return row.Scan(value) }
 }
 
+func addInto(sum *int) func(pgx.Row) error {
+	return func(row pgx.Row) error {
+		var n int
+		err := row.Scan(&n)
+		*sum += n
+		return err
+	}
+}
+
 // eachRow reads a result that has two columns.
 func eachRow[A, B any](use func(A, B)) func(pgx.Rows) error {
 	return func(rows pgx.Rows) error {
@@ -64,7 +73,7 @@ func eachRow[A, B any](use func(A, B)) func(pgx.Rows) error {
 
 func countInto(n *int) func(pgconn.CommandTag) error {
 	return func(tag pgconn.CommandTag) error {
-		*n = int(tag.RowsAffected())
+		*n += int(tag.RowsAffected())
 		return nil
 	}
 }

@@ -47,21 +47,19 @@ const (
 
 // queuePastRuns comes before the entries' updates, since it copies what those overwrite.
 func (t *Tx) queuePastRuns(batch *pgx.Batch) {
-	rows := t.PastRuns
-	if len(rows) == 0 {
-		return
+	for shard, rows := range changesByShard(t, t.PastRuns, func(r *entry.PastRun) string { return r.Entry.Key.RequestID }) {
+		batch.Queue(shard.SQL(insertRuns), t.store.keyArgs(
+			pg.Column(rows, func(r *entry.PastRun) event.Key { return r.Entry.Key }),
+			pg.Column(rows, func(r *entry.PastRun) int { return r.Number }),
+			pg.Column(rows, func(r *entry.PastRun) string { return string(r.Outcome) }),
+			pg.Column(rows, func(r *entry.PastRun) string { return r.Destination }),
+			pg.Column(rows, func(r *entry.PastRun) string { return r.Reason }),
+			pg.Column(rows, func(r *entry.PastRun) bool { return r.WithRecord }),
+		)...)
 	}
-	batch.Queue(t.store.Schema.SQL(insertRuns), t.store.keyArgs(
-		pg.Column(rows, func(r *entry.PastRun) event.Key { return r.Entry.Key }),
-		pg.Column(rows, func(r *entry.PastRun) int { return r.Number }),
-		pg.Column(rows, func(r *entry.PastRun) string { return string(r.Outcome) }),
-		pg.Column(rows, func(r *entry.PastRun) string { return r.Destination }),
-		pg.Column(rows, func(r *entry.PastRun) string { return r.Reason }),
-		pg.Column(rows, func(r *entry.PastRun) bool { return r.WithRecord }),
-	)...)
 	for _, e := range t.Replaced {
 		r := e.Record
-		t.store.queue(batch, replaceRecord, e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Digest[:], e.Fingerprint[:], e.EventID, e.Type,
+		t.store.queueIn(batch, t.changing(e.Key.RequestID), replaceRecord, e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Digest[:], e.Fingerprint[:], e.EventID, e.Type,
 			r.Key, wire.PackHeaders(r.Headers), r.Value, r.Decoded, pgtype.Text{String: string(e.Fields), Valid: e.Fields != nil})
 	}
 }
@@ -70,9 +68,9 @@ func (t *Tx) queuePastRuns(batch *pgx.Batch) {
 func (t *Tx) queueReverts(batch *pgx.Batch) {
 	for _, e := range t.Reverted {
 		args := []any{e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Mend.Stands}
-		t.store.queue(batch, revertProgress, args...)
+		t.store.queueIn(batch, t.changing(e.Key.RequestID), revertProgress, args...)
 		if e.Mend.Changed {
-			t.store.queue(batch, revertRecord, args...)
+			t.store.queueIn(batch, t.changing(e.Key.RequestID), revertRecord, args...)
 		}
 	}
 }
@@ -83,7 +81,7 @@ func (t *Tx) LoadReplaced(ctx context.Context, e *entry.Entry) error {
 		return nil
 	}
 	var batch pgx.Batch
-	t.store.queue(&batch, selectReplaced, e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Mend.Stands).QueryRow(scanInto(&e.Replaces))
+	t.store.queueIn(&batch, t.shards.Of(e.Key.RequestID), selectReplaced, e.Key.RequestID, e.Key.Revision, e.Key.Operation, e.Mend.Stands).QueryRow(scanInto(&e.Replaces))
 	return t.send(ctx, &batch)
 }
 

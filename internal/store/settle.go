@@ -18,14 +18,15 @@ type Circumstances struct {
 	RanAgain bool
 	// Entries counts those of its request.
 	Entries int
-	// Review is the open one that it waits on, or 0.
-	Review int64
+	// Review is the open one that it waits on, or has the id 0.
+	Review ReviewAt
 }
 
 // CircumstancesOf reads them for a key that is held, so they last until the transaction ends.
 func (t *Tx) CircumstancesOf(ctx context.Context, key event.Key) (c Circumstances, err error) {
-	rows, _ := t.db.Query(ctx, t.store.Schema.SQL(selectCircumstances), t.store.Consumer, key.RequestID, key.Revision, key.Operation) // ForEachRow returns the error.
-	_, err = pgx.ForEachRow(rows, []any{&c.RanAgain, &c.Entries, &c.Review}, func() error { return nil })
+	rows, _ := t.db.Query(ctx, t.shards.Of(key.RequestID).SQL(selectCircumstances), t.store.Consumer, key.RequestID, key.Revision, key.Operation) // ForEachRow returns the error.
+	_, err = pgx.ForEachRow(rows, []any{&c.RanAgain, &c.Entries, &c.Review.ID}, func() error { return nil })
+	c.Review.request = key.RequestID
 	return c, err
 }
 
@@ -40,7 +41,8 @@ func (t *Tx) HasDestination(ctx context.Context, key event.Key, destination stri
 	if destination == "" {
 		return false, nil
 	}
-	rows, _ := t.db.Query(ctx, t.store.Schema.SQL(selectHasOwner), t.store.Consumer, key.RequestID, key.Revision, key.Operation, destination) // ForEachRow returns the error.
-	_, err = pgx.ForEachRow(rows, []any{&taken}, func() error { return nil })
+	for i := 0; i < len(t.shards) && !taken && err == nil; i++ {
+		err = t.db.QueryRow(ctx, t.shards[i].SQL(selectHasOwner), t.store.Consumer, key.RequestID, key.Revision, key.Operation, destination).Scan(&taken)
+	}
 	return taken, err
 }

@@ -35,12 +35,14 @@ type sharers struct {
 func (s *Store) sharers() sharers { return sharers{s.Pool, s.Schema.Name()} }
 
 var (
-	idleSearches = loop.Rounds[sharers, *Store, map[string]time.Time]{Every: IdlePoll, Read: searchForEach}
+	idleSearches = loop.Rounds[sharers, *Store, []backlog]{Every: IdlePoll, Read: searchForEach}
 	patrols      = loop.Rounds[sharers, *Store, standing]{Every: patrolEvery - patrolGather, Read: readStandings}
 	secondReads  = loop.Rounds[sharers, *Store, standing]{Every: patrolGather, Read: readStandings}
 	stallChecks  = loop.Rounds[sharers, *Store, int]{Every: stallCheck, Read: endStalledForAll}
 
-	pauseOfEach, sameServerOfEach, positionsOfEach = forEachConsumer(selectPause), forEachConsumer(selectSameServer), forEachConsumer(selectPositions)
+	selectPaused = `SELECT n FROM (` + forEachConsumer(selectPause) + `) paused`
+
+	sameServerOfEach, positionsOfEach = forEachConsumer(selectSameServer), forEachConsumer(selectPositions)
 )
 
 // forEachConsumer turns a query whose $1 is a consumer into one whose $1 is a list of them. Each row
@@ -54,12 +56,12 @@ func forEachConsumer(query string) string {
 func (s *Store) NextSearch() (itIsTime <-chan struct{}, anyDue func(context.Context, Room) (bool, error)) {
 	itIsTime, answer := idleSearches.Join(s.sharers(), s)
 	return itIsTime, func(ctx context.Context, room Room) (bool, error) {
-		oldest, err := answer(ctx)
-		return room.inAny(oldest), err
+		backlogs, err := answer(ctx)
+		return room.forAny(backlogs), err
 	}
 }
 
-func searchForEach(ctx context.Context, stores []*Store) (map[*Store]map[string]time.Time, error) {
+func searchForEach(ctx context.Context, stores []*Store) (map[*Store][]backlog, error) {
 	return oldestDueOfEach(ctx, stores, nil, false)
 }
 
@@ -109,7 +111,7 @@ func readStandings(ctx context.Context, stores []*Store) (map[*Store]standing, e
 	)
 	suspect := func(s *Store) { all[s] = standing{all[s].positions, true} }
 	pg.QueueWritable(&batch)
-	queueForEach(&batch, stores, `SELECT n FROM (`+pauseOfEach+`) paused`, nil, suspect)
+	queueForEach(&batch, stores, selectPaused, nil, suspect)
 	queueForEach(&batch, slices.DeleteFunc(slices.Clone(stores), func(s *Store) bool { return !s.HoldOnFailover }), sameServerOfEach, []any{&same}, func(s *Store) {
 		if same == nil || !*same {
 			suspect(s)

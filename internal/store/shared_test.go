@@ -16,7 +16,7 @@ func TestOneSearchTellsEachConsumerOfItsOwnEntries(t *testing.T) {
 	stores := []*Store{store("sweeps"), store("none"), store("bookmarked"), s.store, store("paused")}
 	_, err := stores[2].Due(t.Context(), Room{Lanes: map[string]int{"a": 1, "b": 1}}, 1, 0)
 	Must(t, err)
-	stores[2].bookmarks.charge(int64(time.Hour / sweepRowTime))
+	stores[2].bookmarksOf(0).charge(int64(time.Hour / sweepRowTime))
 	_, err = stores[4].Pause(t.Context(), "ops", "")
 	Must(t, err)
 	lanes := map[string]string{"sweeps": "new", "bookmarked": "b", "c": "look", "paused": ""}
@@ -29,8 +29,10 @@ func TestOneSearchTellsEachConsumerOfItsOwnEntries(t *testing.T) {
 	Must(t, err)
 	var got []string
 	for _, each := range stores {
-		for lane := range found[each] {
-			got = append(got, each.Consumer+" "+lane)
+		for _, b := range found[each] {
+			for lane := range b.oldest {
+				got = append(got, each.Consumer+" "+lane)
+			}
 		}
 	}
 	Equal(t, got, []string{"sweeps new", "bookmarked b", "c look"})
@@ -46,7 +48,7 @@ func TestOneSweepChargesEachConsumerForItsOwnRows(t *testing.T) {
 	_, err = searchForEach(t.Context(), stores)
 	Must(t, err)
 	for _, each := range stores {
-		Equal(t, each.bookmarks.last.Load().rowsRead > 1000, each.Consumer == "c")
+		Equal(t, each.bookmarksOf(0).last.Load().rowsRead > 1000, each.Consumer == "c")
 	}
 }
 

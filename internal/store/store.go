@@ -9,6 +9,7 @@ package store
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -50,8 +51,9 @@ type Store struct {
 	Warn func(context.Context, error)
 
 	// Memory is what the store has seen the database commit.
-	Memory    Memory
-	bookmarks bookmarks
+	Memory Memory
+	// bookmarks has the *bookmarks of each shard, by its number.
+	bookmarks sync.Map
 	asides    asides
 	holders   lockHolders
 	// indexed is set once the index of revisions is seen to be built.

@@ -28,18 +28,34 @@ func measureOf(state entry.State) string {
 }
 
 func (t *Tx) queueTallies(batch *pgx.Batch) {
-	counts := map[string]int{string(entry.Ignored): t.Ignored}
-	for _, d := range t.Deliveries {
-		counts[string(d.Disposition)]++
+	counts := make([]map[string]int, len(t.shards))
+	count := func(request, measure string, n int) {
+		shard := t.shards.Of(request).Number
+		if counts[shard] == nil {
+			counts[shard] = map[string]int{}
+		}
+		counts[shard][measure] += n
+	}
+	for i, d := range t.Deliveries {
+		count(requestOfAudit(&t.Deliveries[i]), string(d.Disposition), 1)
 	}
 	for _, e := range t.Changed {
-		counts[measureOf(e.State)]++
+		count(e.Key.RequestID, measureOf(e.State), 1)
 		if !e.IsNew() {
-			counts[measureOf(e.StoredState)]--
+			count(e.Key.RequestID, measureOf(e.StoredState), -1)
 		}
 	}
-	maps.DeleteFunc(counts, func(_ string, n int) bool { return n == 0 })
-	if measures := slices.Collect(maps.Keys(counts)); len(measures) > 0 {
-		t.store.queue(batch, addTallies, measures, pg.Column(measures, func(m *string) int { return counts[*m] }))
+	// Ignored records belong to no shard, so they need none that the others do not.
+	neighbour := pg.Keyless
+	if len(t.Deliveries) > 0 {
+		neighbour = requestOfAudit(&t.Deliveries[0])
+	}
+	count(neighbour, string(entry.Ignored), t.Ignored)
+	for _, shard := range t.shards {
+		own := counts[shard.Number]
+		maps.DeleteFunc(own, func(_ string, n int) bool { return n == 0 })
+		if measures := slices.Collect(maps.Keys(own)); len(measures) > 0 {
+			t.store.queueIn(batch, shard, addTallies, measures, pg.Column(measures, func(m *string) int { return own[*m] }))
+		}
 	}
 }

@@ -95,7 +95,11 @@ func (s *Store) open(ctx context.Context, load func(*Tx) error) (*Tx, error) {
 
 // openWith is [Store.open] for a transaction that this batch begins. That goes out with load's first [Tx.send].
 func (s *Store) openWith(ctx context.Context, begin *pgx.Batch, load func(*Tx) error) (*Tx, error) {
-	t := s.newTx(nil)
+	shards, err := s.Shards(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t := s.newTx(nil, shards)
 	t.begin = begin
 	if err := load(t); err != nil {
 		t.Rollback(ctx)
@@ -134,10 +138,20 @@ func (s *Store) change(ctx context.Context, change func(context.Context, *Tx) er
 	})
 }
 
-// collect runs one query whose $1 is the consumer, as [Store.look] does.
-func collect[T any](ctx context.Context, s *Store, query string, args ...any) (all []T, err error) {
+// collect runs one query whose $1 is the consumer in a shard, as [Store.look] does.
+func collect[T any](ctx context.Context, s *Store, shard pg.Shard, query string, args ...any) (all []T, err error) {
 	err = s.look(ctx, func(batch *pgx.Batch) {
-		s.queue(batch, query, args...).Query(pg.CollectInto(&all, pgx.RowToStructByPos[T]))
+		s.queueIn(batch, shard, query, args...).Query(pg.CollectInto(&all, pgx.RowToStructByPos[T]))
+	})
+	return all, err
+}
+
+// collectAll is [collect] for every shard, one after another.
+func collectAll[T any](ctx context.Context, s *Store, query string, args ...any) (all []T, err error) {
+	err = s.eachShard(ctx, func(shard pg.Shard) error {
+		own, err := collect[T](ctx, s, shard, query, args...)
+		all = append(all, own...)
+		return err
 	})
 	return all, err
 }

@@ -1,6 +1,9 @@
 package pg
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // PageSize is how many rows a list reads at a time.
 const PageSize = 1000
@@ -45,6 +48,44 @@ func Expand[From, To any](items iter.Seq2[From, error], expand func(From) ([]To,
 				if !yield(part, nil) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// Merge streams the items of some sorted streams in their order, up to the first error.
+func Merge[T any](streams []iter.Seq2[T, error], compare func(a, b T) int) iter.Seq2[T, error] {
+	if len(streams) == 1 {
+		return streams[0]
+	}
+	type head struct {
+		item T
+		next func() (T, error, bool)
+	}
+	return func(yield func(T, error) bool) {
+		var heads []head
+		advance := func(next func() (T, error, bool)) bool {
+			item, err, more := next()
+			if err != nil {
+				yield(item, err)
+			} else if more {
+				at, _ := slices.BinarySearchFunc(heads, item, func(h head, item T) int { return compare(h.item, item) })
+				heads = slices.Insert(heads, at, head{item, next})
+			}
+			return err == nil
+		}
+		for _, stream := range streams {
+			next, stop := iter.Pull2(stream)
+			defer stop()
+			if !advance(next) {
+				return
+			}
+		}
+		for len(heads) > 0 {
+			first := heads[0]
+			heads = slices.Delete(heads, 0, 1)
+			if !yield(first.item, nil) || !advance(first.next) {
+				return
 			}
 		}
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 // Version is the newest migration that this code needs.
-const Version = 13
+const Version = 14
 
 // UnfinishedSince is the SQL for when an unfinished entry's present run began.
 const UnfinishedSince = `coalesce((mend ->> 'at')::timestamptz, created_at)`
@@ -177,10 +177,15 @@ const SetGeneric = `set_config('plan_cache_mode', 'force_generic_plan', true)`
 // SetUnsorted is a select list that makes scans follow an index. One that is sorted afterwards cannot stop at its first rows.
 const SetUnsorted = `set_config('enable_sort', 'off', true)`
 
-// CollectInto returns a batch's callback that reads all of a statement's rows.
+// CollectInto returns a batch's callback that adds all of a statement's rows.
 func CollectInto[T any](all *[]T, scan pgx.RowToFunc[T]) func(pgx.Rows) error {
-	return func(rows pgx.Rows) (err error) {
-		*all, err = pgx.CollectRows(rows, scan)
+	return func(rows pgx.Rows) error {
+		more, err := pgx.CollectRows(rows, scan)
+		if *all == nil {
+			*all = more
+		} else {
+			*all = append(*all, more...)
+		}
 		return err
 	}
 }

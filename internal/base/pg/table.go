@@ -39,16 +39,16 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // Add queues an INSERT of the rows in batch, or else copies them at once in tx. Unlike pgx's own
 // COPY, this needs no round trip to learn the columns' types, and allocates nothing for a value.
-func (t *Table[Row]) Add(ctx context.Context, tx pgx.Tx, batch *pgx.Batch, schema Schema, rows []Row) (err error) {
+func (t *Table[Row]) Add(ctx context.Context, tx pgx.Tx, batch *pgx.Batch, shard Shard, rows []Row) (err error) {
 	if len(rows) == 0 {
 		return nil
 	}
 	buffer := buffers.Get().(*[]byte)
 	*buffer = t.appendRows((*buffer)[:0], rows)
 	if len(*buffer) < minCopyBytes {
-		batch.Queue(schema.SQL(t.insert), Column(t.fields, func(f *Field[Row]) any { return f.array(rows) })...)
+		batch.Queue(shard.SQL(t.insert), Column(t.fields, func(f *Field[Row]) any { return f.array(rows) })...)
 	} else {
-		_, err = tx.Conn().PgConn().CopyFrom(ctx, bytes.NewReader(*buffer), schema.SQL(t.copy))
+		_, err = tx.Conn().PgConn().CopyFrom(ctx, bytes.NewReader(*buffer), shard.SQL(t.copy))
 	}
 	// After a failure, pgconn may still be reading the buffer.
 	if err == nil && cap(*buffer) <= maxKeptBytes {

@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/internal/rig/testdb"
-	"github.com/onceward/onceward/migrations"
 )
 
 // Name returns a name that no other test uses, fit for a database, a topic or a group.
@@ -71,8 +70,7 @@ func ClockedDatabase(t testing.TB, setup ...string) *DB {
 // Migrate installs the schema, and runs the setup statements.
 func (db *DB) Migrate(setup ...string) *DB {
 	db.t.Helper()
-	_, err := migrations.Up(db.t.Context(), db.Pool, migrations.Config{})
-	Must(db.t, err)
+	Must(db.t, migrate(db.t.Context(), db.Pool, shardsToTest()))
 	return db.setUp(setup)
 }
 
@@ -121,14 +119,16 @@ func Connect(t testing.TB, address string) *pgxpool.Pool {
 // Do runs a statement that must succeed.
 func (db *DB) Do(statement string, args ...any) {
 	db.t.Helper()
-	_, err := db.Exec(context.Background(), statement, args...)
-	Must(db.t, err)
+	for _, each := range db.forEachShard(statement) {
+		_, err := db.Exec(context.Background(), each, args...)
+		Must(db.t, err)
+	}
 }
 
 // Int returns a query's one number.
 func (db *DB) Int(query string, args ...any) (n int) {
 	db.t.Helper()
-	Must(db.t, db.QueryRow(context.Background(), query, args...).Scan(&n))
+	Must(db.t, db.QueryRow(context.Background(), db.Whole(query), args...).Scan(&n))
 	return n
 }
 
@@ -141,7 +141,7 @@ func (db *DB) Count(from string, args ...any) int {
 // Strings returns a query's one column of text.
 func (db *DB) Strings(query string, args ...any) []string {
 	db.t.Helper()
-	rows, err := db.Query(context.Background(), query, args...)
+	rows, err := db.Query(context.Background(), db.Whole(query), args...)
 	Must(db.t, err)
 	values, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	Must(db.t, err)

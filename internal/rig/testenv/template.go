@@ -8,15 +8,14 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/internal/rig/testdb"
-	"github.com/onceward/onceward/migrations"
 )
 
 const clockSchema = "test_clock"
 
 // Copying a database is much quicker than migrating one, so each process migrates only these.
 var (
-	migrated        = sync.OnceValues(func() (string, error) { return newTemplate(false) })
-	migratedOnClock = sync.OnceValues(func() (string, error) { return newTemplate(true) })
+	migrated        = sync.OnceValues(func() (string, error) { return newTemplate(false, shardsToTest()) })
+	migratedOnClock = sync.OnceValues(func() (string, error) { return newTemplate(true, shardsToTest()) })
 )
 
 func copyOf(t testing.TB, template func() (string, error)) *DB {
@@ -27,7 +26,7 @@ func copyOf(t testing.TB, template func() (string, error)) *DB {
 }
 
 // newTemplate returns the name of a migrated database, to which nothing is connected.
-func newTemplate(onClock bool) (name string, err error) {
+func newTemplate(onClock bool, shards int) (name string, err error) {
 	address, drop, err := CreateDatabase("")
 	if err != nil {
 		return "", err
@@ -51,6 +50,5 @@ func newTemplate(onClock bool) (name string, err error) {
 		}
 		pool.Reset()
 	}
-	_, err = migrations.Up(ctx, pool, migrations.Config{})
-	return name, err
+	return name, migrate(ctx, pool, shards)
 }

@@ -1,0 +1,174 @@
+package pg
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"iter"
+	"runtime"
+	"strings"
+	"sync"
+	"weak"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// ShardTables are the ledger's tables that each shard has its own of. All others are in the main schema.
+func ShardTables() []string {
+	return []string{"heads", "entries", "deliveries", "history", "runs", "places", "reviews", "tallies", "ages", "unpruned", "retention"}
+}
+
+// Shard holds some of a ledger's requests. A ledger that is not sharded has one, which is its main schema.
+type Shard struct {
+	Number int
+	main   Schema
+	// names is nil unless the ledger is sharded.
+	names *strings.Replacer
+}
+
+// Schema returns the one that has the shard's tables.
+func (s Shard) Schema() Schema {
+	if s.names == nil {
+		return s.main
+	}
+	return Schema(fmt.Sprintf("%s_s%d", s.main.Name(), s.Number))
+}
+
+// SQL points a statement written for the default schema at this shard's tables, and at the main schema for the rest.
+// Citus can run few statements that name both.
+func (s Shard) SQL(statement string) string {
+	if s.names == nil {
+		return s.main.SQL(statement)
+	}
+	return s.names.Replace(statement)
+}
+
+// Shards is all of a ledger's, by number. Transactions take their locks in this order.
+type Shards []Shard
+
+// InShards returns the shards that the schema has if its ledger is in n of them.
+func (s Schema) InShards(n int) Shards {
+	if n <= 1 {
+		return Shards{{main: s}}
+	}
+	all := make(Shards, n)
+	for i := range all {
+		var pairs []string
+		// A table's name also begins those of its indexes.
+		for _, name := range append(ShardTables(), "keep_heads", "watermarks", "raise_watermark", "covered") {
+			pairs = append(pairs, defaultSchema+"."+name, fmt.Sprintf(`"%s_s%d".%s`, s.Name(), i, name))
+		}
+		all[i] = Shard{i, s, strings.NewReplacer(append(pairs, defaultSchema+".", s.SQL(defaultSchema+"."))...)}
+	}
+	return all
+}
+
+// Sharded reports whether there are several.
+func (all Shards) Sharded() bool { return len(all) > 1 }
+
+// Keyless stands for the request of a row that has no key: an invalid record, or a gap. Those are in the first shard.
+const Keyless = ""
+
+// Of returns a request's shard. It is the partition that Kafka's default partitioner would choose among so many.
+func (all Shards) Of(requestID string) Shard {
+	if len(all) == 1 || requestID == Keyless {
+		return all[0]
+	}
+	return all[int(murmur2([]byte(requestID))&0x7fffffff)%len(all)]
+}
+
+// Having returns the shards of these requests, each once.
+func (all Shards) Having(requestIDs ...string) (some Shards) {
+	for shard := range ByShard(all, requestIDs, func(id *string) string { return *id }) {
+		some = append(some, shard)
+	}
+	return some
+}
+
+// ByShard yields each shard that has some of the rows, and those rows in their order.
+func ByShard[Row any](all Shards, rows []Row, request func(*Row) string) iter.Seq2[Shard, []Row] {
+	return func(yield func(Shard, []Row) bool) {
+		parts := [][]Row{rows}
+		if all.Sharded() {
+			parts = make([][]Row, len(all))
+			for i := range rows {
+				n := all.Of(request(&rows[i])).Number
+				parts[n] = append(parts[n], rows[i])
+			}
+		}
+		for n, part := range parts {
+			if len(part) > 0 && !yield(all[n], part) {
+				return
+			}
+		}
+	}
+}
+
+// murmur2 is the 32-bit MurmurHash2 with Kafka's seed. Stored ledgers depend on it.
+func murmur2(data []byte) uint32 {
+	const mix = 0x5bd1e995
+	hash := 0x9747b28c ^ uint32(len(data))
+	for ; len(data) >= 4; data = data[4:] {
+		word := binary.LittleEndian.Uint32(data) * mix
+		hash = hash*mix ^ (word^word>>24)*mix
+	}
+	if len(data) > 0 {
+		var tail [4]byte
+		copy(tail[:], data)
+		hash = (hash ^ binary.LittleEndian.Uint32(tail[:])) * mix
+	}
+	hash = (hash ^ hash>>13) * mix
+	return hash ^ hash>>15
+}
+
+// ErrMoving refuses all work on a ledger that is half way into its shards.
+var ErrMoving = errors.New("the ledger is being moved into shards; if that was interrupted, run `onceward migrate --move` again")
+
+const selectLayout = `SELECT coalesce(max(shards), 1), coalesce(bool_or(moving), false) FROM onceward.layout`
+
+// QueueShards has a batch read the ledger's shards.
+func (s Schema) QueueShards(batch *pgx.Batch, into *Shards) {
+	batch.Queue(s.SQL(selectLayout)).QueryRow(func(row pgx.Row) error {
+		var (
+			n      int
+			moving bool
+		)
+		switch err := row.Scan(&n, &moving); {
+		case err != nil:
+			return err
+		case moving:
+			return ErrMoving
+		}
+		*into = s.InShards(n)
+		return nil
+	})
+}
+
+// layouts has the [Shards] of each [ledgerAt]. They change only once, and the database then refuses the old statements.
+var layouts sync.Map
+
+type ledgerAt struct {
+	pool   weak.Pointer[pgxpool.Pool]
+	schema string
+}
+
+// Shards returns the ledger's. It asks the database once for each pool.
+func (s Schema) Shards(ctx context.Context, pool *pgxpool.Pool) (all Shards, err error) {
+	at := ledgerAt{weak.Make(pool), s.Name()}
+	if known, ok := layouts.Load(at); ok {
+		return known.(Shards), nil
+	}
+	var batch pgx.Batch
+	s.QueueShards(&batch, &all)
+	if err := Send(ctx, pool, &batch); err != nil {
+		return nil, s.Explain(err)
+	}
+	layouts.Store(at, all)
+	runtime.AddCleanup(pool, func(at ledgerAt) { layouts.Delete(at) }, at)
+	return all, nil
+}
+
+// ForgetShards is for whoever has just changed them.
+func (s Schema) ForgetShards(pool *pgxpool.Pool) { layouts.Delete(ledgerAt{weak.Make(pool), s.Name()}) }

@@ -1,0 +1,112 @@
+package testenv
+
+import (
+	"context"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/migrations"
+)
+
+// shardsVar gives the ledgers of [Database] and [ClockedDatabase] that many shards.
+const shardsVar = "ONCEWARD_TEST_SHARDS"
+
+func shardsToTest() int {
+	n, _ := strconv.Atoi(os.Getenv(shardsVar))
+	return max(n, 1)
+}
+
+var (
+	migratedWhole         = sync.OnceValues(func() (string, error) { return newTemplate(false, 1) })
+	migratedInFour        = sync.OnceValues(func() (string, error) { return newTemplate(false, 4) })
+	migratedInFourOnClock = sync.OnceValues(func() (string, error) { return newTemplate(true, 4) })
+)
+
+// UnshardedDatabase is [Database] for a test of what shards do not have, such as lines.
+func UnshardedDatabase(t testing.TB, setup ...string) *DB {
+	t.Helper()
+	if shardsToTest() == 1 {
+		return Database(t, setup...)
+	}
+	return copyOf(t, migratedWhole).setUp(setup)
+}
+
+// ShardedDatabase is [Database] with a ledger in four shards.
+func ShardedDatabase(t testing.TB, setup ...string) *DB {
+	t.Helper()
+	return copyOf(t, migratedInFour).setUp(setup)
+}
+
+// ClockedShardedDatabase is [ClockedDatabase] with a ledger in four shards.
+func ClockedShardedDatabase(t testing.TB, setup ...string) *DB {
+	t.Helper()
+	return copyOf(t, migratedInFourOnClock).WithClock().setUp(setup)
+}
+
+// migrate also gives a sharded ledger the schema whole, whose views show each table's rows in all shards.
+func migrate(ctx context.Context, pool *pgxpool.Pool, shards int) error {
+	if _, err := migrations.Up(ctx, pool, migrations.Config{Shards: shards}); err != nil || shards == 1 {
+		return err
+	}
+	script := "CREATE SCHEMA whole;"
+	for _, table := range pg.ShardTables() {
+		parts := pg.Column(pg.Schema("").InShards(shards), func(s *pg.Shard) string { return s.SQL("SELECT * FROM onceward." + table) })
+		script += "CREATE VIEW whole." + table + " AS " + strings.Join(parts, " UNION ALL ") + ";"
+	}
+	_, err := pool.Exec(ctx, script)
+	return err
+}
+
+var shardTable = regexp.MustCompile(`onceward\.(` + strings.Join(pg.ShardTables(), "|") + `)\b`)
+
+// Shards returns those of the ledger in the default schema.
+func (db *DB) Shards() pg.Shards {
+	db.t.Helper()
+	shards, err := pg.Schema("").Shards(context.Background(), db.Pool)
+	Must(db.t, err)
+	return shards
+}
+
+// shardsFor returns nil unless the statement names a table that is in several shards.
+func (db *DB) shardsFor(statement string) pg.Shards {
+	if !shardTable.MatchString(statement) || db.Count("pg_namespace WHERE nspname = 'whole'") == 0 {
+		return nil
+	}
+	return db.Shards()
+}
+
+// Whole has a query read all of the ledger's shards. [DB.Int], [DB.Count] and [DB.Strings] do that by themselves.
+func (db *DB) Whole(query string) string {
+	if db.shardsFor(query) == nil {
+		return query
+	}
+	return shardTable.ReplaceAllString(query, "whole.$1")
+}
+
+func (db *DB) forEachShard(statement string) []string {
+	if shards := db.shardsFor(statement); shards != nil {
+		return pg.Column(shards, func(s *pg.Shard) string { return s.SQL(statement) })
+	}
+	return []string{statement}
+}
+
+// RequestIn returns the nth of the ids R0, R1 and so on that falls in a shard.
+func (db *DB) RequestIn(shard, nth int) string {
+	for i, shards := 0, db.Shards(); ; i++ {
+		id := "R" + strconv.Itoa(i)
+		if shards.Of(id).Number != shard {
+			continue
+		}
+		if nth == 0 {
+			return id
+		}
+		nth--
+	}
+}

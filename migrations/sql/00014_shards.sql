@@ -1,0 +1,47 @@
+-- What a ledger in several shards keeps in its main schema. A ledger that is not sharded only reads the first table.
+
+-- It has one row, from the time that the ledger is sharded.
+CREATE TABLE onceward.layout (
+    shards integer NOT NULL CONSTRAINT several_shards CHECK (shards > 1),
+    -- Set until every row is in its shard.
+    moving boolean NOT NULL,
+    single boolean NOT NULL DEFAULT true CONSTRAINT one_layout PRIMARY KEY CONSTRAINT layout_is_single CHECK (single)
+);
+GRANT SELECT ON onceward.layout TO PUBLIC;
+
+-- The other copy of each shard's watermarks. See shard.sql.
+CREATE TABLE onceward.shard_watermarks (
+    mark     bigint NOT NULL,
+    previous bigint NOT NULL DEFAULT 0,
+    shard    integer NOT NULL,
+    slot     integer NOT NULL,
+    consumer text COLLATE "C" NOT NULL,
+    CONSTRAINT shard_watermark_id PRIMARY KEY (consumer, shard, slot)
+) WITH (fillfactor = 20);
+
+-- The time of the latest record with which a person accepted that a log had begun again. That holds for every shard.
+CREATE TABLE onceward.accepted_logs (
+    written_at bigint NOT NULL,
+    consumer   text COLLATE "C" CONSTRAINT accepted_log_id PRIMARY KEY
+);
+
+-- All the shards draw from it, so that an id names one review.
+CREATE SEQUENCE onceward.review_ids CACHE 1;
+
+-- A role that may add entries may write these, so that sharding needs no new grant.
+DO $$
+DECLARE
+    held record;
+BEGIN
+    FOR held IN
+        SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END AS grantee
+        FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))) a
+        WHERE oid = 'onceward.entries'::regclass AND a.privilege_type IN ('SELECT', 'INSERT', 'UPDATE')
+    LOOP
+        EXECUTE format('GRANT %s ON onceward.shard_watermarks, onceward.accepted_logs TO %s', held.privilege_type, held.grantee);
+        IF held.privilege_type = 'INSERT' THEN
+            EXECUTE format('GRANT USAGE ON SEQUENCE onceward.review_ids TO %s', held.grantee);
+        END IF;
+    END LOOP;
+END
+$$;
