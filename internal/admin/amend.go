@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/canon"
@@ -96,6 +97,10 @@ func corrected(record event.Record, payload []byte) event.Record {
 func (o Operator) amendInvalid(ctx context.Context, review ledger.Review, payload []byte, m Mending) (entry.Ruling, error) {
 	if review.Removed != "" && review.Removed != entry.Oversize {
 		return entry.Ruling{}, entry.CheckChoice(review.Kind, review.Removed, entry.ChoseRetry)
+	}
+	// The payload may hold the event's time, and a correction could take that away.
+	if !m.NeverRan && strings.Contains(review.Reason, entry.BeforeHorizon) {
+		return entry.Ruling{}, entry.NotAllowed("it is still invalid: %s", review.Reason)
 	}
 	record, err := o.recordOf(ctx, review)
 	if err = cmp.Or(needNote(m.Note, m.DryRun), err); err != nil {
