@@ -3,6 +3,7 @@ package testenv
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -19,7 +20,12 @@ func Name(prefix string) string { return testdb.Name(prefix) }
 // CreateDatabase makes an empty database, and returns its URL and the way to drop it.
 // options follow CREATE DATABASE.
 func CreateDatabase(options string) (string, func(), error) {
-	return testdb.Create(context.Background(), postgresURL, options)
+	address, drop, err := testdb.Create(context.Background(), postgresURL, options)
+	if err != nil || os.Getenv(workersVar) == "" {
+		return address, drop, err
+	}
+	dropOnWorkers, err := spreadOverCitus(address, options)
+	return address, func() { drop(); dropOnWorkers() }, err
 }
 
 // DB is a database that belongs to one test.

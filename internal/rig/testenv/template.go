@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"context"
+	"os"
 	"sync"
 	"testing"
 
@@ -50,5 +51,8 @@ func newTemplate(onClock bool, shards int) (name string, err error) {
 		}
 		pool.Reset()
 	}
-	return name, migrate(ctx, pool, shards)
+	if err := migrate(ctx, pool, shards); err != nil || os.Getenv(workersVar) == "" {
+		return name, err
+	}
+	return name, closeOnCitus(name)
 }
