@@ -18,11 +18,11 @@ import (
 )
 
 const (
-	// It fails unless it finds $20 of them.
+	// It fails unless it finds $20 of them. Citus takes no sum of a time and a column in SET.
 	updateEntries = `
 		WITH updated AS (UPDATE onceward.entries target
 		SET state = k.state, outcome = nullif(k.outcome, ''), destination = k.destination, reason = k.reason,
-			attempts = k.attempts, turn = k.turn, due_at = statement_timestamp() + k.wait, updated_at = statement_timestamp(),
+			attempts = k.attempts, turn = k.turn, due_at = found.due_at, updated_at = statement_timestamp(),
 			budget_from = k.budget_from, fence = k.fence, lane = k.lane, commit_state = nullif(k.commit_state, ''),
 			progress = coalesce(k.progress::jsonb, CASE WHEN k.mend IS NULL OR k.mend::jsonb -> 'run' = target.mend -> 'run' THEN target.progress END),
 			finish = k.finish::jsonb, mend = k.mend::jsonb, line = nullif(k.line, ''), blocked_since = k.blocked_since,
@@ -31,7 +31,7 @@ const (
 			$11::interval[], $12::int[], $13::int[], $14::text[], $15::text[], $16::text[], $17::text[], $18::text[], $21::text[], $22::timestamptz[])
 			AS k (request, rev, op, state, outcome, destination, reason, attempts, turn,
 				wait, budget_from, fence, lane, commit_state, progress, finish, mend, line, blocked_since),
-			LATERAL (SELECT` + address + entryOfK + `) found
+			LATERAL (SELECT statement_timestamp() + k.wait AS due_at,` + address + entryOfK + `) found
 		WHERE` + isFound + `RETURNING 1)
 		SELECT CASE WHEN count(*) < $20 THEN onceward.fail_check('` + changedUnheld + `') END FROM updated`
 	changedUnheld = "an entry was changed by something that did not hold its request"

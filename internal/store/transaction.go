@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -25,7 +26,8 @@ const (
 			set_config('statement_timeout', $1::int::text || 's', true), set_config('idle_in_transaction_session_timeout', $1::int::text || 's', true),
 			` + pg.SetDurable + `, ` + savePlan + `, ` + setPinned
 
-	setPinned = pg.SetPinned + `, ` + pg.SetGeneric
+	// Citus cannot make a generic plan for a shard's statements.
+	setPinned = pg.SetPinned + `, CASE WHEN current_setting('citus.version', true) IS NULL THEN ` + pg.SetGeneric + ` END`
 	pinPlan   = `SELECT ` + setPinned
 	// unpinPlan gives handlers the planner as savePlan found it.
 	savePlan = `set_config('ledger.enable_seqscan', current_setting('enable_seqscan'), true), set_config('ledger.jit', current_setting('jit'), true),
@@ -52,6 +54,15 @@ func (s *Store) begin() *pgx.Batch {
 	batch.BeginTx(pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	batch.Queue(setLimits, int((s.Patience+lockTimeout+2*time.Second-1)/time.Second), lockTimeout.Milliseconds())
 	return &batch
+}
+
+// queueWorkerSettings reaches Citus's workers, which set_config does not. They need no pinned plans, since they plan each statement
+// anew. Their commits are durable whatever their settings are, since a watermark has them prepared first.
+func queueWorkerSettings(batch *pgx.Batch) {
+	batch.Queue(`SET LOCAL citus.propagate_set_commands = 'local'`)
+	batch.Queue(`SET LOCAL lock_timeout = ` + strconv.FormatInt(lockTimeout.Milliseconds(), 10))
+	batch.Queue(`SET LOCAL jit = off`)
+	batch.Queue(`SET LOCAL citus.propagate_set_commands TO DEFAULT`)
 }
 
 // errDryRun rolls a transaction back, when all that it does has succeeded.
@@ -98,6 +109,9 @@ func (s *Store) openWith(ctx context.Context, begin *pgx.Batch, load func(*Tx) e
 	shards, err := s.Shards(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if shards.Sharded() {
+		queueWorkerSettings(begin)
 	}
 	t := s.newTx(nil, shards)
 	t.begin = begin
