@@ -25,6 +25,19 @@ CREATE TABLE onceward.accepted_logs (
     consumer   text COLLATE "C" CONSTRAINT accepted_log_id PRIMARY KEY
 );
 
+-- A shard that a repair found to have parted from the main schema. What commits with an entry may have outlived the entry.
+CREATE TABLE onceward.partings (
+    repaired_at  timestamptz NOT NULL,
+    -- Events from before this time are in doubt, and so is work that comes from no topic until the next.
+    doubt_before timestamptz NOT NULL,
+    doubt_until  timestamptz NOT NULL,
+    -- The entries from before the repair have lower delivery ids.
+    next_id      bigint NOT NULL,
+    shard        integer NOT NULL,
+    consumer     text COLLATE "C" NOT NULL,
+    CONSTRAINT parting_id PRIMARY KEY (consumer, shard)
+);
+
 -- All the shards draw from it, so that an id names one review.
 CREATE SEQUENCE onceward.review_ids CACHE 1;
 
@@ -38,7 +51,7 @@ BEGIN
         FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))) a
         WHERE oid = 'onceward.entries'::regclass AND a.privilege_type IN ('SELECT', 'INSERT', 'UPDATE')
     LOOP
-        EXECUTE format('GRANT %s ON onceward.shard_watermarks, onceward.accepted_logs TO %s', held.privilege_type, held.grantee);
+        EXECUTE format('GRANT %s ON onceward.shard_watermarks, onceward.partings, onceward.accepted_logs TO %s', held.privilege_type, held.grantee);
         IF held.privilege_type = 'INSERT' THEN
             EXECUTE format('GRANT USAGE ON SEQUENCE onceward.review_ids TO %s', held.grantee);
         END IF;
