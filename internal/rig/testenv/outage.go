@@ -1,0 +1,22 @@
+package testenv
+
+import (
+	"context"
+	"fmt"
+)
+
+// TakeDown makes a shard refuse every statement, until bringBack is called. The views of the whole still show its rows.
+func (db *DB) TakeDown(shard int) (bringBack func()) {
+	db.t.Helper()
+	db.Do(fmt.Sprintf("ALTER SCHEMA onceward_s%d RENAME TO away_%[1]d", shard))
+	return func() { db.Do(fmt.Sprintf("ALTER SCHEMA away_%d RENAME TO onceward_s%[1]d", shard)) }
+}
+
+// Silence makes a shard's statements wait, until bringBack is called.
+func (db *DB) Silence(shard int) (bringBack func()) {
+	db.t.Helper()
+	tx := db.Tx()
+	_, err := tx.Exec(context.Background(), fmt.Sprintf("LOCK onceward_s%d.entries", shard))
+	Must(db.t, err)
+	return func() { Must(db.t, tx.Rollback(context.Background())) }
+}
