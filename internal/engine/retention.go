@@ -217,56 +217,76 @@ func (r *retainer) pass(ctx context.Context, rest func(context.Context, time.Dur
 
 // sweep prunes even if the horizon cannot move. It returns the time as of which all is done, or zero if it did not get to the end.
 func (r *retainer) sweep(ctx context.Context, w *store.Sweep) (asOf time.Time, err error) {
-	var (
-		horizon time.Time
-		stuck   error
-	)
-	if err := r.store.CheckRetentionGrants(ctx, false); err != nil {
+	now, err := w.Now(ctx)
+	if err != nil {
 		return time.Time{}, err
 	}
-	now, err := w.Begin(ctx)
+	var (
+		next        time.Time
+		stuck       error
+		interrupted bool
+	)
 	asOf = now
-	if err == nil && r.Keys > 0 {
-		horizon, asOf, stuck = r.advance(ctx, w, now)
+	if r.Keys > 0 {
+		next, asOf, stuck = r.readHorizon(ctx, now)
+	}
+	err = errors.Join(stuck, w.InEachShard(ctx, func() error {
+		stuck, err := r.sweepShard(ctx, w, now, next)
+		if errors.Is(err, store.ErrNotNow) {
+			interrupted, err = true, nil
+		}
+		return errors.Join(stuck, err)
+	}))
+	if err != nil || interrupted {
+		return time.Time{}, err
+	}
+	return asOf, nil
+}
+
+// sweepShard moves the horizon to next, unless that is zero. If it cannot, stuck says why, and it still prunes.
+// A role that could not go on to forget sets no horizon.
+func (r *retainer) sweepShard(ctx context.Context, w *store.Sweep, now, next time.Time) (stuck, err error) {
+	if err := w.CheckGrants(ctx, false); err != nil {
+		return nil, err
+	}
+	if err := w.Begin(ctx); err != nil {
+		return nil, err
+	}
+	var horizon time.Time
+	if r.Keys > 0 {
+		stuck = w.CheckGrants(ctx, true)
+	}
+	if stuck == nil && !next.IsZero() {
+		horizon, stuck = w.Advance(ctx, next)
 	}
 	if errors.Is(stuck, store.ErrNotNow) {
-		return time.Time{}, nil
+		return nil, stuck
+	} else if stuck != nil {
+		horizon = time.Time{}
 	}
 	cutoff := horizon
 	if r.Payloads > 0 && now.Add(-r.Payloads).After(cutoff) {
 		cutoff = now.Add(-r.Payloads)
 	}
-	if err == nil && !cutoff.IsZero() {
+	if !cutoff.IsZero() {
 		err = w.Prune(ctx, cutoff)
 	}
 	if err == nil && !horizon.IsZero() {
 		err = w.Forget(ctx)
 	}
-	switch {
-	case errors.Is(err, store.ErrNotNow):
-		return time.Time{}, stuck
-	case err != nil || stuck != nil:
-		return time.Time{}, errors.Join(stuck, err)
-	}
-	return asOf, nil
+	return stuck, err
 }
 
-// advance returns the horizon and the time that the topics are read up to, or zeros with an error. A role that could not go on to forget sets none.
+// readHorizon returns where the horizon is to go and the time that the topics are read up to, or zeros with an error.
 //
 // Keys age only as far as the topics are read. A repeat that waits there, as after an outage or a restore, would otherwise find its key gone.
-func (r *retainer) advance(ctx context.Context, w *store.Sweep, now time.Time) (horizon, read time.Time, err error) {
-	if err = r.store.CheckRetentionGrants(ctx, true); err == nil {
-		horizon, err = r.nextHorizon(ctx)
-	}
-	if err == nil {
+func (r *retainer) readHorizon(ctx context.Context, now time.Time) (horizon, read time.Time, err error) {
+	if horizon, err = r.nextHorizon(ctx); err == nil {
 		read, err = r.topics.ReadUpTo(ctx, now)
-	}
-	if err == nil {
-		// A record without a time holds the horizon at the epoch, which forgets nothing.
-		horizon, err = w.Advance(ctx, time.UnixMicro(max(0, min(horizon.UnixMicro(), read.Add(-r.Keys).UnixMicro()))))
 	}
 	if err != nil {
 		return time.Time{}, time.Time{}, err
 	}
-	return horizon, read, nil
+	// A record without a time holds the horizon at the epoch, which forgets nothing.
+	return time.UnixMicro(max(0, min(horizon.UnixMicro(), read.Add(-r.Keys).UnixMicro()))), read, nil
 }

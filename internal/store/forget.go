@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/internal/base/pg"
@@ -20,6 +21,9 @@ import (
 //
 // An entry can change only under its line's head too, so a line must outlast its entries. Whenever a request
 // is kept until some time, so are its lines. And no line goes while a request is still to be looked at.
+//
+// A request's queue items are in the main schema, and its invalid reviews in the first shard. They are judged
+// and deleted by statements of their own, under the same head and in the same transaction as the rest.
 
 const (
 	requestsPerStep, entriesPerStep = 200, 1000
@@ -33,7 +37,7 @@ const (
 	horizonRow  = ` consumer = $1 AND feature = '` + string(entry.FeatureKeys) + `' `
 	moveHorizon = `
 		INSERT INTO onceward.features AS f (consumer, feature, horizon) VALUES ($1, '` + string(entry.FeatureKeys) + `', $2)
-		ON CONFLICT ON CONSTRAINT feature_id DO UPDATE SET horizon = greatest(f.horizon, excluded.horizon) RETURNING horizon`
+		ON CONFLICT ON CONSTRAINT feature_id DO UPDATE SET horizon = greatest(f.horizon, excluded.horizon) RETURNING horizon, since`
 
 	ofName = ` consumer = $1 AND request_id = name `
 	// Only the index of repeats has this order, so the planner does not take the primary key for as good.
@@ -42,12 +46,12 @@ const (
 	// Listing takes rows that deliveries need, without their heads. So it must not wait long with them.
 	giveWaySoon = `SELECT set_config('lock_timeout', '500ms', true)`
 	// The audit rows that are left are all that tells of deliveries from before the consumer had a horizon.
-	// A line counts as seen now, which is later than any request is to be looked at.
+	// A line counts as seen now, which is later than any request is to be looked at. $4 is when the first horizon was set.
 	listHeads = `
 		WITH page AS (SELECT request_id AS name FROM onceward.heads WHERE consumer = $1 AND request_id > $2 ORDER BY request_id LIMIT $3),
 		listed AS (
 			INSERT INTO onceward.ages AS a (consumer, request_id, seen_at, look_at)
-			SELECT $1, name, at, least(at, (SELECT since FROM onceward.features WHERE` + horizonRow + `)) FROM page, LATERAL (
+			SELECT $1, name, at, least(at, $4) FROM page, LATERAL (
 				SELECT CASE WHEN name < ' ' THEN now() ELSE greatest('epoch', (
 					SELECT max(greatest(updated_at, (SELECT record_time FROM onceward.deliveries WHERE consumer = $1 AND id = e.delivery_id)))
 					FROM onceward.entries e WHERE` + ofName + `), (
@@ -62,16 +66,20 @@ const (
 	// Each of these says when something last happened to a head, which is infinity while it must stay.
 	// The outside keys of a mended entry's runs must never be used again, so its request stays too.
 	forEachName   = ` FROM unnest($2::text[]) name, LATERAL (SELECT seen_at FROM onceward.ages WHERE` + ofName + `LIMIT 1) a`
+	lastReviewed  = `SELECT max(coalesce(closed_at, 'infinity')) FROM onceward.reviews WHERE` + ofName
 	judgeRequests = `
 		SELECT name, least(greatest(now(), $3), CASE WHEN a.seen_at >= $3 THEN a.seen_at ELSE greatest(a.seen_at, e.at,
 				(SELECT settles_at FROM onceward.heads WHERE` + ofName + `),
 				(SELECT max(at) FROM onceward.history WHERE` + ofName + `),
-				(SELECT max(coalesce(closed_at, 'infinity')) FROM onceward.reviews WHERE` + ofName + `),
-				(SELECT 'infinity'::timestamptz FROM onceward.queue_items WHERE` + ofName + `AND review_state = 'PENDING' AND superseded_by IS NULL LIMIT 1)) END),
+				(` + lastReviewed + `)) END),
 			e.entries, e.lines` + forEachName + `, LATERAL (
 			SELECT max(CASE WHEN` + isUnfinished + `OR mend IS NOT NULL AND (commit_state IS NOT NULL OR mend ? 'outside') THEN 'infinity' ELSE updated_at END) AS at,
 				count(*) AS entries, array_agg(DISTINCT line) FILTER (WHERE line IS NOT NULL) AS lines
 			FROM onceward.entries WHERE` + ofName + `AND (a.seen_at < $3 OR ` + hasLines + `)) e`
+	judgeReviews    = `SELECT name, least(greatest(now(), $3), at) FROM unnest($2::text[]) name, LATERAL (` + lastReviewed + `) r (at) WHERE at >= $3`
+	judgeQueueItems = `
+		SELECT name, greatest(now(), $3) FROM unnest($2::text[]) name, LATERAL (
+			SELECT FROM onceward.queue_items WHERE` + ofName + `AND review_state = 'PENDING' AND superseded_by IS NULL LIMIT 1) q`
 	judgeLines = `
 		SELECT name, least(greatest(now(), $3), greatest(a.seen_at, (SELECT settles_at FROM onceward.heads WHERE` + ofName + `AND settles_at >= $3),
 			(SELECT 'infinity'::timestamptz` + isInLine + `AND line = name ORDER BY turn LIMIT 1))), 0, NULL::text[]` + forEachName
@@ -90,10 +98,9 @@ const (
 	addToOldest = `
 		INSERT INTO onceward.tallies AS t (consumer, minute, backend, measure, n) SELECT $1, 'epoch', 0, measure, sum(n) FROM old GROUP BY measure
 		ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = t.n + excluded.n`
-	countForgotten = `
-		WITH counted AS (UPDATE onceward.features SET forgotten = forgotten + $2 WHERE` + horizonRow + `),
-		old AS (SELECT '` + measureRecorded + `' AS measure, -$2::bigint AS n)` + addToOldest
-	forgetTallies = `
+	countForgotten = `UPDATE onceward.features SET forgotten = forgotten + $2 WHERE` + horizonRow
+	tallyForgotten = `WITH old AS (SELECT '` + measureRecorded + `' AS measure, -$2::bigint AS n)` + addToOldest
+	forgetTallies  = `
 		WITH old AS (
 			DELETE FROM onceward.tallies target USING (
 				SELECT` + address + `FROM onceward.tallies
@@ -119,12 +126,13 @@ func deleteNamed(table, where string) string {
 }
 
 var (
-	forgetHead = []string{deleteNamed("ages", ofName), deleteNamed("heads", ofName)}
+	forgetItsReviews = deleteNamed("reviews", ofName)
+	forgetHead       = []string{deleteNamed("ages", ofName), deleteNamed("heads", ofName)}
 	// Pruning has taken nearly all audit rows by now. It takes any that have no entry later.
 	forgetRequest = append([]string{
 		forgetFirstDeliveries, deleteNamed("deliveries", repeatsOfName),
 		deleteNamed("history", ofName), deleteNamed("runs", ofName), deleteNamed("places", ofName),
-		deleteNamed("reviews", ofName), deleteNamed("queue_items", ofName), deleteNamed("entries", ofName),
+		forgetItsReviews, deleteNamed("queue_items", ofName), deleteNamed("entries", ofName),
 	}, forgetHead...)
 )
 
@@ -171,12 +179,15 @@ func (s *Store) OldestPublished(ctx context.Context) (now, oldest time.Time, err
 }
 
 // Advance moves the horizon up to a time, which fences the consumer, and returns where it then is.
-// The first time, it lists the heads that the consumer has. That comes before pruning, since it reads the audit rows.
+// The first time, it lists the heads that the consumer has in the shard. That comes before pruning, since it reads the audit rows.
 func (w *Sweep) Advance(ctx context.Context, to time.Time) (horizon time.Time, err error) {
-	var listed bool
+	var (
+		listed bool
+		since  time.Time
+	)
 	err = w.repeat(ctx, func(ctx context.Context, t *Tx, at turn) (bool, error) {
 		var batch pgx.Batch
-		w.Store.queue(&batch, moveHorizon, to).QueryRow(scanInto(&horizon))
+		w.Store.queue(&batch, moveHorizon, to).QueryRow(func(row pgx.Row) error { return row.Scan(&horizon, &since) })
 		listed = at.listedTo == nil
 		return false, t.send(ctx, &batch)
 	})
@@ -191,7 +202,8 @@ func (w *Sweep) Advance(ctx context.Context, to time.Time) (horizon time.Time, e
 		var batch pgx.Batch
 		if at.listedTo != nil && !t.Horizon.IsZero() {
 			batch.Queue(giveWaySoon)
-			w.Store.queue(&batch, listHeads, *at.listedTo, requestsPerStep).QueryRow(scanInto(&more))
+			t.changed[w.shard.Number] = true
+			w.queue(&batch, listHeads, *at.listedTo, requestsPerStep, since).QueryRow(scanInto(&more))
 		}
 		err = t.send(ctx, &batch)
 		return more, err
@@ -202,8 +214,8 @@ func (w *Sweep) Advance(ctx context.Context, to time.Time) (horizon time.Time, e
 // Each step goes by the horizon that it reads itself, since a failover may have lost a later one.
 func (w *Sweep) Forget(ctx context.Context) error {
 	for _, next := range []step{
-		w.forgetHeads(lockAged(agedRequests), judgeRequests, forgetRequest),
-		w.forgetHeads(lockAged(agedLines), judgeLines, forgetHead),
+		w.forgetHeads(lockAged(agedRequests), judgeRequests, forgetRequest, true),
+		w.forgetHeads(lockAged(agedLines), judgeLines, forgetHead, false),
 		w.forgetRest,
 	} {
 		if err := w.repeat(ctx, next); err != nil {
@@ -221,7 +233,7 @@ type agedHead struct {
 	Lines    []string
 }
 
-func (w *Sweep) forgetHeads(lock, judge string, deletes []string) step {
+func (w *Sweep) forgetHeads(lock, judge string, deletes []string, areRequests bool) step {
 	s := w.Store
 	return func(ctx context.Context, t *Tx, at turn) (bool, error) {
 		horizon := t.Horizon
@@ -233,17 +245,29 @@ func (w *Sweep) forgetHeads(lock, judge string, deletes []string) step {
 			names, gone        []string
 			heads, kept        []agedHead
 		)
-		s.queue(&locks, lock, horizon, requestsPerStep).Query(pg.CollectInto(&names, pgx.RowTo[string]))
+		w.queue(&locks, lock, horizon, requestsPerStep).Query(pg.CollectInto(&names, pgx.RowTo[string]))
 		if err := t.send(ctx, &locks); err != nil || len(names) == 0 {
 			return false, err
 		}
 		// This is a later statement than the locks, so it sees what their last holder wrote.
-		s.queue(&read, judge, names, horizon).Query(pg.CollectInto(&heads, pgx.RowToStructByPos[agedHead]))
+		w.queue(&read, judge, names, horizon).Query(pg.CollectInto(&heads, pgx.RowToStructByPos[agedHead]))
+		keyless, wantedUntil := t.shards.Of(pg.Keyless), map[string]time.Time{}
+		reviewsApart := areRequests && keyless.Number != w.shard.Number
+		noteWanted := eachRow(func(name string, at time.Time) { wantedUntil[name] = later(wantedUntil[name], at) })
+		if areRequests {
+			s.queue(&read, judgeQueueItems, names, horizon).Query(noteWanted)
+		}
+		if reviewsApart {
+			s.queueIn(&read, keyless, judgeReviews, names, horizon).Query(noteWanted)
+		}
 		if err := t.send(ctx, &read); err != nil {
 			return false, err
 		}
 		entries, lines := 0, map[string]time.Time{}
 		for _, h := range heads {
+			if h.ActiveAt.Before(horizon) {
+				h.ActiveAt = later(h.ActiveAt, wantedUntil[h.Name])
+			}
 			if h.Entries > mostEntriesToForget {
 				h.ActiveAt = later(at.now, horizon)
 			}
@@ -258,12 +282,20 @@ func (w *Sweep) forgetHeads(lock, judge string, deletes []string) step {
 			}
 		}
 		t.queueKeep(&write, lines)
-		s.queue(&write, lookLater, pg.Column(kept, func(h *agedHead) string { return h.Name }), pg.Column(kept, func(h *agedHead) time.Time { return h.ActiveAt }))
+		t.changed[w.shard.Number] = true
+		w.queue(&write, lookLater, pg.Column(kept, func(h *agedHead) string { return h.Name }), pg.Column(kept, func(h *agedHead) time.Time { return h.ActiveAt }))
 		for _, statement := range deletes {
-			s.queue(&write, statement, gone)
+			w.queue(&write, statement, gone)
+		}
+		if reviewsApart {
+			s.queueIn(&write, keyless, forgetItsReviews, gone).Exec(func(tag pgconn.CommandTag) error {
+				t.changed[keyless.Number] = tag.RowsAffected() > 0
+				return nil
+			})
 		}
 		if entries > 0 {
 			s.queue(&write, countForgotten, entries)
+			w.queue(&write, tallyForgotten, entries)
 		}
 		w.Forgotten += entries
 		return len(names) == requestsPerStep || len(kept)+len(gone) < len(heads), t.send(ctx, &write)
@@ -276,9 +308,10 @@ func (w *Sweep) forgetRest(ctx context.Context, t *Tx, _ turn) (bool, error) {
 		batch            pgx.Batch
 		reviews, tallies int
 	)
-	w.Store.queue(&batch, forgetReviews, t.Horizon, pg.PageSize).Exec(countInto(&reviews))
-	w.Store.queue(&batch, forgetTallies, t.Horizon, pg.PageSize).Exec(countInto(&tallies))
+	w.queue(&batch, forgetReviews, t.Horizon, pg.PageSize).Exec(countInto(&reviews))
+	w.queue(&batch, forgetTallies, t.Horizon, pg.PageSize).Exec(countInto(&tallies))
 	err := t.send(ctx, &batch)
+	t.changed[w.shard.Number] = reviews+tallies > 0
 	return reviews == pg.PageSize || tallies > 0, err
 }
 

@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -54,6 +56,7 @@ const (
 // A review that is still wanted keeps its record's rows, and the payload that it differs from.
 // An invalid record without a position is known by its request. Without that too, it could be that of any review that is not much later.
 // A row without an entry can outlast a request that is forgotten, and then has no head to lock.
+// Nor has an invalid record's row whose request is in another shard.
 func judgeAudit(rows string) string {
 	const (
 		notYet       = `greatest(now(), $2)`
@@ -129,20 +132,25 @@ type auditAge struct {
 }
 
 // Prune drops what was closed longer ago than age, a page in each transaction. It calls progress
-// after each, and returns what it has done even when it fails.
+// after each, and returns what it has done even when it fails. A shard that fails does not stop the others.
 func (s *Store) Prune(ctx context.Context, age time.Duration, dryRun bool, progress func(Pruned)) (done Pruned, err error) {
 	var cutoff time.Time
 	if err := s.Pool.QueryRow(ctx, selectCutoff, age).Scan(&cutoff); err != nil {
 		return done, err
 	}
-	for after, more := int64(0), true; more; progress(done) {
-		rows, _ := s.Pool.Query(ctx, s.Schema.SQL(selectOld), s.Consumer, cutoff, after, pg.PageSize) // CollectRows returns the error.
+	err = s.tryEachShard(ctx, func(shard pg.Shard) error { return s.pruneShard(ctx, shard, cutoff, dryRun, &done, progress) })
+	return done, err
+}
+
+func (s *Store) pruneShard(ctx context.Context, shard pg.Shard, cutoff time.Time, dryRun bool, done *Pruned, progress func(Pruned)) (err error) {
+	for after, more := int64(0), true; more; progress(*done) {
+		rows, _ := s.Pool.Query(ctx, shard.SQL(selectOld), s.Consumer, cutoff, after, pg.PageSize) // CollectRows returns the error.
 		page, err := pgx.CollectRows(rows, pgx.RowToStructByPos[auditAge])
 		if err == nil && !dryRun && slices.ContainsFunc(page, func(row auditAge) bool { return row.Since.Before(cutoff) }) {
-			page, err = s.prunePage(ctx, cutoff, page)
+			page, err = s.prunePage(ctx, shard, cutoff, page)
 		}
 		if err != nil {
-			return done, s.Schema.Explain(err)
+			return s.Schema.Explain(err)
 		}
 		more = false
 		for _, row := range page {
@@ -150,19 +158,18 @@ func (s *Store) Prune(ctx context.Context, age time.Duration, dryRun bool, progr
 		}
 		done.count(page, cutoff)
 	}
+	var reviews int
 	if dryRun {
-		err = s.Pool.QueryRow(ctx, s.Schema.SQL(countReviews), s.Consumer, cutoff).Scan(&done.Reviews)
-		return done, s.Schema.Explain(err)
+		err = s.Schema.Explain(s.Pool.QueryRow(ctx, shard.SQL(countReviews), s.Consumer, cutoff).Scan(&reviews))
+	} else if reviews, err = s.exhaustIn(ctx, shard, pruneReviews, cutoff, pg.PageSize); err == nil {
+		_, err = s.exhaustIn(ctx, shard, foldTallies, cutoff, pg.PageSize, time.Time{})
 	}
-	done.Reviews, err = s.exhaust(ctx, pruneReviews, cutoff, pg.PageSize)
-	if err == nil {
-		_, err = s.exhaust(ctx, foldTallies, cutoff, pg.PageSize, time.Time{})
-	}
-	return done, err
+	done.Reviews += reviews
+	return err
 }
 
-func (s *Store) prunePage(ctx context.Context, cutoff time.Time, page []auditAge) ([]auditAge, error) {
-	t, err := s.open(ctx, func(t *Tx) error { return t.prune(ctx, cutoff, page) })
+func (s *Store) prunePage(ctx context.Context, shard pg.Shard, cutoff time.Time, page []auditAge) ([]auditAge, error) {
+	t, err := s.open(ctx, func(t *Tx) error { return t.prune(ctx, shard, cutoff, page) })
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +181,7 @@ var selectAuditRows = judgeAudit(`SELECT d.* FROM unnest($3::bigint[]) k (id), L
 
 // prune locks the requests of the rows that seemed prunable, judges those again, and prunes them. It passes over
 // requests that are being worked on, which the next pruning takes. Afterwards the page says which rows are gone.
-func (t *Tx) prune(ctx context.Context, cutoff time.Time, page []auditAge) error {
+func (t *Tx) prune(ctx context.Context, shard pg.Shard, cutoff time.Time, page []auditAge) error {
 	var (
 		keys  []event.Key
 		ids   []int64
@@ -182,7 +189,10 @@ func (t *Tx) prune(ctx context.Context, cutoff time.Time, page []auditAge) error
 	)
 	for i := range page {
 		if row := &page[i]; row.Since.Before(cutoff) {
-			keys, ids, rowOf[row.ID], row.Since = append(keys, event.Key{RequestID: row.RequestID}), append(ids, row.ID), row, cutoff
+			ids, rowOf[row.ID], row.Since = append(ids, row.ID), row, cutoff
+			if row.RequestID != "" {
+				keys = append(keys, event.Key{RequestID: row.RequestID})
+			}
 		}
 	}
 	if ids == nil {
@@ -193,7 +203,7 @@ func (t *Tx) prune(ctx context.Context, cutoff time.Time, page []auditAge) error
 		judged       []auditAge
 	)
 	t.queueLocks(&locks, skipLocked, keys)
-	t.store.queue(&locks, selectAuditRows, cutoff, ids).Query(pg.CollectInto(&judged, pgx.RowToStructByPos[auditAge]))
+	t.store.queueIn(&locks, shard, selectAuditRows, cutoff, ids).Query(pg.CollectInto(&judged, pgx.RowToStructByPos[auditAge]))
 	if err := t.send(ctx, &locks); err != nil {
 		return err
 	}
@@ -206,27 +216,50 @@ func (t *Tx) prune(ctx context.Context, cutoff time.Time, page []auditAge) error
 			}
 		}
 	}
-	if err := t.keepFields(ctx, &batch, t.shards[0], ids); err != nil {
+	if err := t.keepFields(ctx, &batch, shard, ids); err != nil {
 		return err
 	}
-	t.store.queue(&batch, pruneDeliveries, ids)
+	t.changed[shard.Number] = len(ids) > 0
+	t.store.queueIn(&batch, shard, pruneDeliveries, ids)
 	return t.send(ctx, &batch)
 }
 
-// exhaust repeats a statement that takes a page of rows, until it finds none.
+// exhaust is [Store.exhaustIn] for every shard.
 func (s *Store) exhaust(ctx context.Context, statement string, args ...any) (total int, err error) {
 	err = s.eachShard(ctx, func(shard pg.Shard) error {
-		for {
-			var tag pgconn.CommandTag
-			err := s.Write(ctx, false, func(tx pgx.Tx) (err error) {
-				tag, err = tx.Exec(ctx, shard.SQL(statement), append([]any{s.Consumer}, args...)...)
-				return err
-			})
-			if err != nil || tag.RowsAffected() == 0 {
-				return err
-			}
-			total += int(tag.RowsAffected())
-		}
+		n, err := s.exhaustIn(ctx, shard, statement, args...)
+		total += n
+		return err
 	})
 	return total, err
+}
+
+// exhaustIn repeats a statement that takes a page of rows, until it finds none.
+func (s *Store) exhaustIn(ctx context.Context, shard pg.Shard, statement string, args ...any) (total int, err error) {
+	for {
+		var tag pgconn.CommandTag
+		err := s.Write(ctx, false, func(tx pgx.Tx) (err error) {
+			tag, err = tx.Exec(ctx, shard.SQL(statement), append([]any{s.Consumer}, args...)...)
+			return err
+		})
+		if err != nil || tag.RowsAffected() == 0 {
+			return total, err
+		}
+		total += int(tag.RowsAffected())
+	}
+}
+
+// tryEachShard is [Store.eachShard] for work that goes on past a shard that fails. Its error names each of those.
+func (s *Store) tryEachShard(ctx context.Context, do func(pg.Shard) error) error {
+	shards, failed := s.Shards(ctx)
+	for _, shard := range shards {
+		err := do(shard)
+		if err != nil && shards.Sharded() {
+			err = fmt.Errorf("shard %d: %w", shard.Number, err)
+		}
+		if failed = errors.Join(failed, err); ctx.Err() != nil && failed != nil {
+			break
+		}
+	}
+	return failed
 }

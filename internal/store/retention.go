@@ -14,7 +14,8 @@ import (
 )
 
 // This file has the steps by which a consumer prunes itself, and forget.go those by which it forgets keys.
-// Each step is one short transaction that holds the consumer's row of the table retention.
+// Each step is one short transaction that holds the consumer's row of the table retention. Each shard has
+// such a row, and is swept by itself.
 //
 // A cursor walks the audit trail once. A row that must stay is noted with the time before which it
 // cannot be pruned, and is not read again until then.
@@ -26,7 +27,8 @@ const (
 	cursorLag = time.Hour
 
 	beginRetention = `INSERT INTO onceward.retention (consumer) SELECT $1 WHERE NOT EXISTS (SELECT FROM onceward.retention WHERE consumer = $1) ON CONFLICT DO NOTHING`
-	takeTurn       = `SELECT now(), pruned_to, folded_to, listed_to FROM onceward.retention WHERE consumer = $1 AND ` + notPaused + ` FOR UPDATE SKIP LOCKED`
+	takeTurn       = `SELECT now(), pruned_to, folded_to, listed_to FROM onceward.retention WHERE consumer = $1 FOR UPDATE SKIP LOCKED`
+	checkRunning   = `SELECT WHERE ` + notPaused
 
 	movePrunedTo = `UPDATE onceward.retention SET pruned_to = $2 WHERE consumer = $1`
 	moveFoldedTo = `UPDATE onceward.retention SET folded_to = greatest(folded_to, ` + foldedBefore + `) WHERE consumer = $1`
@@ -40,8 +42,7 @@ const (
 		WHERE` + isFound + `RETURNING delivery_id`
 
 	selectLacking = `
-		SELECT ARRAY(SELECT grant_ FROM unnest($1::text[]) grant_
-			WHERE NOT has_table_privilege(format('%I.%I', $2::text, split_part(grant_, ' ', 3)), split_part(grant_, ' ', 1)))`
+		SELECT ARRAY(SELECT grant_ FROM unnest($1::text[], $2::text[]) k (grant_, table_) WHERE NOT has_table_privilege(table_, split_part(grant_, ' ', 1)))`
 )
 
 // ErrNotNow ends a pass of retention, because another process is at it or the consumer is paused.
@@ -56,23 +57,44 @@ var (
 	forgettingGrants = []string{"INSERT ages", "UPDATE ages features", "DELETE ages heads entries runs places reviews queue_items"}
 )
 
-// CheckRetentionGrants fails with [ErrLacksGrant] unless the role can prune, and with keys forget too.
+// CheckRetentionGrants fails with [ErrLacksGrant] unless the role can prune every shard, and with keys forget too.
 func (s *Store) CheckRetentionGrants(ctx context.Context, keys bool) error {
+	shards, err := s.Shards(ctx)
+	if err != nil {
+		return err
+	}
+	return s.checkRetentionGrants(ctx, shards, keys)
+}
+
+// CheckGrants is [Store.CheckRetentionGrants] for the shard that is being swept.
+func (w *Sweep) CheckGrants(ctx context.Context, keys bool) error {
+	return w.Store.checkRetentionGrants(ctx, pg.Shards{w.shard}, keys)
+}
+
+func (s *Store) checkRetentionGrants(ctx context.Context, shards pg.Shards, keys bool) error {
 	wanted := pruningGrants
 	if keys {
 		wanted = slices.Concat(wanted, forgettingGrants)
 	}
 	var (
-		batch         pgx.Batch
-		each, lacking []string
+		batch                 pgx.Batch
+		each, tables, lacking []string
 	)
-	for _, grant := range wanted {
-		words := strings.Fields(grant)
-		for _, table := range words[1:] {
-			each = append(each, words[0]+" on "+table)
+	for _, shard := range shards {
+		for _, grant := range wanted {
+			words := strings.Fields(grant)
+			for _, name := range words[1:] {
+				table := shard.SQL("onceward." + name)
+				if table != s.Schema.SQL("onceward."+name) {
+					name = shard.Schema().Name() + "." + name
+				}
+				if grant := words[0] + " on " + name; !slices.Contains(each, grant) {
+					each, tables = append(each, grant), append(tables, table)
+				}
+			}
 		}
 	}
-	batch.Queue(selectLacking, each, s.Schema.Name()).QueryRow(scanInto(&lacking))
+	batch.Queue(selectLacking, each, tables).QueryRow(scanInto(&lacking))
 	if err := pg.Send(ctx, s.Pool, &batch); err != nil || len(lacking) == 0 {
 		return s.Schema.Explain(err)
 	}
@@ -88,6 +110,9 @@ type Sweep struct {
 	// The rest counts what has been committed.
 	Pruned
 	Forgotten int
+
+	// shard is the one that [Sweep.InEachShard] has come to.
+	shard pg.Shard
 }
 
 // turn is the consumer's row of the table retention, and the database's time.
@@ -97,13 +122,31 @@ type turn struct {
 	listedTo      *string
 }
 
-// Begin returns the database's time.
-func (w *Sweep) Begin(ctx context.Context) (now time.Time, err error) {
+// Now returns the database's time.
+func (w *Sweep) Now(ctx context.Context) (now time.Time, err error) {
 	var batch pgx.Batch
-	w.Store.queue(&batch, beginRetention)
 	batch.Queue(selectCutoff, time.Duration(0)).QueryRow(scanInto(&now))
-	err = w.Store.send(ctx, &batch)
+	err = pg.Send(ctx, w.Store.Pool, &batch)
 	return now, err
+}
+
+// InEachShard calls sweep for each shard, whether or not that failed for another. The other methods are for sweep to call.
+func (w *Sweep) InEachShard(ctx context.Context, sweep func() error) error {
+	return w.Store.tryEachShard(ctx, func(shard pg.Shard) error {
+		w.shard = shard
+		return sweep()
+	})
+}
+
+// Begin comes before the steps.
+func (w *Sweep) Begin(ctx context.Context) error {
+	var batch pgx.Batch
+	w.queue(&batch, beginRetention)
+	return w.Store.send(ctx, &batch)
+}
+
+func (w *Sweep) queue(batch *pgx.Batch, statement string, args ...any) *pgx.QueuedQuery {
+	return w.Store.queueIn(batch, w.shard, statement, args...)
 }
 
 // step is part of a pass. It reports whether to take another like it.
@@ -120,7 +163,8 @@ func (w *Sweep) repeat(ctx context.Context, next step) error {
 			)
 			// Without statistics the planner may sort all that has aged, for the sake of its first rows.
 			batch.Queue(forbidSort)
-			w.Store.queue(&batch, takeTurn).QueryRow(func(row pgx.Row) error { return row.Scan(&at.now, &at.prunedTo, &at.foldedTo, &at.listedTo) })
+			w.Store.queue(&batch, checkRunning).QueryRow(func(row pgx.Row) error { return row.Scan() })
+			w.queue(&batch, takeTurn).QueryRow(func(row pgx.Row) error { return row.Scan(&at.now, &at.prunedTo, &at.foldedTo, &at.listedTo) })
 			t.queueClock(&batch)
 			if err = t.send(ctx, &batch); errors.Is(err, pgx.ErrNoRows) {
 				return ErrNotNow
@@ -159,7 +203,7 @@ func (w *Sweep) pruneAged(cutoff time.Time) step {
 			page        []auditAge
 		)
 		after = max(after, at.prunedTo)
-		w.Store.queue(&read, selectOld, cutoff, after, size).Query(pg.CollectInto(&page, pgx.RowToStructByPos[auditAge]))
+		w.queue(&read, selectOld, cutoff, after, size).Query(pg.CollectInto(&page, pgx.RowToStructByPos[auditAge]))
 		if err := t.send(ctx, &read); err != nil {
 			return false, err
 		}
@@ -172,7 +216,7 @@ func (w *Sweep) pruneAged(cutoff time.Time) step {
 		}
 		last := page[len(page)-1]
 		if last.ReceivedAt.Before(at.now.Add(-cursorLag)) {
-			w.Store.queue(&write, movePrunedTo, last.ID)
+			w.queue(&write, movePrunedTo, last.ID)
 		}
 		after, more, size = last.ID, len(page) == size, min(2*size, largestAuditPage)
 		return more, w.pruneOrNote(ctx, t, &write, cutoff, page)
@@ -187,11 +231,11 @@ func (w *Sweep) pruneLeft(cutoff time.Time) step {
 			ids        []int64
 			page       []auditAge
 		)
-		w.Store.queue(&take, takeUnpruned, cutoff, largestAuditPage).Query(pg.CollectInto(&ids, pgx.RowTo[int64]))
+		w.queue(&take, takeUnpruned, cutoff, largestAuditPage).Query(pg.CollectInto(&ids, pgx.RowTo[int64]))
 		if err := t.send(ctx, &take); err != nil || len(ids) == 0 {
 			return false, err
 		}
-		w.Store.queue(&read, selectAuditRows, cutoff, ids).Query(pg.CollectInto(&page, pgx.RowToStructByPos[auditAge]))
+		w.queue(&read, selectAuditRows, cutoff, ids).Query(pg.CollectInto(&page, pgx.RowToStructByPos[auditAge]))
 		if err := t.send(ctx, &read); err != nil {
 			return false, err
 		}
@@ -201,12 +245,12 @@ func (w *Sweep) pruneLeft(cutoff time.Time) step {
 
 // pruneOrNote prunes what it can of the page, and notes the rest together with the batch.
 func (w *Sweep) pruneOrNote(ctx context.Context, t *Tx, batch *pgx.Batch, cutoff time.Time, page []auditAge) error {
-	if err := t.prune(ctx, cutoff, page); err != nil {
+	if err := t.prune(ctx, w.shard, cutoff, page); err != nil {
 		return err
 	}
 	w.count(page, cutoff)
 	if left := slices.DeleteFunc(page, func(row auditAge) bool { return row.Since.Before(cutoff) }); len(left) > 0 {
-		w.Store.queue(batch, noteUnpruned,
+		w.queue(batch, noteUnpruned,
 			pg.Column(left, func(row *auditAge) int64 { return row.ID }), pg.Column(left, func(row *auditAge) time.Time { return row.Since }))
 	}
 	return t.send(ctx, batch)
@@ -219,14 +263,15 @@ func (w *Sweep) pruneRest(cutoff time.Time) step {
 			batch, last     pgx.Batch
 			reviews, folded int
 		)
-		w.Store.queue(&batch, pruneReviews, cutoff, largestAuditPage).Exec(countInto(&reviews))
-		w.Store.queue(&batch, foldTallies, cutoff, pg.PageSize, at.foldedTo).Exec(countInto(&folded))
+		w.queue(&batch, pruneReviews, cutoff, largestAuditPage).Exec(countInto(&reviews))
+		w.queue(&batch, foldTallies, cutoff, pg.PageSize, at.foldedTo).Exec(countInto(&folded))
 		if err := t.send(ctx, &batch); err != nil {
 			return false, err
 		}
 		w.Reviews += reviews
+		t.changed[w.shard.Number] = reviews+folded > 0
 		if folded == 0 {
-			w.Store.queue(&last, moveFoldedTo, cutoff)
+			w.queue(&last, moveFoldedTo, cutoff)
 		}
 		return reviews == largestAuditPage || folded > 0, t.send(ctx, &last)
 	}
