@@ -30,8 +30,8 @@ const (
 		FROM onceward.entries WHERE consumer = $1`
 	selectForgotten = `SELECT coalesce(max(forgotten), 0) FROM onceward.features WHERE consumer = $1`
 	selectToRebuild = `
-		SELECT request_id, revision, operation, coalesce(line, '') FROM onceward.entries
-		WHERE consumer = $1 AND` + notRebuilt + `AND` + hasPayload + `ORDER BY turn, revision`
+		SELECT request_id, revision, operation, coalesce(line, '') AS line, turn FROM onceward.entries
+		WHERE consumer = $1 AND` + notRebuilt + `AND` + hasPayload
 
 	// The revision that an entry first replaced is not the one just below it, if that came late.
 	selectFirstPrevious = `
@@ -165,7 +165,7 @@ func (s *Store) EndRebuild(ctx context.Context, r Rebuild, by string) error {
 	return err
 }
 
-// ToRebuild streams the successes that the rebuild has yet to take, in the order of their turns within each shard.
+// ToRebuild streams the successes that the rebuild has yet to take, in the order of their turns.
 func (s *Store) ToRebuild(ctx context.Context, r Rebuild, size int) iter.Seq2[[]Waiting, error] {
 	return s.stream(ctx, size, selectToRebuild, s.Consumer, r.Number)
 }

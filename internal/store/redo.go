@@ -3,8 +3,10 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -23,8 +25,10 @@ const (
 		e.attempt_version, (SELECT consumer_version FROM onceward.deliveries WHERE consumer = $1 AND id = e.delivery_id))))`
 	// It names the parameters that it has no use for, so that isChosen serves both.
 	selectChosen = `
-		SELECT request_id, revision, operation, '' FROM onceward.entries e
-		WHERE consumer = $1 AND num_nulls($2::text[], $3::bigint[], $4::text[]) >= 0 AND ` + isChosen + ` ORDER BY turn, revision`
+		SELECT request_id, revision, operation, '' AS line, turn FROM onceward.entries e
+		WHERE consumer = $1 AND num_nulls($2::text[], $3::bigint[], $4::text[]) >= 0 AND ` + isChosen
+	// inTurns takes the union of such queries. Turns come from one sequence, so they order the entries of all shards.
+	inTurns = `SELECT request_id, revision, operation, line FROM (%s) e ORDER BY turn, revision`
 
 	// Finished entries have no index by line, which every delivery would pay for. So a line costs one reading of the consumer's entries.
 	selectFollowers = `
@@ -58,7 +62,7 @@ func (s *Store) Now(ctx context.Context) (now time.Time, err error) {
 	return now, err
 }
 
-// Chosen streams the entries that c picks in the order of their turns within each shard, a page at a time.
+// Chosen streams the entries that c picks in the order of their turns, a page at a time.
 func (s *Store) Chosen(ctx context.Context, c Choice, size int) iter.Seq2[[]Waiting, error] {
 	return s.stream(ctx, size, selectChosen, s.keyArgs(nil, c.args()...)...)
 }
@@ -70,7 +74,11 @@ func (s *Store) stream(ctx context.Context, size int, query string, args ...any)
 			yield(nil, errors.New("this needs two connections at once; raise pool_max_conns"))
 			return
 		}
-		err := s.eachShard(ctx, func(shard pg.Shard) error { return s.streamFrom(ctx, shard.SQL(query), args, size, yield) })
+		shards, err := s.Shards(ctx)
+		if err == nil {
+			each := pg.Column(shards, func(shard *pg.Shard) string { return shard.SQL(query) })
+			err = s.streamFrom(ctx, fmt.Sprintf(inTurns, strings.Join(each, " UNION ALL ")), args, size, yield)
+		}
 		if err != nil && !errors.Is(err, errEnough) {
 			yield(nil, s.Schema.Explain(err))
 		}
