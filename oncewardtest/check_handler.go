@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/rig/testdb"
 	"github.com/onceward/onceward/ledger"
 )
@@ -41,7 +43,8 @@ const (
 				PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(10);
 			END IF;
 			RETURN NULL;
-		END $$;
+		END $$`
+	armShard = `;
 		CREATE CONSTRAINT TRIGGER crash AFTER INSERT ON onceward.entries INITIALLY DEFERRED
 			FOR EACH ROW EXECUTE FUNCTION oncewardtest.crash()`
 	disarmCrash = `DROP SCHEMA oncewardtest CASCADE`
@@ -123,7 +126,12 @@ func (t *handlerTrial) race(ctx context.Context) error {
 }
 
 func (t *handlerTrial) crash(ctx context.Context) error {
-	if _, err := t.db.Pool.Exec(ctx, armCrash); err != nil {
+	shards, err := pg.Schema("").Shards(ctx, t.db.Pool)
+	if err != nil {
+		return err
+	}
+	triggers := pg.Column(shards, func(s *pg.Shard) string { return s.SQL(armShard) })
+	if _, err := t.db.Pool.Exec(ctx, armCrash+strings.Join(triggers, "")); err != nil {
 		return err
 	}
 	_, crashed := t.deliver(ctx)

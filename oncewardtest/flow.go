@@ -3,6 +3,8 @@ package oncewardtest
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -49,8 +51,8 @@ const (
 	// Work that is due and was not done waits behind a breaker, and is given the time of a cooldown.
 	selectNextDue = `
 		SELECT min(CASE WHEN at > now() THEN at - now() ELSE interval '10 seconds' END) FROM (
-			SELECT due_at FROM onceward.entries WHERE consumer = ANY ($1::text[]) AND due_at IS NOT NULL
-			UNION ALL SELECT not_before FROM onceward.outbox WHERE not_before IS NOT NULL) due (at)`
+			%s SELECT not_before FROM onceward.outbox WHERE not_before IS NOT NULL) due (at)`
+	dueInShard = `SELECT due_at FROM onceward.entries WHERE consumer = ANY ($1::text[]) AND due_at IS NOT NULL UNION ALL `
 
 	maxSettleRounds = 100
 )
@@ -138,12 +140,17 @@ func (f *Flow) step(ctx context.Context, limit time.Duration) (time.Duration, er
 			}
 		}
 	}
+	shards, err := pg.Schema("").Shards(ctx, f.Pool)
+	if err != nil {
+		return 0, err
+	}
+	due := pg.Column(shards, func(s *pg.Shard) string { return s.SQL(dueInShard) })
 	var next *time.Duration
-	if err := f.Pool.QueryRow(ctx, selectNextDue, consumers).Scan(&next); err != nil {
+	if err := f.Pool.QueryRow(ctx, fmt.Sprintf(selectNextDue, strings.Join(due, "")), consumers).Scan(&next); err != nil {
 		return 0, err
 	}
 	step := min(*cmp.Or(next, &limit), limit)
-	_, err := testdb.SetClock(ctx, f.Pool, flowClock, time.Duration(f.ahead.Add(int64(step))))
+	_, err = testdb.SetClock(ctx, f.Pool, flowClock, time.Duration(f.ahead.Add(int64(step))))
 	return step, err
 }
 

@@ -98,6 +98,10 @@ func Run(ctx context.Context, pool *pgxpool.Pool, cfg Config, report func(Findin
 
 // readDatabase gives the query the ledger's own snapshot, so that work which commits meanwhile is on both sides or on neither.
 func (c *comparison) readDatabase(ctx context.Context) error {
+	shards, err := pg.Schema(c.Schema).Shards(ctx, c.pool)
+	if err != nil {
+		return err
+	}
 	tx, err := c.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` +
 		`SET LOCAL jit = off; SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 1`})
 	if err != nil {
@@ -120,12 +124,14 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 		return c.ours.add(sheet.Plain(match), coder.out)
 	}
 	c.unusedOperations = slices.Clone(c.Operations)
-	err = c.readLedger(ctx, tx.Conn().PgConn(), func(s *stored) error {
+	take := func(s *stored) error {
 		c.unusedOperations = slices.DeleteFunc(c.unusedOperations, func(name string) bool { return name == s.key.Operation })
 		return c.writesOf(s, values, keep)
-	})
-	if err != nil {
-		return err
+	}
+	for _, shard := range shards {
+		if err := c.readShard(ctx, tx.Conn().PgConn(), shard, take); err != nil {
+			return err
+		}
 	}
 	c.unmatchable = values.lostMatch
 	if c.Query != "" {

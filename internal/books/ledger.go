@@ -48,7 +48,7 @@ type stored struct {
 	kept [][]byte
 }
 
-func (p *plan) entriesQuery() (query string, args [][]byte) {
+func (p *plan) entriesQuery(shard pg.Shard) (query string, args [][]byte) {
 	replaced, progress, runs, payload := "NULL", "NULL", "NULL", "NULL"
 	if p.Latest {
 		replaced = isReplaced
@@ -71,15 +71,15 @@ func (p *plan) entriesQuery() (query string, args [][]byte) {
 		present = append(present, fmt.Sprintf("e.fields ? $%d::text", len(args)))
 		payload = "CASE WHEN " + strings.Join(present, " AND ") + " THEN NULL ELSE coalesce(e.decoded, e.payload) END"
 	}
-	return pg.Schema(p.Schema).SQL(fmt.Sprintf(selectEntries, replaced, progress, runs, payload, strings.Join(kept, ""))), args
+	return shard.SQL(fmt.Sprintf(selectEntries, replaced, progress, runs, payload, strings.Join(kept, ""))), args
 }
 
-// readLedger streams the entries. It uses no prepared statement, and so works behind any pooler.
-func (p *plan) readLedger(ctx context.Context, conn *pgconn.PgConn, take func(*stored) error) (err error) {
+// readShard streams a shard's entries. It uses no prepared statement, and so works behind any pooler.
+func (p *plan) readShard(ctx context.Context, conn *pgconn.PgConn, shard pg.Shard, take func(*stored) error) (err error) {
 	// After a failure, the rest of a long result is not waited for.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	query, args := p.entriesQuery()
+	query, args := p.entriesQuery(shard)
 	result := conn.ExecParams(ctx, query, args, nil, nil, []int16{binaryFormat})
 	var s stored
 	for err == nil && result.NextRow() {
