@@ -59,7 +59,7 @@ func TestTheTimeUpToWhichRetentionIsAppliedStandsStillWhileNoPassEnds(t *testing
 	Equal(t, daysBehind(), 0)
 	// A process that hangs in a step keeps the others out, and none of them has failed.
 	other := a.Tx()
-	must(other.Exec(t.Context(), "SELECT FROM onceward.retention FOR UPDATE"))
+	must(other.Exec(t.Context(), a.Everywhere("SELECT FROM onceward.retention FOR UPDATE")))
 	a.pass(3)
 	Equal(t, a.metric("onceward_retention_up", ""), 1)
 	Equal(t, daysBehind(), 3)

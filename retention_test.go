@@ -42,8 +42,13 @@ type ageing struct {
 
 func newAgeing(t *testing.T, c onceward.Consumer) *ageing {
 	t.Helper()
+	return ageingOn(t, ClockedDatabase(t), c)
+}
+
+func ageingOn(t *testing.T, db *DB, c onceward.Consumer) *ageing {
+	t.Helper()
 	c.Name = "c"
-	a := &ageing{DB: ClockedDatabase(t), t: t, consumer: c}
+	a := &ageing{DB: db, t: t, consumer: c}
 	a.start(a.Pool)
 	return a
 }
@@ -148,7 +153,7 @@ func (a *ageing) metric(name, what string) float64 {
 // hold takes a request's head, as a worker would.
 func (a *ageing) hold(request string) pgx.Tx {
 	tx := a.Tx()
-	must(tx.Exec(a.t.Context(), "SELECT FROM onceward.heads WHERE request_id = $1 FOR UPDATE", request))
+	must(tx.Exec(a.t.Context(), a.For(request, "SELECT FROM onceward.heads WHERE request_id = $1 FOR UPDATE"), request))
 	return tx
 }
 
@@ -197,7 +202,7 @@ func TestRetentionWaitsForAnotherProcessAndForAPause(t *testing.T) {
 	a := forgetting(t)
 	a.add("A", `{}`)
 	other := a.Tx()
-	must(other.Exec(t.Context(), "SELECT FROM onceward.retention FOR UPDATE"))
+	must(other.Exec(t.Context(), a.Everywhere("SELECT FROM onceward.retention FOR UPDATE")))
 	a.pass(31)
 	Equal(t, a.requests("entries WHERE payload IS NOT NULL"), "A")
 	Must(t, other.Rollback(t.Context()))
@@ -311,9 +316,13 @@ func TestARecordFromBeforeTheHorizonIsHeldUntilAPersonVouchesForIt(t *testing.T)
 	a.start(a.Pool)
 	a.pass(1)
 	Equal(t, must(a.app.Ledger().Horizon(t.Context(), "c")), horizon)
-	// The first release does not mark its writes.
+	// The first release does not mark its writes, and does not know of shards.
 	_, err = a.Exec(t.Context(), "UPDATE onceward.tallies SET n = n")
-	Fails(t, err, "(retention_keys); upgrade Onceward")
+	if a.Shards().Sharded() {
+		Fails(t, err, "55000")
+	} else {
+		Fails(t, err, "(retention_keys); upgrade Onceward")
+	}
 }
 
 // Each of these records is still inside the horizon when its key's first delivery no longer is.
@@ -358,7 +367,7 @@ func TestADeliveryThatWaitsForItsRequestToBeForgottenIsHeld(t *testing.T) {
 	a.Advance(20 * oneDay)
 	// The step has taken the head by the time that it waits for this.
 	gate := a.Tx()
-	must(gate.Exec(t.Context(), "SELECT FROM onceward.entries FOR UPDATE"))
+	must(gate.Exec(t.Context(), a.Everywhere("SELECT FROM onceward.entries FOR UPDATE")))
 	pass := Go(t, func(ctx context.Context) error {
 		_, err := a.app.Drain(ctx)
 		return err
@@ -379,7 +388,7 @@ func TestADeliveryThatWaitsForItsRequestToBeForgottenIsHeld(t *testing.T) {
 
 func TestALineOutlastsItsEntries(t *testing.T) {
 	t.Parallel()
-	a := newAgeing(t, onceward.Consumer{OrderBy: inbox.ByRecordKey, Retention: onceward.Retention{Keys: 30 * oneDay}})
+	a := ageingOn(t, ClockedUnshardedDatabase(t), onceward.Consumer{OrderBy: inbox.ByRecordKey, Retention: onceward.Retention{Keys: 30 * oneDay}})
 	a.pass(0)
 	inLine := func(request string, revision int64, line, payload string) event.Record {
 		r := a.record(request, revision, payload)

@@ -28,7 +28,11 @@ func needsAccount(w inbox.Work) bool { return strings.HasPrefix(w.Key.RequestID,
 
 // lockedRig has a handler that needs the account for some requests, and another session that holds it.
 func lockedRig(t *testing.T, mangle func(error) error, change ...func(*inbox.Consumer)) (*rig, pgx.Tx) {
-	r := newRig(t, append(change, withTopic)...)
+	return lockedRigOn(t, Database(t, createEffects), mangle, change...)
+}
+
+func lockedRigOn(t *testing.T, db *DB, mangle func(error) error, change ...func(*inbox.Consumer)) (*rig, pgx.Tx) {
+	r := rigOn(t, db, append(change, withTopic)...)
 	r.Do(createAccount)
 	r.hook = func(ctx context.Context, tx pgx.Tx, w inbox.Work) error {
 		if !needsAccount(w) {
@@ -75,7 +79,7 @@ func TestALockedRowHoldsUpOnlyTheRecordsThatMustFollowItsEntry(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r, other := lockedRig(t, c.mangle, func(consumer *inbox.Consumer) { consumer.OrderBy = c.order })
+			r, other := lockedRigOn(t, UnshardedDatabase(t, createEffects), c.mangle, func(consumer *inbox.Consumer) { consumer.OrderBy = c.order })
 			var handler inbox.Handler = r
 			if c.handler != nil {
 				handler = c.handler(r)

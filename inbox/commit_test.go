@@ -40,12 +40,13 @@ func TestABatchOfOneTakesThreeRoundTrips(t *testing.T) {
 		return proxy.Writes.Load() - before
 	}
 	// A connection prepares each statement once.
-	r.deliver("A|1")
-	r.deliver("A|2")
-	r.deliver("A|3")
-	Equal(t, trips("B|1", newDone), 3)
-	Equal(t, trips("B|2", revisionDone), 4)
-	Equal(t, trips("B|2", duplicate), 2)
+	a, b := r.RequestIn(0, 0), r.RequestIn(0, 1)
+	r.deliver(a + "|1")
+	r.deliver(a + "|2")
+	r.deliver(a + "|3")
+	Equal(t, trips(b+"|1", newDone), 3)
+	Equal(t, trips(b+"|2", revisionDone), 4)
+	Equal(t, trips(b+"|2", duplicate), 2)
 }
 
 func TestFewRowsAndManyAreStoredAlikeInEveryMode(t *testing.T) {

@@ -47,7 +47,10 @@ func TestManyRecordsGiveWayToOneLockInAFewTransactions(t *testing.T) {
 			if claims := r.Int("SELECT last_value FROM onceward.delivery_ids") / len(specs); claims > 7 {
 				t.Errorf("each record was claimed %d times", claims)
 			}
-			Equal(t, r.Count(`effects, onceward.entries WHERE key = replace(request_id, 'locked', 'after') || '|1' AND request_id LIKE 'locked%' AND attempts = 0`), 0)
+			// Only a line holds back the key's other requests, and shards have none.
+			if !r.Shards().Sharded() {
+				Equal(t, r.Count(`effects, onceward.entries WHERE key = replace(request_id, 'locked', 'after') || '|1' AND request_id LIKE 'locked%' AND attempts = 0`), 0)
+			}
 			Contains(t, r.entry("locked9", 1).Reason, fmt.Sprintf(`another session holds (pid %d, application "report")`, pid))
 
 			Must(t, other.Rollback(t.Context()))

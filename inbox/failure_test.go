@@ -377,7 +377,7 @@ func TestALockOnTheLedgerIsNotTheHandlersFailure(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	indexing := r.Tx()
-	_, err := indexing.Exec(t.Context(), "LOCK onceward.deliveries IN SHARE MODE")
+	_, err := indexing.Exec(t.Context(), r.Everywhere("LOCK onceward.deliveries IN SHARE MODE"))
 	Must(t, err)
 	delivering := Go(t, func(ctx context.Context) error {
 		_, err := r.inbox.Deliver(ctx, rec("A|1"))

@@ -47,7 +47,11 @@ type rig struct {
 
 func newRig(t *testing.T, change ...func(*inbox.Consumer)) *rig {
 	t.Helper()
-	db := Database(t, createEffects)
+	return rigOn(t, Database(t, createEffects), change...)
+}
+
+func rigOn(t *testing.T, db *DB, change ...func(*inbox.Consumer)) *rig {
+	t.Helper()
 	r := &rig{
 		DB: db, t: t, books: ledger.Open(db.Pool, ledger.Config{}), calls: map[string]int{}, hook: obey,
 		consumer: inbox.Consumer{Name: "c", Operation: "op", Retry: slowRetry},

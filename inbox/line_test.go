@@ -16,7 +16,7 @@ import (
 func newLineRig(t *testing.T) *rig {
 	t.Helper()
 	t.Parallel()
-	return newRig(t, func(c *inbox.Consumer) { c.OrderBy = inbox.ByRecordKey })
+	return rigOn(t, UnshardedDatabase(t, createEffects), func(c *inbox.Consumer) { c.OrderBy = inbox.ByRecordKey })
 }
 
 // inLine turns `x:A|1` into a record with the key x.
@@ -102,7 +102,7 @@ func TestAnEntryWhoseLineIsTakenDoesNotRunOnItsRequestAlone(t *testing.T) {
 func TestNoWakeUpIsLostWhenARequestAndALineComeFreeAtOnce(t *testing.T) {
 	t.Parallel()
 	// So small a batch takes no followers, and each worker holds only one of B|2's heads.
-	r := newRig(t, func(c *inbox.Consumer) { c.OrderBy, c.BatchSize = inbox.ByRecordKey, 3 })
+	r := rigOn(t, UnshardedDatabase(t, createEffects), func(c *inbox.Consumer) { c.OrderBy, c.BatchSize = inbox.ByRecordKey, 3 })
 	r.send(inLine(`x:A|1 "do":"flake"`, `y:B|1 "do":"flake"`, "x:B|2")...)
 	meet := make(chan struct{})
 	r.hook = func(ctx context.Context, _ pgx.Tx, work inbox.Work) error {

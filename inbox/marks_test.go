@@ -28,7 +28,7 @@ func TestACallThatAnotherReplicaIsStillMakingIsNoDeath(t *testing.T) {
 	r.markCall(1, "A|1")
 	r.markCall(2, "A|1")
 	replica := r.Tx()
-	_, err := replica.Exec(t.Context(), "INSERT INTO onceward.heads (consumer, request_id) VALUES ('c', 'A')")
+	_, err := replica.Exec(t.Context(), r.For("A", "INSERT INTO onceward.heads (consumer, request_id) VALUES ('c', 'A')"))
 	Must(t, err)
 	log, running := r.follow()
 	log.offer("A", 0)

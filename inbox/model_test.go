@@ -196,6 +196,9 @@ func TestAnyMixOfDeliveriesMatchesTheModel(t *testing.T) {
 		r.consumer.LateRevisions = map[bool]inbox.LatePolicy{true: inbox.ApplyLate}[m.applyLate]
 		r.inSets, r.consumer.OrderBy = rapid.Bool().Draw(t, "inSets"), inbox.ByRecordKey
 		lines := rapid.SampledFrom([][]string{{""}, {"x"}, {"x", "y", ""}}).Draw(t, "lines")
+		if r.Shards().Sharded() {
+			r.consumer.OrderBy, lines = inbox.ByRequest, []string{""}
+		}
 		r.inbox = r.open(r.Pool, r.consumer)
 
 		var history []keyed

@@ -22,10 +22,14 @@ func TestAPreviewEqualsTheRealRunWhenHandlersSucceed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	seen := map[ledger.Disposition]bool{}
+	orders := []inbox.Order{inbox.ByRequest, inbox.ByRecordKey}
+	if r.Shards().Sharded() {
+		orders = orders[:1]
+	}
 	Property(t, func(t *rapid.T) {
 		r.consumer.Name, r.consumer.BatchSize = Name("c"), rapid.IntRange(1, 8).Draw(t, "batchSize")
 		r.consumer.LateRevisions = rapid.SampledFrom([]inbox.LatePolicy{inbox.SkipLate, inbox.SkipLate, inbox.ApplyLate}).Draw(t, "late")
-		r.consumer.OrderBy = rapid.SampledFrom([]inbox.Order{inbox.ByRequest, inbox.ByRecordKey}).Draw(t, "order")
+		r.consumer.OrderBy = rapid.SampledFrom(orders).Draw(t, "order")
 		r.inbox = r.open(r.Pool, r.consumer)
 		keyed := func(s sent) event.Record {
 			record := s.record()
@@ -78,7 +82,7 @@ func TestAPreviewWaitsForNoLock(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.deliver("A|1")
-	_, err := r.Tx().Exec(t.Context(), "SELECT FROM onceward.heads FOR UPDATE")
+	_, err := r.Tx().Exec(t.Context(), r.Everywhere("SELECT FROM onceward.heads FOR UPDATE"))
 	Must(t, err)
 	preview := r.inbox.Preview()
 	defer preview.Close()

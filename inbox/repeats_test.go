@@ -27,7 +27,7 @@ func TestInAReplayOnlyASettledRepeatGoesWithoutALock(t *testing.T) {
 	}
 
 	r.send(paid("A|2"))
-	_, err := r.Tx().Exec(t.Context(), "SELECT FROM onceward.heads FOR UPDATE")
+	_, err := r.Tx().Exec(t.Context(), r.Everywhere("SELECT FROM onceward.heads FOR UPDATE"))
 	Must(t, err)
 	var results []inbox.Result
 	Must(t, Go(t, func(ctx context.Context) (err error) {

@@ -160,7 +160,7 @@ func TestHandlersStepsAndLookupsGetTheSameWork(t *testing.T) {
 func TestADecoderNeverRunsWhileItsRequestIsLocked(t *testing.T) {
 	r := newRig(t)
 	r.consumer.Decode = func(ctx context.Context, record event.Record) ([]byte, error) {
-		_, err := r.Exec(ctx, "SELECT FROM onceward.heads FOR UPDATE NOWAIT")
+		_, err := r.Exec(ctx, r.Everywhere("SELECT FROM onceward.heads FOR UPDATE NOWAIT"))
 		if err != nil {
 			t.Errorf("decoding %s: %v", record.Value, err)
 		}

@@ -43,7 +43,11 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	t.Helper()
 	t.Parallel()
-	r := &rig{DB: ClockedDatabase(t), t: t, dest: NewDestination(t), consumer: onceward.Consumer{
+	return rigOn(t, ClockedDatabase(t))
+}
+
+func rigOn(t *testing.T, db *DB) *rig {
+	r := &rig{DB: db, t: t, dest: NewDestination(t), consumer: onceward.Consumer{
 		Name: "c", Retry: retry.Policy{Attempts: 3, Waits: []time.Duration{time.Hour}},
 	}}
 	r.effect.Steps = []recovery.Step{r.step("send")}

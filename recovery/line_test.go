@@ -23,7 +23,8 @@ func (r *rig) deliverInLine(line string, specs ...string) {
 }
 
 func TestALineWaitsForAnUnknownOutcomeAndForItsCallToSettle(t *testing.T) {
-	r := newRig(t)
+	t.Parallel()
+	r := rigOn(t, ClockedUnshardedDatabase(t))
 	r.only().Lookup = nil
 	r.dest.OnPost(loseRequest)
 	r.deliverInLine("x", "A1", "B1")

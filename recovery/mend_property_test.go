@@ -64,16 +64,24 @@ func (s *series) open() []ledger.Review {
 
 var backedUp = []string{"heads", "entries", "deliveries", "history", "reviews", "runs", "pauses", "tallies", "features"}
 
-func (s *series) backUp() {
+// tables returns each table of the backup, in every shard that has one.
+func (s *series) tables() (all []string) {
 	for _, table := range backedUp {
-		s.db.Do(fmt.Sprintf("DROP TABLE IF EXISTS kept_%s; CREATE TABLE kept_%[1]s AS TABLE onceward.%[1]s", table))
+		all = append(all, strings.Split(s.db.Everywhere("onceward."+table), ";")...)
+	}
+	return all
+}
+
+func (s *series) backUp() {
+	for i, table := range s.tables() {
+		s.db.Do(fmt.Sprintf("DROP TABLE IF EXISTS kept_%d; CREATE TABLE kept_%[1]d AS TABLE %s", i, table))
 	}
 }
 
 func (s *series) restore() {
 	statements := "SET LOCAL ledger.writer = 'on';"
-	for _, table := range backedUp {
-		statements += fmt.Sprintf("DELETE FROM onceward.%s; INSERT INTO onceward.%[1]s OVERRIDING SYSTEM VALUE TABLE kept_%[1]s;", table)
+	for i, table := range s.tables() {
+		statements += fmt.Sprintf("DELETE FROM %s; INSERT INTO %[1]s OVERRIDING SYSTEM VALUE TABLE kept_%d;", table, i)
 	}
 	s.db.Do(statements)
 }

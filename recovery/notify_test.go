@@ -272,7 +272,9 @@ func TestOnlyAConsumerThatUsesANewFeatureIsFenced(t *testing.T) {
 		"cancel":    func(r *rig) { r.cancel("B1") },
 	} {
 		t.Run(feature, func(t *testing.T) {
-			r := newRig(t)
+			t.Parallel()
+			// The first release cannot use a sharded ledger at all.
+			r := rigOn(t, ClockedUnshardedDatabase(t))
 			r.run("A1")
 			use(r)
 			// A new session is like the first release, in that it has never said anything of itself. One from the pool has.

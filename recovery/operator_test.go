@@ -96,7 +96,7 @@ func TestTwoOperatorsCannotBothWin(t *testing.T) {
 	r.pass(anHour)
 	id, app := r.report("A1").Review.ID, r.app()
 	gate := r.Tx()
-	_, err := gate.Exec(t.Context(), "SELECT FROM onceward.heads FOR UPDATE")
+	_, err := gate.Exec(t.Context(), r.Everywhere("SELECT FROM onceward.heads FOR UPDATE"))
 	Must(t, err)
 
 	var all sync.WaitGroup

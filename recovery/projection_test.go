@@ -35,7 +35,11 @@ type projection struct {
 func newProjection(t *testing.T) *projection {
 	t.Helper()
 	t.Parallel()
-	db := ClockedDatabase(t, "CREATE TABLE applied (n serial, what text, told text)")
+	return projectionOn(t, ClockedDatabase(t))
+}
+
+func projectionOn(t *testing.T, db *DB) *projection {
+	db.Do("CREATE TABLE applied (n serial, what text, told text)")
 	return &projection{DB: db, t: t, version: "v1", consumer: onceward.Consumer{Name: "c", Retry: retry.Policy{Attempts: 2, Waits: []time.Duration{time.Hour}}}}
 }
 

@@ -155,7 +155,8 @@ func TestARemovedConsumerLeavesNoRowsAndItsNameTakesNoWork(t *testing.T) {
 
 	var left []string
 	for _, table := range r.Strings("SELECT table_name FROM information_schema.columns WHERE table_schema = 'onceward' AND column_name = 'consumer' ORDER BY 1") {
-		if r.Count(fmt.Sprintf("onceward.%s WHERE consumer = 'c'", table)) > 0 {
+		// Watermarks stay, as positions would.
+		if table != "shard_watermarks" && r.Count(fmt.Sprintf("onceward.%s WHERE consumer = 'c'", table)) > 0 {
 			left = append(left, table)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // lockHead does what a process does that freezes while it classifies a duplicate.
 func (r *rig) lockHead(frozen pgx.Tx, requestID string) {
-	if _, err := frozen.Exec(r.t.Context(), "SELECT FROM onceward.heads WHERE request_id = $1 FOR UPDATE", requestID); err != nil {
+	if _, err := frozen.Exec(r.t.Context(), r.For(requestID, "SELECT FROM onceward.heads WHERE request_id = $1 FOR UPDATE"), requestID); err != nil {
 		r.t.Error(err)
 	}
 }

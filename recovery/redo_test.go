@@ -90,7 +90,8 @@ func TestARedoNeverLandsOnTopOfLaterWork(t *testing.T) {
 }
 
 func TestARedoKeepsTheOrderOfARecordKey(t *testing.T) {
-	p := newProjection(t)
+	t.Parallel()
+	p := projectionOn(t, ClockedUnshardedDatabase(t))
 	p.consumer.OrderBy = inbox.ByRecordKey
 	p.deliver("C1", "B1", "A1")
 	p.refuses(named("B1"), plainly, "A|1|op came after it")

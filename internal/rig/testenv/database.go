@@ -125,7 +125,12 @@ func Connect(t testing.TB, address string) *pgxpool.Pool {
 // Do runs a statement that must succeed.
 func (db *DB) Do(statement string, args ...any) {
 	db.t.Helper()
-	for _, each := range db.forEachShard(statement) {
+	statements := db.forEachShard(statement)
+	if len(args) == 0 {
+		// A script is one transaction.
+		statements = []string{strings.Join(statements, ";")}
+	}
+	for _, each := range statements {
 		_, err := db.Exec(context.Background(), each, args...)
 		Must(db.t, err)
 	}

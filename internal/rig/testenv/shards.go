@@ -25,6 +25,7 @@ func shardsToTest() int {
 
 var (
 	migratedWhole         = sync.OnceValues(func() (string, error) { return newTemplate(false, 1) })
+	migratedWholeOnClock  = sync.OnceValues(func() (string, error) { return newTemplate(true, 1) })
 	migratedInFour        = sync.OnceValues(func() (string, error) { return newTemplate(false, 4) })
 	migratedInFourOnClock = sync.OnceValues(func() (string, error) { return newTemplate(true, 4) })
 )
@@ -36,6 +37,15 @@ func UnshardedDatabase(t testing.TB, setup ...string) *DB {
 		return Database(t, setup...)
 	}
 	return copyOf(t, migratedWhole).setUp(setup)
+}
+
+// ClockedUnshardedDatabase is [ClockedDatabase] for such a test.
+func ClockedUnshardedDatabase(t testing.TB, setup ...string) *DB {
+	t.Helper()
+	if shardsToTest() == 1 {
+		return ClockedDatabase(t, setup...)
+	}
+	return copyOf(t, migratedWholeOnClock).WithClock().setUp(setup)
 }
 
 // ShardedDatabase is [Database] with a ledger in four shards.
@@ -90,11 +100,31 @@ func (db *DB) Whole(query string) string {
 	return shardTable.ReplaceAllString(query, "whole.$1")
 }
 
-func (db *DB) forEachShard(statement string) []string {
-	if shards := db.shardsFor(statement); shards != nil {
-		return pg.Column(shards, func(s *pg.Shard) string { return s.SQL(statement) })
+// statement matches one of a script's, with any semicolons in its quotes.
+var statement = regexp.MustCompile(`(?s)(?:\$\$.*?\$\$|'[^']*'|[^;])+`)
+
+// forEachShard returns a script's statements, with a copy for each shard of those that name a shard's table.
+func (db *DB) forEachShard(script string) (all []string) {
+	shards := db.shardsFor(script)
+	if shards == nil {
+		return []string{script}
 	}
-	return []string{statement}
+	for _, one := range statement.FindAllString(script, -1) {
+		if shardTable.MatchString(one) {
+			all = append(all, pg.Column(shards, func(s *pg.Shard) string { return s.SQL(one) })...)
+		} else {
+			all = append(all, one)
+		}
+	}
+	return all
+}
+
+// Everywhere has a script without parameters run in all of the ledger's shards. [DB.Do] does that by itself.
+func (db *DB) Everywhere(script string) string { return strings.Join(db.forEachShard(script), ";") }
+
+// For points a statement at the shard of one request.
+func (db *DB) For(requestID, statement string) string {
+	return db.Shards().Of(requestID).SQL(statement)
 }
 
 // RequestIn returns the nth of the ids R0, R1 and so on that falls in a shard.
