@@ -27,7 +27,7 @@ const (
 	eraseRuns    = `UPDATE onceward.runs SET ` + noRecord + `, implied = NULL, progress = NULL, fields = NULL` + ofRequest
 	eraseHistory = `UPDATE onceward.history SET data = NULL, reason = ` + scrubbed + ofRequest
 	scrubReviews = `
-		UPDATE onceward.reviews SET ` + noRecord + `, diff = NULL, note = NULL, closed_at = coalesce(closed_at, now()),
+		UPDATE onceward.reviews SET ` + noRecord + `, diff = NULL, note = NULL, closed_at = least(closed_at, statement_timestamp()),
 			resolution = coalesce(resolution, 'erased'), decided_by = CASE WHEN` + isOpen + `THEN $3 ELSE decided_by END`
 	eraseReviews    = scrubReviews + ofRequest
 	eraseByID       = scrubReviews + ` WHERE id = ANY ($1::bigint[]) AND consumer = $2`
@@ -77,11 +77,12 @@ func fileByPosition(own, keyless pg.Shard) string {
 func fileByContent(own, keyless pg.Shard) string {
 	return keyless.SQL(`UPDATE onceward.reviews r SET request_id = $1`) + own.SQL(`
 		FROM (
-			SELECT topic, event_id, digest FROM onceward.entries e`+ofRequest+`
+			SELECT topic, event_id, digest, convert_to(request_id, 'UTF8') AS id, convert_to(to_json(request_id)::text, 'UTF8') AS quoted_id
+			FROM onceward.entries e`+ofRequest+`
 				AND (SELECT true FROM onceward.deliveries WHERE (consumer, id) = (e.consumer, e.delivery_id)) IS NULL OFFSET 0) e
 		WHERE r.consumer = ANY ($2::text[]) AND r.kind = 'invalid' AND r.request_id IS NULL AND r.removed IS NULL
 			AND (r.topic, r.event_id) = (e.topic, e.event_id)
-			AND CASE WHEN e.event_id <> '' OR r.record_key = convert_to($1, 'UTF8') OR position(convert_to(to_json($1::text)::text, 'UTF8') IN r.payload) > 0
+			AND CASE WHEN e.event_id <> '' OR r.record_key = e.id OR position(e.quoted_id IN r.payload) > 0
 				THEN e.digest = sha256(coalesce('B' || r.payload, 'N')) END`)
 }
 

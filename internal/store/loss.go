@@ -21,7 +21,7 @@ import (
 
 // An entry that is older than the horizon may be gone without any loss.
 const selectCallKept = `
-	SELECT CASE WHEN coalesce(max(fence), 0) >= $5 THEN true ELSE EXISTS (SELECT FROM onceward.features WHERE consumer = $1 AND horizon > $6) END
+	SELECT CASE WHEN coalesce(max(fence), 0) >= $5 THEN true ELSE EXISTS (SELECT true FROM onceward.features WHERE consumer = $1 AND horizon > $6) END
 	FROM onceward.entries WHERE` + hasKey
 
 var (

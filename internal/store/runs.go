@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -16,18 +17,6 @@ import (
 
 const (
 	recordColumns = `digest, fingerprint, event_id, event_type, record_key, headers, payload, decoded, fields, removed, implied`
-
-	// A run that stands is put aside again at each mend, and only its record can be new.
-	insertRuns = `
-		INSERT INTO onceward.runs (consumer, request_id, revision, operation, run, outcome, destination, reason, ended_at, progress, attempt_version, ` + recordColumns + `)
-		SELECT $1, request, rev, op, k.run, k.outcome, k.destination, k.reason,
-			CASE state WHEN 'RECORDED' THEN updated_at ELSE statement_timestamp() END, progress, attempt_version, record.*
-		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], $9::boolean[])
-				AS k (request, rev, op, run, outcome, destination, reason, with_record),
-			LATERAL (SELECT state, updated_at, progress, attempt_version` + entryOfK + `) e
-			LEFT JOIN LATERAL (SELECT ` + recordColumns + ` FROM onceward.entries WHERE` + hasKeyK + `AND with_record LIMIT 1) record ON true
-		ON CONFLICT ON CONSTRAINT one_row_per_run DO UPDATE
-		SET (` + recordColumns + `) = (SELECT ` + recordColumns + ` FROM (SELECT excluded.*) latest) WHERE runs.digest IS NULL`
 
 	replaceRecord = `
 		UPDATE onceward.entries SET (` + recordColumns + `) = ($5, $6, $7, nullif($8, ''), $9, $10, $11, $12, $13::text::jsonb, NULL, NULL) WHERE` + hasKey
@@ -44,6 +33,18 @@ const (
 	setMuted         = `SELECT set_config('ledger.muted', $1, true)`
 	deleteLastEvents = `DELETE` + ownEvents + ` AND id + 0 > $1`
 )
+
+// A run that stands is put aside again at each mend, and only its record can be new.
+var insertRuns = `
+		INSERT INTO onceward.runs (consumer, request_id, revision, operation, run, outcome, destination, reason, ended_at, progress, attempt_version, ` + recordColumns + `)
+		SELECT $1, request, rev, op, k.run, k.outcome, k.destination, k.reason,
+			CASE state WHEN 'RECORDED' THEN updated_at ELSE statement_timestamp() END, progress, attempt_version, record.*
+		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], $9::boolean[])
+				AS k (request, rev, op, run, outcome, destination, reason, with_record),
+			LATERAL (SELECT state, updated_at, progress, attempt_version` + entryOfK + `) e
+			LEFT JOIN LATERAL (SELECT ` + recordColumns + ` FROM onceward.entries WHERE` + hasKeyK + `AND with_record LIMIT 1) record ON true
+		ON CONFLICT ON CONSTRAINT one_row_per_run DO UPDATE
+		SET (` + recordColumns + `) = (excluded.` + strings.ReplaceAll(recordColumns, ", ", ", excluded.") + `) WHERE runs.digest IS NULL`
 
 // queuePastRuns comes before the entries' updates, since it copies what those overwrite.
 func (t *Tx) queuePastRuns(batch *pgx.Batch) {
