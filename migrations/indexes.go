@@ -33,12 +33,27 @@ const selectIndexState = `
 	FROM pg_class t LEFT JOIN pg_index i ON i.indexrelid = to_regclass('onceward.' || $1)
 	WHERE t.oid = to_regclass('onceward.' || $2)`
 
-func (i index) state(ctx context.Context, pool *pgxpool.Pool, schema pg.Schema) (s indexState, err error) {
-	shards, err := schema.Shards(ctx, pool)
-	if err != nil || shards.Sharded() && slices.Contains(pg.ShardTables(), i.table) {
-		// A shard is empty when its indexes are made.
-		return indexState{valid: true}, err
+// eachIndex calls do for each of largeIndexes, in each schema that has its table.
+func eachIndex(ctx context.Context, pool *pgxpool.Pool, main pg.Schema, do func(index, pg.Schema) error) error {
+	now, err := readLayout(ctx, pool, main)
+	if err != nil {
+		return err
 	}
+	for _, i := range largeIndexes {
+		shards := 1
+		if slices.Contains(pg.ShardTables(), i.table) {
+			shards = now.shards
+		}
+		for _, shard := range main.InShards(shards) {
+			if err := do(i, shard.Schema()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (i index) state(ctx context.Context, pool *pgxpool.Pool, schema pg.Schema) (s indexState, err error) {
 	err = pool.QueryRow(ctx, schema.SQL(selectIndexState), i.name, i.table).Scan(&s.valid, &s.building, &s.owned)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = fmt.Errorf("table %s.%s is gone, and no migration can bring its rows back; restore the database", schema.Name(), i.table)
@@ -66,16 +81,15 @@ func buildIndexes(ctx context.Context, pool, own *pgxpool.Pool, cfg Config) erro
 	if _, err := lock.Exec(ctx, stayIdle); err != nil {
 		return err
 	}
-	for _, i := range largeIndexes {
-		if err := i.build(ctx, own, cfg); err != nil {
+	return eachIndex(ctx, own, schema, func(i index, in pg.Schema) error {
+		if err := i.build(ctx, own, in, cfg); err != nil {
 			return fmt.Errorf("the schema can be used, but building index %s failed; migrate again: %w", i.name, err)
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
-func (i index) build(ctx context.Context, pool *pgxpool.Pool, cfg Config) error {
-	schema := pg.Schema(cfg.Schema)
+func (i index) build(ctx context.Context, pool *pgxpool.Pool, schema pg.Schema, cfg Config) error {
 	state, err := i.state(ctx, pool, schema)
 	if err != nil || state.valid || state.building || !state.owned {
 		return err

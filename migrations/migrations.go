@@ -3,6 +3,9 @@
 // Migrations only go forward. Each runs in a transaction of its own, so an interrupted upgrade
 // leaves the schema at a whole version, and running it again finishes the job. An index of a large
 // table is built after them, outside any transaction, so that writers go on.
+//
+// A ledger in several shards has a schema for each, beside its main one. [Up] makes those of an
+// empty ledger and keeps them up to date, and [Move] takes an existing ledger into them.
 package migrations
 
 import (
@@ -14,6 +17,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -31,7 +35,7 @@ var files embed.FS
 type Config struct {
 	// Schema is the PostgreSQL schema for the tables. The default is "onceward".
 	Schema string
-	// Shards is how many schemas the ledger is in. It is fixed once it is above 1. Zero takes the ledger as it is.
+	// Shards is how many schemas the ledger is in, up to 64. It is fixed once it is above 1. Zero takes the ledger as it is.
 	Shards int
 	// LockTimeout is how long a migration waits for a table's lock before it gives up. While it
 	// waits, the application's statements queue behind it. The default is 5 seconds.
@@ -56,69 +60,109 @@ type Result struct {
 //
 // If a large table lacks an index, Up builds it while writers go on. That waits for the
 // transactions that are open, and the schema can be used meanwhile.
+//
+// With [Config.Shards] it shards a ledger that is empty, and refuses one that has rows. In a sharded
+// ledger it gives the shards each migration and the main schema's grants, and places them on Citus's workers.
 func Up(ctx context.Context, pool *pgxpool.Pool, cfg Config) (Result, error) {
-	if err := pg.Schema(cfg.Schema).Validate(); err != nil {
+	m, err := newMigrator(ctx, pool, cfg, files)
+	if err != nil {
 		return Result{}, err
+	}
+	defer m.own.Close()
+	return m.up(ctx)
+}
+
+// migrator works on own, while a connection of pool keeps other processes out.
+type migrator struct {
+	cfg       Config
+	main      pg.Schema
+	pool, own *pgxpool.Pool
+	all       []migration
+	// move is nil unless rows may be moved into shards.
+	move *mover
+}
+
+func newMigrator(ctx context.Context, pool *pgxpool.Pool, cfg Config, from fs.FS) (*migrator, error) {
+	all, err := load(cfg, from)
+	if err != nil {
+		return nil, err
 	}
 	// The pool's only connection may be holding the lock.
 	settings := pool.Config()
 	settings.MinConns, settings.MinIdleConns, settings.MaxConns = 0, 0, 1
 	own, err := pgxpool.NewWithConfig(ctx, settings)
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
-	defer own.Close()
+	return &migrator{cfg: cfg, main: pg.Schema(cfg.Schema), pool: pool, own: own, all: all}, nil
+}
 
-	done, err := apply(ctx, pool, own, cfg)
+func (m *migrator) latest() int64 { return m.all[len(m.all)-1].version }
+
+func (m *migrator) up(ctx context.Context) (Result, error) {
+	done, err := m.upAlone(ctx)
 	if err != nil {
 		return done, err
 	}
-	if err := shard(ctx, pool, cfg); err != nil {
+	if err := buildIndexes(ctx, m.pool, m.own, m.cfg); err != nil {
 		return done, err
 	}
-	if err := buildIndexes(ctx, pool, own, cfg); err != nil {
-		return done, err
-	}
-	return done, warn(ctx, own, cfg)
+	return done, warn(ctx, m.own, m.cfg)
 }
 
 // stayIdle lets a transaction hold a lock while another connection works.
 const stayIdle = `SET LOCAL idle_in_transaction_session_timeout = 0`
 
-// apply runs the migrations on own, while a connection of pool keeps other processes out.
-func apply(ctx context.Context, pool, own *pgxpool.Pool, cfg Config) (Result, error) {
-	schema := pg.Schema(cfg.Schema)
+// upAlone does the part that only one process may be at.
+func (m *migrator) upAlone(ctx context.Context) (done Result, err error) {
 	// goose's own lock belongs to a session, which a transaction pooler would not keep.
-	lock, err := pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
+	lock, err := m.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
-		return Result{}, err
+		return done, err
 	}
 	defer pg.Rollback(ctx, lock)
 	if _, err := lock.Exec(ctx, stayIdle); err != nil {
-		return Result{}, err
+		return done, err
 	}
-	if _, err := lock.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('migrate ' || $1, 0))`, schema.Name()); err != nil {
-		return Result{}, fmt.Errorf("waiting for another migration: %w", err)
+	if _, err := lock.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('migrate ' || $1, 0))`, m.main.Name()); err != nil {
+		return done, fmt.Errorf("waiting for another migration: %w", err)
 	}
+	defer m.main.ForgetShards(m.pool)
 
-	db := stdlib.OpenDBFromPool(own)
+	now, err := m.checkLayout(ctx)
+	if err != nil {
+		return done, err
+	}
+	if done, err = m.apply(ctx, now); err != nil {
+		return done, err
+	}
+	return done, m.shard(ctx, now, done.Version)
+}
+
+// apply runs the migrations in the main schema.
+func (m *migrator) apply(ctx context.Context, now layout) (Result, error) {
+	db := stdlib.OpenDBFromPool(m.own)
 	defer func() { _ = db.Close() }()
-	if err := prepare(ctx, db, schema); err != nil {
+	if err := prepare(ctx, db, m.main); err != nil {
 		return Result{}, err
 	}
-	provider, err := newProvider(db, cfg)
+	provider, err := newProvider(db, m.main.Name()+"."+now.versionTable(), m.all)
 	if err != nil {
 		return Result{}, err
 	}
 	applied, err := upThroughDeadlocks(ctx, provider)
-	if pg.IsLockTimeout(err) || pg.IsRace(err) {
-		err = fmt.Errorf("a long transaction holds a table, so the migration gave way; run it again: %w", err)
-	}
 	if err != nil {
-		return Result{}, fmt.Errorf("migrating schema %s: %w", schema.Name(), err)
+		return Result{}, fmt.Errorf("migrating schema %s: %w", m.main.Name(), explainWait(err))
 	}
 	version, err := provider.GetDBVersion(ctx)
 	return Result{Applied: applied, Version: version}, err
+}
+
+func explainWait(err error) error {
+	if pg.IsLockTimeout(err) || pg.IsRace(err) {
+		return fmt.Errorf("a long transaction holds a table, so the migration gave way; run it again: %w", err)
+	}
+	return err
 }
 
 // upThroughDeadlocks tries again at once, since a migration takes its tables in another order than
@@ -171,9 +215,20 @@ func prepare(ctx context.Context, db *sql.DB, schema pg.Schema) error {
 
 // Check returns the schema's version, and fails if this code needs a migration that it lacks.
 // A newer schema passes, since migrations only add.
+//
+// A sharded ledger's version is the one that all its shards have. Check also fails if [Config.Shards]
+// is set and is not the ledger's, or if a move into shards is unfinished.
 func Check(ctx context.Context, pool *pgxpool.Pool, cfg Config) (version int64, err error) {
-	version, err = pg.Schema(cfg.Schema).Version(ctx, pool)
-	if err != nil {
+	schema := pg.Schema(cfg.Schema)
+	version, err = schema.Version(ctx, pool)
+	if err = cmp.Or(pg.ValidateShards(cfg.Shards), err); err != nil {
+		return version, err
+	}
+	now, err := readLayout(ctx, pool, schema)
+	if err == nil && now.moving {
+		err = pg.ErrMoving
+	}
+	if err = cmp.Or(err, pg.SameShards(now.shards, cfg.Shards)); err != nil {
 		return version, err
 	}
 	return version, warn(ctx, pool, cfg)
@@ -193,15 +248,24 @@ const recordVersion = "INSERT INTO onceward.migrations (version_id, is_applied) 
 
 // Script returns the SQL of the migrations after a version, for another tool to run in a
 // transaction. After version 0 it creates the schema too.
-func Script(cfg Config, after int64) (string, error) {
-	schema := pg.Schema(cfg.Schema)
-	all, err := load(cfg)
-	if err = cmp.Or(schema.Validate(), err); err != nil {
+//
+// It covers only the main schema. Shards are made and migrated by [Up], and a ledger that needs that refuses to run until then.
+func Script(cfg Config, after int64) (string, error) { return script(cfg, files, after) }
+
+func script(cfg Config, from fs.FS, after int64) (string, error) {
+	all, err := load(cfg, from)
+	if err != nil {
 		return "", err
 	}
-	var script string
+	var (
+		schema = pg.Schema(cfg.Schema)
+		script string
+	)
+	if cfg.Shards > 1 {
+		script = "DO $$ BEGIN RAISE WARNING 'this script leaves out the shards; run `onceward migrate` afterwards'; END $$;\n"
+	}
 	if after <= 0 {
-		script = schema.SQL(fmt.Sprintf(createVersionTable+recordVersion, pgx.Identifier{schema.Name()}.Sanitize(), 0))
+		script += schema.SQL(fmt.Sprintf(createVersionTable+recordVersion, pgx.Identifier{schema.Name()}.Sanitize(), 0))
 	}
 	for _, m := range all {
 		if m.version > after {
@@ -213,37 +277,59 @@ func Script(cfg Config, after int64) (string, error) {
 
 type migration struct {
 	version int64
-	sql     string
+	// sql is for the main schema. It includes inShard, for a ledger that is not sharded.
+	sql string
+	// inShard changes the tables that each shard has. It is as it was written, for the default schema.
+	inShard string
 }
 
-func load(cfg Config) (all []migration, err error) {
-	names, err := fs.Glob(files, "sql/*.sql")
-	if err != nil {
+const (
+	// A file with this ending is a migration's inShard. It runs after the migration's other file, if there is one.
+	shardFile     = ".shard.sql"
+	unlessSharded = "DO $unsharded$ BEGIN IF NOT EXISTS (SELECT FROM onceward.layout) THEN EXECUTE $shard$\n%s\n$shard$; END IF; END $unsharded$;\n"
+)
+
+func (c Config) limitLockWaits() string {
+	return fmt.Sprintf("SET LOCAL lock_timeout = %d;\n", max(cmp.Or(c.LockTimeout, 5*time.Second).Milliseconds(), 1))
+}
+
+// load checks cfg, and returns the migrations for it in their order.
+func load(cfg Config, from fs.FS) (all []migration, err error) {
+	schema := pg.Schema(cfg.Schema)
+	names, err := fs.Glob(from, "sql/*.sql")
+	if err = cmp.Or(err, schema.Validate(), pg.ValidateShards(cfg.Shards)); err != nil {
 		return nil, err
 	}
-	limit := fmt.Sprintf("SET LOCAL lock_timeout = %d;\n", max(cmp.Or(cfg.LockTimeout, 5*time.Second).Milliseconds(), 1))
 	for _, name := range names {
 		version, err := goose.NumericComponent(name)
 		if err != nil {
 			return nil, err
 		}
-		script, err := files.ReadFile(name)
+		content, err := fs.ReadFile(from, name)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, migration{version, limit + pg.Schema(cfg.Schema).SQL(string(script))})
+		if len(all) == 0 || all[len(all)-1].version != version {
+			all = append(all, migration{version: version, sql: cfg.limitLockWaits()})
+		}
+		if m := &all[len(all)-1]; strings.HasSuffix(name, shardFile) {
+			m.inShard += string(content)
+		} else {
+			m.sql += schema.SQL(string(content))
+		}
+	}
+	for i, m := range all {
+		if m.inShard != "" {
+			all[i].sql += schema.SQL(fmt.Sprintf(unlessSharded, m.inShard))
+		}
 	}
 	return all, nil
 }
 
 // newProvider hands goose the files as Go migrations, since each must first be pointed at the schema.
-func newProvider(db *sql.DB, cfg Config) (*goose.Provider, error) {
-	all, err := load(cfg)
-	if err != nil {
-		return nil, err
-	}
+func newProvider(db *sql.DB, versionTable string, all []migration) (*goose.Provider, error) {
 	return goose.NewProvider(goose.DialectPostgres, db, nil,
-		goose.WithTableName(pg.Schema(cfg.Schema).Name()+".migrations"), goose.WithDisableGlobalRegistry(true),
+		goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true),
 		goose.WithGoMigrations(pg.Column(all, func(m *migration) *goose.Migration {
 			return goose.NewGoMigration(m.version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
 				_, err := tx.ExecContext(ctx, "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;\n"+m.sql)

@@ -47,3 +47,6 @@ CREATE TABLE onceward.covered (
     topic_id         text NOT NULL,
     CONSTRAINT covered_id PRIMARY KEY (consumer, topic, record_partition)
 ) WITH (fillfactor = 20);
+
+-- It runs with the caller's rights. The default privileges may have been narrowed, and sharding must need no new grant.
+GRANT EXECUTE ON FUNCTION onceward.raise_watermark TO PUBLIC;

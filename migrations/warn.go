@@ -15,14 +15,15 @@ func warn(ctx context.Context, pool *pgxpool.Pool, cfg Config) error {
 		return nil
 	}
 	schema := pg.Schema(cfg.Schema)
-	for _, i := range largeIndexes {
-		state, err := i.state(ctx, pool, schema)
-		if err != nil {
-			return err
-		}
-		if !state.valid {
+	err := eachIndex(ctx, pool, schema, func(i index, in pg.Schema) error {
+		state, err := i.state(ctx, pool, in)
+		if err == nil && !state.valid {
 			cfg.Logger.WarnContext(ctx, "an index is not built yet, so some work is slower; `onceward migrate` builds it, as the schema's owner", "index", i.name)
 		}
+		return err
+	})
+	if err != nil {
+		return err
 	}
 
 	// By default a role's search_path begins with the schema of its own name.

@@ -2,10 +2,15 @@
 
 -- It has one row, from the time that the ledger is sharded.
 CREATE TABLE onceward.layout (
-    shards integer NOT NULL CONSTRAINT several_shards CHECK (shards > 1),
+    sharded_at timestamptz NOT NULL DEFAULT now(),
+    -- Every shard has the migrations up to this one.
+    version    bigint NOT NULL,
+    shards     integer NOT NULL CONSTRAINT several_shards CHECK (shards > 1),
     -- Set until every row is in its shard.
-    moving boolean NOT NULL,
-    single boolean NOT NULL DEFAULT true CONSTRAINT one_layout PRIMARY KEY CONSTRAINT layout_is_single CHECK (single)
+    moving     boolean NOT NULL,
+    sharded_by text NOT NULL,
+    note       text NOT NULL,
+    single     boolean NOT NULL DEFAULT true CONSTRAINT one_layout PRIMARY KEY CONSTRAINT layout_is_single CHECK (single)
 );
 GRANT SELECT ON onceward.layout TO PUBLIC;
 

@@ -65,9 +65,11 @@ func (s Schema) Version(ctx context.Context, pool *pgxpool.Pool) (version int64,
 	if err := s.Validate(); err != nil {
 		return 0, err
 	}
-	err = Within(ctx, pool, Patience, func(ctx context.Context) error {
-		return pool.QueryRow(ctx, s.SQL(`SELECT coalesce(max(version_id), 0) FROM onceward.migrations`)).Scan(&version)
-	})
+	var batch pgx.Batch
+	// A sharded ledger refuses to show its version to the first release, and shows us the one that all its shards have.
+	batch.Queue(`SELECT ` + MarkWriter)
+	batch.Queue(s.SQL(`SELECT coalesce(max(version_id), 0) FROM onceward.migrations`)).QueryRow(func(row pgx.Row) error { return row.Scan(&version) })
+	err = Send(ctx, pool, &batch)
 	if err == nil && version < Version {
 		err = s.notMigrated()
 	}

@@ -20,6 +20,17 @@ func ShardTables() []string {
 	return []string{"heads", "entries", "deliveries", "history", "runs", "places", "reviews", "tallies", "ages", "unpruned", "retention"}
 }
 
+// MostShards is the limit. A transaction can lock the tables of every shard, and the server has room for only so many locks.
+const MostShards = 64
+
+// ValidateShards checks the setting shards, in which zero takes the ledger as it is.
+func ValidateShards(n int) error {
+	if n < 0 || n > MostShards {
+		return fmt.Errorf("shards must be 1 to %d, not %d", MostShards, n)
+	}
+	return nil
+}
+
 // Shard holds some of a ledger's requests. A ledger that is not sharded has one, which is its main schema.
 type Shard struct {
 	Number int
@@ -168,6 +179,40 @@ func (s Schema) Shards(ctx context.Context, pool *pgxpool.Pool) (all Shards, err
 	layouts.Store(at, all)
 	runtime.AddCleanup(pool, func(at ledgerAt) { layouts.Delete(at) }, at)
 	return all, nil
+}
+
+// ErrOtherShards reports that the setting shards is not the ledger's.
+var ErrOtherShards = errors.New("shards is set")
+
+// CheckShards fails unless the ledger has, or is getting, so many. Zero takes it as it is.
+func (s Schema) CheckShards(ctx context.Context, pool *pgxpool.Pool, want int) error {
+	if err := ValidateShards(want); err != nil || want == 0 {
+		return err
+	}
+	all, err := s.Shards(ctx, pool)
+	has := len(all)
+	if errors.Is(err, ErrMoving) {
+		err = pool.QueryRow(ctx, s.SQL(selectLayout)).Scan(&has, nil)
+	}
+	if err != nil {
+		return err
+	}
+	if has != want {
+		// The next call may come after the ledger was sharded.
+		s.ForgetShards(pool)
+	}
+	return SameShards(has, want)
+}
+
+// SameShards is [Schema.CheckShards] for a number that has been read.
+func SameShards(has, want int) error {
+	switch {
+	case want == 0 || want == has:
+		return nil
+	case has > 1:
+		return fmt.Errorf("%w to %d, but the ledger has %d, and that cannot change; correct the setting", ErrOtherShards, want, has)
+	}
+	return fmt.Errorf("%w to %d, but the ledger is not in shards; run `onceward migrate`, with --move if it has rows", ErrOtherShards, want)
 }
 
 // ForgetShards is for whoever has just changed them.
