@@ -49,6 +49,9 @@ type Transport interface {
 type Config struct {
 	// Schema is the PostgreSQL schema of Onceward's tables. The default is "onceward".
 	Schema string
+	// Shards is how many the ledger must be in, as migrations.Up or migrations.Move made it. With another number
+	// the app refuses to run, drain, or take or repair work. It still enqueues. Zero takes the ledger as it is.
+	Shards int
 	// Source is the CloudEvents source of the events that this app enqueues.
 	Source string
 	// Version is your software's version. It travels with events and is kept in the audit trail.
@@ -187,6 +190,19 @@ func (a *App) consumer(name string) (consumer, error) {
 		}
 	}
 	return consumer{}, fmt.Errorf("no consumer is named %q", name)
+}
+
+// working is [App.consumer] for a caller that goes on to the ledger.
+func (a *App) working(ctx context.Context, name string) (consumer, error) {
+	c, err := a.consumer(name)
+	if err != nil {
+		return c, err
+	}
+	return c, a.checkShards(ctx)
+}
+
+func (a *App) checkShards(ctx context.Context) error {
+	return pg.Schema(a.cfg.Schema).CheckShards(ctx, a.pool, a.cfg.Shards)
 }
 
 // Consumers returns the names of the registered consumers, in the order of their registration.

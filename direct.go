@@ -15,7 +15,7 @@ import (
 // Deliver hands one record to a consumer directly, as from an HTTP request, and returns what
 // became of it. See [inbox.Inbox.Deliver].
 func (a *App) Deliver(ctx context.Context, consumerName string, record event.Record) (inbox.Result, error) {
-	c, err := a.consumer(consumerName)
+	c, err := a.working(ctx, consumerName)
 	if err != nil {
 		return inbox.Result{}, err
 	}
@@ -29,7 +29,7 @@ func (a *App) Deliver(ctx context.Context, consumerName string, record event.Rec
 // Submit delivers a payload under a key, with no Kafka. An outside effect is then pending, until
 // a running app takes it up. Submitting again is safe, and says where the work stands.
 func (a *App) Submit(ctx context.Context, consumerName string, key Key, payload []byte) (inbox.Result, error) {
-	c, err := a.consumer(consumerName)
+	c, err := a.working(ctx, consumerName)
 	if err != nil {
 		return inbox.Result{}, err
 	}
@@ -44,7 +44,7 @@ func (a *App) Report(ctx context.Context, consumerName string, key Key) (ledger.
 // Reconcile looks up a consumer's unknown outcomes now. See [recovery.Worker.Reconcile].
 // A transactional consumer has none, unless it once was an outside effect: those it can only list.
 func (a *App) Reconcile(ctx context.Context, consumerName string) iter.Seq2[recovery.Reconciled, error] {
-	c, err := a.consumer(consumerName)
+	c, err := a.working(ctx, consumerName)
 	switch {
 	case err != nil:
 		return func(yield func(recovery.Reconciled, error) bool) { yield(recovery.Reconciled{}, err) }
@@ -56,7 +56,7 @@ func (a *App) Reconcile(ctx context.Context, consumerName string) iter.Seq2[reco
 
 // Restored mends a consumer after the database was restored. See [inbox.Inbox.Restored].
 func (a *App) Restored(ctx context.Context, consumerName string, r inbox.Restore) (inbox.Restored, error) {
-	c, err := a.consumer(consumerName)
+	c, err := a.working(ctx, consumerName)
 	if err != nil {
 		return inbox.Restored{}, err
 	}
@@ -69,7 +69,7 @@ func (a *App) Restored(ctx context.Context, consumerName string, r inbox.Restore
 
 // Replay reads a consumer's topics again. See [replay.Run].
 func (a *App) Replay(ctx context.Context, consumerName string, options replay.Options) (replay.Report, error) {
-	c, err := a.consumer(consumerName)
+	c, err := a.working(ctx, consumerName)
 	if err != nil {
 		return replay.Report{}, err
 	}

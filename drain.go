@@ -33,6 +33,9 @@ type Drained struct {
 func (a *App) Drain(ctx context.Context) (Drained, error) {
 	done := Drained{Counts: map[ledger.Disposition]int{}}
 	err := a.withParts(func(r *relay.Relay, consumers []consumer) error {
+		if err := a.checkShards(ctx); err != nil {
+			return err
+		}
 		var stopped sync.Map
 		err := a.drainRounds(ctx, r, consumers, &done, &stopped)
 		a.tellAfterDrain(ctx, err == nil, &stopped)

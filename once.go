@@ -72,7 +72,7 @@ func (a *App) Once(ctx context.Context, r Request, handle func(ctx context.Conte
 		return Reply{}, err
 	}
 	once, err := a.once(r.Consumer)
-	if err = cmp.Or(err, retry.Policy{Timeout: r.Timeout}.Validate()); err != nil {
+	if err = cmp.Or(err, retry.Policy{Timeout: r.Timeout}.Validate(), a.checkShards(ctx)); err != nil {
 		return Reply{}, err
 	}
 	return once.Do(ctx, key, r.Content, retry.Policy{Timeout: r.Timeout}.WithDefaults().Timeout, handle)

@@ -32,6 +32,9 @@ func (a *App) CheckRetention(ctx context.Context) error {
 // It fails at the start on a bad setting, or without a database and its schema. It logs any later failure.
 func (a *App) RetainOnce(ctx context.Context, consumer string, r Retention) error {
 	once, err := a.once(consumer)
+	if err == nil {
+		err = a.checkShards(ctx)
+	}
 	if err != nil {
 		return err
 	}

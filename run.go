@@ -11,6 +11,7 @@ import (
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/metrics"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/relay"
 )
@@ -23,6 +24,9 @@ import (
 // running. It waits out a database or a broker that goes down.
 func (a *App) Run(ctx context.Context) error {
 	return a.withParts(func(r *relay.Relay, consumers []consumer) error {
+		if err := a.checkShards(ctx); err != nil {
+			return err
+		}
 		stops, end := a.watch(ctx, a.Consumers(), false)
 		defer end()
 		parts := a.newParts(a.health.loops.Attach(ctx))
@@ -109,6 +113,9 @@ func (a *App) withParts(run func(*relay.Relay, []consumer) error) (err error) {
 	}()
 	if mistakes != nil {
 		return mistakes
+	}
+	if err := pg.ValidateShards(a.cfg.Shards); err != nil {
+		return err
 	}
 	if a.cfg.Grace < 0 {
 		return fmt.Errorf("the grace (%v) cannot be negative", a.cfg.Grace)

@@ -17,7 +17,7 @@ var ofAnyPeriod = []replay.DiscrepancyKind{replay.Overdue, replay.Gap, replay.No
 // Verify checks a consumer's topics against its ledger, and that against its destination. See [replay.Verify].
 // If the database lets it, it records the run for [ledger.Ledger.Jobs].
 func (a *App) Verify(ctx context.Context, consumerName string, check replay.Check) (replay.Proof, error) {
-	c, err := a.consumer(consumerName)
+	c, err := a.working(ctx, consumerName)
 	if err != nil {
 		return replay.Proof{}, err
 	}
