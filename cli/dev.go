@@ -80,7 +80,7 @@ func (p full) dev(ctx context.Context, dir string, port uint16) error {
 	if err != nil {
 		return err
 	}
-	if _, err := migrations.Up(ctx, s.pool, migrations.Config{Schema: settings.Schema}); err != nil {
+	if _, err := migrations.Up(ctx, s.pool, migrations.Config{Schema: settings.Schema, Shards: settings.Shards}); err != nil {
 		return err
 	}
 	return p.stayUp(ctx, s, onceward.New(s.pool, s.transport, onceward.Config{Schema: settings.Schema, Logger: p.Log}), port)

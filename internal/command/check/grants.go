@@ -103,7 +103,7 @@ const selectRights = `
 	WITH n AS (SELECT oid FROM pg_namespace WHERE nspname = $1)
 	SELECT 'SCHEMA ', '', 'USAGE', has_schema_privilege(oid, 'USAGE') FROM n
 	UNION ALL SELECT '', relname::text, privilege, has_table_privilege(c.oid, privilege)
-		FROM n JOIN pg_class c ON relnamespace = n.oid, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) privilege WHERE relkind IN ('r', 'p')
+		FROM n JOIN pg_class c ON relnamespace = n.oid, unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) privilege WHERE relkind IN ('r', 'p', 'v')
 	UNION ALL SELECT 'SEQUENCE ', relname::text, 'USAGE', has_sequence_privilege(c.oid, 'USAGE')
 		FROM n JOIN pg_class c ON relnamespace = n.oid WHERE relkind = 'S'
 	UNION ALL SELECT 'FUNCTION ', proname::text, 'EXECUTE', has_function_privilege(p.oid, 'EXECUTE') FROM n JOIN pg_proc p ON pronamespace = n.oid`

@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/relay"
 )
@@ -23,6 +24,7 @@ import (
 type File struct {
 	DatabaseURL string     `yaml:"database_url"`
 	Schema      string     `yaml:"schema"`
+	Shards      int        `yaml:"shards"`
 	Version     string     `yaml:"version"`
 	Kafka       Kafka      `yaml:"kafka"`
 	Relay       Relay      `yaml:"relay"`
@@ -147,6 +149,9 @@ func parseYAML(data []byte, check func(File) error) (file File, err error) {
 
 // validateShared checks all but the consumers.
 func (f File) validateShared() error {
+	if err := pg.ValidateShards(f.Shards); err != nil {
+		return err
+	}
 	if err := ValidateDriver(f.Kafka.Driver); err != nil {
 		return fmt.Errorf("line %d: %w", f.Kafka.Line, err)
 	}

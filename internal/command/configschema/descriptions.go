@@ -4,6 +4,7 @@ package configschema
 var descriptions = map[string]string{
 	"File.database_url":    "The PostgreSQL URL. --database-url, ONCEWARD_DATABASE_URL and DATABASE_URL beat it.",
 	"File.schema":          "The PostgreSQL schema of Onceward's tables. The default is onceward.",
+	"File.shards":          "How many schemas the ledger is in, 1 to 64. migrate makes them, and every other command refuses another number. Left out, the ledger is taken as it is.",
 	"File.version":         "Your software's version, for the audit trail. The default is the binary's.",
 	"File.kafka":           "How to reach the Kafka brokers.",
 	"File.relay":           "Tunes the relay, which publishes the outbox.",

@@ -60,7 +60,11 @@ func (p *Program) app(ctx context.Context, d duties) (*onceward.App, error) {
 	if app, err = p.staff(ctx, app, pool, s, d); err != nil {
 		return nil, err
 	}
-	return app, pg.Schema(s.Schema).Check(ctx, pool)
+	if err = checkLedger(ctx, pool, s); err == nil && d.consume {
+		// This refuses a ledger that is being moved, for which a consumer would keep waiting.
+		_, err = pg.Schema(s.Schema).Shards(ctx, pool)
+	}
+	return app, err
 }
 
 // Desk returns an app for a command that only looks and decides.

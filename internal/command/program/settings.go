@@ -147,5 +147,13 @@ func (p *Program) Migrated(ctx context.Context) (config.File, *pgxpool.Pool, err
 	if err != nil {
 		return s, nil, err
 	}
-	return s, pool, pg.Schema(s.Schema).Check(ctx, pool)
+	return s, pool, checkLedger(ctx, pool, s)
+}
+
+// checkLedger fails unless the database has the schema, in as many shards as are set.
+func checkLedger(ctx context.Context, pool *pgxpool.Pool, s config.File) error {
+	if err := pg.Schema(s.Schema).Check(ctx, pool); err != nil {
+		return err
+	}
+	return pg.Schema(s.Schema).CheckShards(ctx, pool, s.Shards)
 }
