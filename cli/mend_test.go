@@ -148,7 +148,7 @@ func TestAProjectionIsRebuiltAndStatusSaysSoMeanwhile(t *testing.T) {
 	Equal(t, s.fields("entries dry_run", append(rebuild, "--dry-run")...), []string{"2 true"})
 
 	blocker := s.Tx()
-	_, err := blocker.Exec(t.Context(), "SELECT FROM onceward.heads FOR UPDATE")
+	_, err := blocker.Exec(t.Context(), s.Everywhere("SELECT FROM onceward.heads FOR UPDATE"))
 	Must(t, err)
 	rebuilding, _ := s.background(rebuild...)
 	s.AwaitBlocked(1)

@@ -64,7 +64,7 @@ func TestPruningLeavesUnfinishedWorkAndBusyRequests(t *testing.T) {
 	s.ok("consume", "--drain")
 	s.Do("UPDATE onceward.tallies SET minute = minute - interval '3 days'")
 	busy := s.Tx()
-	_, err := busy.Exec(t.Context(), "SELECT FROM onceward.heads WHERE request_id = 'busy' FOR UPDATE")
+	_, err := busy.Exec(t.Context(), s.For("busy", "SELECT FROM onceward.heads WHERE request_id = 'busy' FOR UPDATE"))
 	Must(t, err)
 
 	Equal(t, s.fields("entries", "prune", "--older-than", "0s"), []string{"2500"})

@@ -58,7 +58,8 @@ func TestAStructuredCloudEventKeepsTheKeyInItsData(t *testing.T) {
 }
 
 func TestMessagesWithOneRecordKeyWaitForOneThatFailed(t *testing.T) {
-	db, cfg := database(t), adjusted(func(c *inbox.Consumer) { c.OrderBy = inbox.ByRecordKey })
+	t.Parallel()
+	db, cfg := UnshardedDatabase(t, createEffects), adjusted(func(c *inbox.Consumer) { c.OrderBy = inbox.ByRecordKey })
 	cfg.RecordKey = func(msg *message.Message) []byte { return []byte(msg.Metadata.Get("account")) }
 	receive(t, db, cfg, func(msg *message.Message) error {
 		if msg.UUID == "u1" {

@@ -75,9 +75,11 @@ func newMessage(uuid, payload string, metadata ...string) *message.Message {
 	return msg
 }
 
+const createEffects = "CREATE TABLE effects (n serial, what text)"
+
 func database(t *testing.T) *DB {
 	t.Parallel()
-	return Database(t, "CREATE TABLE effects (n serial, what text)")
+	return Database(t, createEffects)
 }
 
 func newRouter(t *testing.T, pool *pgxpool.Pool, cfg wmbridge.Config, outside ...message.HandlerMiddleware) *message.Router {

@@ -134,6 +134,7 @@ func (db *DB) Do(statement string, args ...any) {
 		_, err := db.Exec(context.Background(), each, args...)
 		Must(db.t, err)
 	}
+	db.sendHome(statement)
 }
 
 // Int returns a query's one number.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -76,6 +77,8 @@ func migrate(ctx context.Context, pool *pgxpool.Pool, shards int) error {
 
 var shardTable = regexp.MustCompile(`onceward\.(` + strings.Join(pg.ShardTables(), "|") + `)\b`)
 
+var insertInto = regexp.MustCompile(`INSERT INTO ` + shardTable.String())
+
 // Shards returns those of the ledger in the default schema.
 func (db *DB) Shards() pg.Shards {
 	db.t.Helper()
@@ -104,19 +107,47 @@ func (db *DB) Whole(query string) string {
 var statement = regexp.MustCompile(`(?s)(?:\$\$.*?\$\$|'[^']*'|[^;])+`)
 
 // forEachShard returns a script's statements, with a copy for each shard of those that name a shard's table.
+// An INSERT runs once, into the first shard.
 func (db *DB) forEachShard(script string) (all []string) {
 	shards := db.shardsFor(script)
 	if shards == nil {
 		return []string{script}
 	}
 	for _, one := range statement.FindAllString(script, -1) {
-		if shardTable.MatchString(one) {
+		switch {
+		case insertInto.MatchString(one):
+			all = append(all, shardTable.ReplaceAllString(insertInto.ReplaceAllStringFunc(one, shards[0].SQL), "whole.$1"))
+		case shardTable.MatchString(one):
 			all = append(all, pg.Column(shards, func(s *pg.Shard) string { return s.SQL(one) })...)
-		} else {
+		default:
 			all = append(all, one)
 		}
 	}
 	return all
+}
+
+// sendHome moves the rows that a script has put in the first shard to their requests' own.
+func (db *DB) sendHome(script string) {
+	db.t.Helper()
+	shards := db.shardsFor(script)
+	for _, match := range insertInto.FindAllStringSubmatch(script, -1) {
+		table := "onceward." + match[1]
+		if shards == nil || slices.Contains([]string{"tallies", "unpruned", "retention"}, match[1]) {
+			continue
+		}
+		keyed := " WHERE request_id IS NOT NULL"
+		if match[1] == "reviews" || match[1] == "deliveries" {
+			keyed = " WHERE revision IS NOT NULL"
+		}
+		requests := db.Strings(shards[0].SQL("SELECT DISTINCT request_id FROM " + table + keyed))
+		for shard, own := range pg.ByShard(shards, requests, func(id *string) string { return *id }) {
+			if shard.Number > 0 {
+				rows := shards[0].SQL(" FROM " + table + keyed + " AND request_id = ANY ($1)")
+				db.Do(shard.SQL("INSERT INTO "+table+" SELECT *")+rows+" ON CONFLICT DO NOTHING", own)
+				db.Do("DELETE"+rows, own)
+			}
+		}
+	}
 }
 
 // Everywhere has a script without parameters run in all of the ledger's shards. [DB.Do] does that by itself.
