@@ -50,9 +50,9 @@ func TestACauseIsToldOnceAndAgainWhenItComesBack(t *testing.T) {
 func TestAReviewThatCommitsLateIsTold(t *testing.T) {
 	r := newRig(t)
 	slow, slower := r.Tx(), r.Tx()
-	_, err := slow.Exec(t.Context(), insertReview, "slow", 1)
+	_, err := slow.Exec(t.Context(), r.Everywhere(insertReview), "slow", 1)
 	Must(t, err)
-	_, err = slower.Exec(t.Context(), insertReview, "quick", 1)
+	_, err = slower.Exec(t.Context(), r.Everywhere(insertReview), "quick", 1)
 	Must(t, err)
 	r.open("quick")
 	Contains(t, r.look(), "review show 3")

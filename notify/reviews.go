@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"math/big"
 	"regexp"
 	"slices"
 	"time"
@@ -16,6 +17,7 @@ import (
 )
 
 // reviewMark stands for the set of open reviews up to an id. The highest id alone would miss a lower one that commits later.
+// The digest is a sum over the reviews that were seen, so the shards need not be read at one moment.
 type reviewMark struct {
 	through int64
 	digest  string
@@ -41,15 +43,28 @@ type reviewCauses struct {
 // reviews groups only the reviews after the mark, unless one below it has closed or appeared. Grouping is
 // what costs. The new mark is read first, so a review that commits meanwhile is at worst seen twice.
 func (w *watcher) reviews(ctx context.Context, old reviewMark, known map[causeID]note) (found reviewCauses, err error) {
+	shards, err := w.schema.Shards(ctx, w.Pool)
+	if err != nil {
+		return found, err
+	}
 	var (
 		batch  pgx.Batch
 		digest string
 		filter ledger.ReviewFilter
 	)
 	batch.Queue(pg.PinPlan)
-	batch.Queue(w.schema.SQL(selectMarks), old.through).QueryRow(func(row pgx.Row) error {
-		return row.Scan(&digest, &found.mark.through, &found.mark.digest)
-	})
+	for _, shard := range shards {
+		batch.Queue(shard.SQL(selectMarks), old.through).QueryRow(func(row pgx.Row) error {
+			var (
+				below string
+				own   reviewMark
+			)
+			err := row.Scan(&below, &own.through, &own.digest)
+			digest = addDigests(digest, below)
+			found.mark = reviewMark{max(found.mark.through, own.through), addDigests(found.mark.digest, own.digest)}
+			return err
+		})
+	}
 	if err := w.Pool.SendBatch(ctx, &batch).Close(); err != nil {
 		return found, err
 	}
@@ -68,7 +83,7 @@ func (w *watcher) reviews(ctx context.Context, old reviewMark, known map[causeID
 	// Money may have moved for an unknown write, so those come before larger groups.
 	slices.SortStableFunc(groups, func(a, b ledger.ReviewGroup) int { return urgency[b.Kind] - urgency[a.Kind] })
 	found.causes = pg.Column(groups, reviewCause)
-	closings, err := w.closings(ctx, found.causes, known)
+	closings, err := w.closings(ctx, shards, found.causes, known)
 	for i, g := range groups {
 		c := &found.causes[i]
 		before, told := known[c.causeID]
@@ -87,10 +102,22 @@ func (w *watcher) reviews(ctx context.Context, old reviewMark, known map[causeID
 	return found, err
 }
 
+// addDigests returns the digest of two sets of reviews together. That of none is empty.
+func addDigests(a, b string) string {
+	var x, y big.Int
+	if _, ok := x.SetString(a, 10); !ok {
+		return b
+	}
+	if _, ok := y.SetString(b, 10); !ok {
+		return a
+	}
+	return x.Add(&x, &y).String()
+}
+
 var urgency = map[ledger.ReviewKind]int{ledger.ReviewUnknown: 2, ledger.ReviewLate: 1, ledger.ReviewGap: 1}
 
 // closings returns when each witness that is no longer its group's first was closed, or nil if it is open.
-func (w *watcher) closings(ctx context.Context, causes []cause, known map[causeID]note) (map[int64]*time.Time, error) {
+func (w *watcher) closings(ctx context.Context, shards pg.Shards, causes []cause, known map[causeID]note) (map[int64]*time.Time, error) {
 	var ids []int64
 	for _, c := range causes {
 		if before, told := known[c.causeID]; told && before.witness != c.witness {
@@ -105,12 +132,17 @@ func (w *watcher) closings(ctx context.Context, causes []cause, known map[causeI
 		id     int64
 		closed *time.Time
 	)
-	rows, _ := w.Pool.Query(ctx, w.schema.SQL(selectClosings), ids) // ForEachRow returns the error.
-	_, err := pgx.ForEachRow(rows, []any{&id, &closed}, func() error {
-		closings[id], closed = closed, nil
-		return nil
-	})
-	return closings, err
+	for _, shard := range shards {
+		rows, _ := w.Pool.Query(ctx, shard.SQL(selectClosings), ids) // ForEachRow returns the error.
+		_, err := pgx.ForEachRow(rows, []any{&id, &closed}, func() error {
+			closings[id], closed = closed, nil
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return closings, nil
 }
 
 // A reason may quote a payload in any form, so a message takes only these codes from it.

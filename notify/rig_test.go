@@ -73,7 +73,11 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	r := &rig{DB: ClockedDatabase(t), channel: newChannel(t), t: t}
+	return rigOn(t, ClockedDatabase(t))
+}
+
+func rigOn(t *testing.T, db *DB) *rig {
+	r := &rig{DB: db, channel: newChannel(t), t: t}
 	var err error
 	r.notifier, err = New(Config{Webhook: r.url})
 	Must(t, err)
