@@ -31,7 +31,11 @@ type logged struct {
 
 func newLogged(t *testing.T, change func(*inbox.Consumer)) *logged {
 	t.Helper()
-	l := &logged{newRig(t, change), map[string][]string{}}
+	return loggedOn(newRig(t, change))
+}
+
+func loggedOn(r *rig) *logged {
+	l := &logged{r, map[string][]string{}}
 	l.hook = func(ctx context.Context, tx pgx.Tx, w inbox.Work) error {
 		err := obey(ctx, tx, w)
 		if payload := string(w.JSON()); err == nil && w.JSON() != nil {
