@@ -40,6 +40,9 @@ type Redoing struct {
 	Since, Until time.Time
 	// Outcome defaults to [ledger.Succeeded].
 	Outcome ledger.Outcome
+	// Run, unless 0, is the number that the new run of each of the Keys must have, as a dry run gave it.
+	// An order that is sent twice then runs once, even if the first has finished by then.
+	Run int
 }
 
 // Mended is what became of one entry: its Key, and either the number of the Run that is now due, or a Refusal.

@@ -30,6 +30,7 @@ type Redoing struct {
 	ConsumerVersion, Operation string
 	Since, Until               time.Time
 	Outcome                    entry.Outcome
+	Run                        int
 }
 
 // mender carries one person's order out, for one consumer.
@@ -101,7 +102,7 @@ func (o Operator) Redo(ctx context.Context, consumer string, r Redoing, how Mend
 		switch err = cmp.Or(r.validate(), err); {
 		case err != nil:
 		case len(r.Keys) > 0:
-			err = m.redoNamed(ctx, r.Keys, each)
+			err = m.redoNamed(ctx, r.Keys, r.Run, each)
 		default:
 			err = m.redoChosen(ctx, r, each)
 		}
@@ -118,6 +119,8 @@ func (r Redoing) validate() error {
 		return entry.NotAllowed("give keys or a filter, not both")
 	case len(r.Keys) == 0 && !filtered:
 		return entry.NotAllowed("give keys, or choose entries by their version or their time")
+	case r.Run != 0 && (r.Run < 2 || len(r.Keys) == 0):
+		return entry.NotAllowed("the number of a new run is 2 or more, and goes with keys")
 	case !r.Until.IsZero() && !r.Since.Before(r.Until):
 		return entry.NotAllowed("the period ends before it begins")
 	case r.Outcome != "" && !slices.Contains(ledger.Outcomes(), r.Outcome):
@@ -131,12 +134,12 @@ func (r Redoing) validate() error {
 	return nil
 }
 
-func (m *mender) redoNamed(ctx context.Context, keys []event.Key, each func([]entry.Mended) bool) error {
+func (m *mender) redoNamed(ctx context.Context, keys []event.Key, run int, each func([]entry.Mended) bool) error {
 	chosen := ownRecords(keys)
 	mended, err := m.redo(ctx, keys, store.Choice{}, func(tx *store.Tx, _ store.Held) (map[event.Key]*entry.Delivery, error) {
 		for _, key := range keys {
-			if tx.Entry(key) == nil {
-				return nil, fmt.Errorf("entry %s of consumer %s: %w", key, m.store.Consumer, ledger.ErrNotFound)
+			if err := checkNextRun(tx.Entry(key), run); err != nil {
+				return nil, fmt.Errorf("entry %s of consumer %s: %w", key, m.store.Consumer, err)
 			}
 		}
 		return chosen, nil
@@ -145,6 +148,19 @@ func (m *mender) redoNamed(ctx context.Context, keys []event.Key, each func([]en
 		each(mended)
 	}
 	return err
+}
+
+// checkNextRun takes an entry that is locked, or nil. Any run may be the next if run is 0.
+func checkNextRun(e *entry.Entry, run int) error {
+	switch {
+	case e == nil:
+		return ledger.ErrNotFound
+	case run == 0, run == e.Run()+1:
+		return nil
+	case run <= e.Run():
+		return entry.NotAllowed("run %d has already been ordered", run)
+	}
+	return entry.NotAllowed("its next run is %d, and not %d", e.Run()+1, run)
 }
 
 // redoChosen goes in the order of turns, so an entry is reopened before those that follow it, or together with them.

@@ -59,7 +59,7 @@ has succeeded, unless that runs again too. Events that the handler enqueues are 
 run it again to go on.`,
 		Example: `  onceward ledger redo --consumer billing --consumer-version v41 --with-later --dry-run
   onceward ledger redo --consumer billing --since 2026-10-14 --until 2026-10-15 --note "VAT was wrong"
-  onceward ledger redo --consumer charges 'O-17|0|pay' --confirm-new-call --note "the bank lost it"
+  onceward ledger redo --consumer charges 'O-17|0|pay' --run 2 --confirm-new-call --note "the bank lost it"
   onceward ledger redo --consumer totals --all --reset 'TRUNCATE totals' --note "a new column"`,
 		Args: cobra.ArbitraryArgs,
 	}
@@ -71,12 +71,13 @@ run it again to go on.`,
 	periodFlags(cmd, &r.chosen.Since, &r.chosen.Until, "that ended")
 	parsedFlag(cmd, &r.chosen.Operation, "operation", notEmpty, "only this `operation`")
 	choiceFlag(cmd, &r.chosen.Outcome, "outcome", ledger.Outcomes(), "only this `outcome` (default SUCCEEDED)")
+	flags.IntVar(&r.chosen.Run, "run", 0, "refuse unless each key's new run has this `number`, so that the command is safe to repeat")
 	flags.BoolVarP(&r.quiet, "quiet", "q", false, "list only the entries that are refused")
 	flags.BoolVar(&r.all, "all", false, "rebuild the projection from every entry that succeeded")
 	flags.StringVar(&r.rebuilding.Reset, "reset", "", "with --all, the `SQL` that empties the projection; it runs once, when live work has stopped")
 	flags.BoolVar(&r.rebuilding.LeaveOutGone, "leave-out-gone", false, "with --all, go ahead without the entries whose payload is gone")
 	p.csvFlag(cmd)
-	for _, other := range []string{"consumer-version", "since", "until", "operation", "outcome", "confirm-new-call", "csv"} {
+	for _, other := range []string{"consumer-version", "since", "until", "operation", "outcome", "run", "confirm-new-call", "csv"} {
 		cmd.MarkFlagsMutuallyExclusive("all", other)
 	}
 	cmd.RunE = p.Action(func(ctx context.Context, args []string) error {
