@@ -50,7 +50,7 @@ func TestTheBannerIsGreenOnlyWhenAllWasCheckedAndIsWell(t *testing.T) {
 		daysAgo      int
 		sample, says string
 	}{
-		{"clean", 3, `[]`, "has stopped (it ran every 24 h)"}, {"failed", 0, `[]`, "failed at its last run"},
+		{"clean", 5, `[]`, "has stopped (it ran every 24 h)"}, {"failed", 0, `[]`, "failed at its last run"},
 		{"not_checked", 0, `[]`, "Not checked: what the last run of 1 job"}, {"findings", 0, `[{"kind": "missing"}]`, "has 1 finding"},
 	} {
 		d.recordRuns("verify", c.verdict, 5, c.daysAgo, c.sample)

@@ -40,7 +40,7 @@ type Job struct {
 	// Every is the job's rhythm, or zero if it has none. A job has one once the same gap, in whole
 	// hours, has come between its runs four times, and for a day in all.
 	Every time.Duration
-	// Stopped says that it has not run for twice that long.
+	// Stopped says that it has not run for twice that long, and that no weekend explains this.
 	Stopped bool
 }
 
@@ -136,7 +136,7 @@ func (l *Ledger) Jobs(ctx context.Context) (jobs []Job, err error) {
 		}
 		slices.Reverse(starts)
 		job.Every = rhythm(starts)
-		job.Stopped = job.Every > 0 && now.Sub(job.Last.FinishedAt) > 2*job.Every
+		job.Stopped = isMissed(starts, now.Sub(job.Last.FinishedAt), job.Every)
 		jobs = append(jobs, job)
 	}
 	return jobs, nil
@@ -154,4 +154,30 @@ func rhythm(starts []time.Time) (every time.Duration) {
 		}
 	}
 	return every
+}
+
+// isMissed reports a silence, since the last run, that neither the job's rhythm nor a weekend explains.
+func isMissed(starts []time.Time, silence, every time.Duration) bool {
+	// The hour is for a change of the clocks.
+	return every > 0 && silence > 2*every && silence > restAfterLast(starts, every)+every+time.Hour
+}
+
+// restAfterLast returns how long the job rested from this time of the week, in the two weeks before.
+// Its own past shows its weekend, whatever its time zone and its working days.
+func restAfterLast(starts []time.Time, every time.Duration) (rest time.Duration) {
+	const week, weekend = 7 * 24 * time.Hour, 3 * 24 * time.Hour
+	last := starts[len(starts)-1].Truncate(time.Hour)
+	for _, ago := range []time.Duration{week, 2 * week} {
+		then := last.Add(-ago)
+		// The last run before a rest may have been an hour later then.
+		next, _ := slices.BinarySearchFunc(starts, then.Add(2*time.Hour), time.Time.Compare)
+		switch {
+		case next == 0 && ago == week:
+			// In its first week, any silence may be its first weekend.
+			return weekend
+		case next > 0 && starts[next].Sub(starts[next-1]) > every+every/2:
+			rest = max(rest, starts[next].Truncate(time.Hour).Sub(then))
+		}
+	}
+	return min(rest, weekend)
 }

@@ -159,7 +159,7 @@ func TestPausesTheOutboxAndJobsAreTold(t *testing.T) {
 	r.Do(`UPDATE onceward.pauses SET until_restored = true, note = 'hunter2' WHERE resumed_at IS NULL`)
 	r.Do(`UPDATE onceward.outbox SET refusal = NULL, held = false`)
 	r.Do(`INSERT INTO onceward.job_runs (job, consumer, command, scope, verdict, started_at, finished_at)
-		SELECT 'j', 'billing', 'compare', '{}', 'clean', at, at FROM generate_series(now() - interval '168h', now() - interval '72h', '24h') at`)
+		SELECT 'j', 'billing', 'compare', '{}', 'clean', at, at FROM generate_series(now() - interval '264h', now() - interval '72h', '24h') at`)
 	told := r.later()
 	Contains(t, told, "3 things", "until it is repaired", "in the outbox for 15 minutes", "compare of billing has stopped. It ran every 24 hours.")
 	Equal(t, strings.Contains(told, "hunter2"), false)

@@ -44,17 +44,17 @@ const (
 		FROM jsonb_array_elements($13::text::jsonb) WITH ORDINALITY AS found (f, n)
 		WHERE NOT EXISTS (SELECT FROM onceward.erasures WHERE request_id = f ->> 'request_id' AND consumer IN ('', $1::text))`
 
-	// A job keeps the last run of each of 50 hours, which show its rhythm. Of the runs whose findings stand, it
-	// keeps the 5 newest, and the 15 that reach furthest back, since what answers those has looked at the most.
+	// A job keeps the last run of each of 50 hours, which show its rhythm, and of each hour of 8 days, which show its weekend.
+	// Of the runs whose findings stand, it keeps the 5 newest, and the 15 that reach furthest back, since what answers those has looked at the most.
 	trimRuns = `
 		DELETE FROM onceward.job_runs WHERE id IN (
 			SELECT id FROM (
-				SELECT id, stands, dense_rank() OVER (ORDER BY hour DESC) AS age,
+				SELECT id, stands, dense_rank() OVER (ORDER BY hour DESC) AS age, max(hour) OVER () - hour AS hours_old,
 					row_number() OVER (PARTITION BY hour ORDER BY started_at DESC, id DESC) AS in_hour,
 					row_number() OVER (PARTITION BY stands ORDER BY started_at DESC, id DESC) AS newest,
 					row_number() OVER (PARTITION BY stands ORDER BY any_period, since NULLS FIRST, until DESC, id DESC) AS widest
 				FROM onceward.job_runs, floor(extract(epoch FROM started_at) / 3600) AS hour WHERE job = $1) ranked
-			WHERE NOT (age <= 50 AND in_hour = 1 OR stands AND (newest <= 5 OR widest <= 15)))`
+			WHERE NOT ((age <= 50 OR hours_old < 8 * 24) AND in_hour = 1 OR stands AND (newest <= 5 OR widest <= 15)))`
 	// A consumer keeps 20 jobs for each command. Those that may have a rhythm go last, and before them those with findings.
 	trimJobs = `
 		DELETE FROM onceward.job_runs WHERE job IN (

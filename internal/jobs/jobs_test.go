@@ -92,9 +92,12 @@ func TestOnlyAJobWithARhythmIsMissed(t *testing.T) {
 		stopped bool
 	}{
 		{"nightly", []int{24, 24, 24, 24, 46}, day, false},
-		{"nightly, and silent", []int{24, 24, 24, 24, 49}, day, true},
-		{"nightly, among runs by hand", []int{24, 7, 0, 0, 1, 16, 24, 24, 24, 49}, day, true},
-		{"hourly", append(slices.Repeat([]int{1}, 24), 3), time.Hour, true},
+		{"on weekdays, at its first weekend", []int{24, 24, 24, 24, 70}, day, false},
+		{"on weekdays, at its second", []int{24, 24, 24, 24, 72, 24, 24, 24, 24, 70}, day, false},
+		{"on weekdays, and silent in the week", []int{24, 24, 24, 24, 72, 24, 49}, day, true},
+		{"nightly, and silent for longer than a weekend", []int{24, 24, 24, 24, 99}, day, true},
+		{"nightly, and silent", append(slices.Repeat([]int{24}, 7), 49), day, true},
+		{"nightly, among runs by hand", []int{24, 7, 0, 0, 1, 16, 24, 24, 24, 24, 24, 49}, day, true},
 		{"on weekdays", append(slices.Repeat([]int{72, 24, 24, 24, 24}, 4), 70), 3 * day, false},
 		{"by hand on four mornings", []int{24, 24, 24, 900}, 0, false},
 		{"by hand through an incident", []int{0, 1, 1, 0, 1, 1, 1, 1, 900}, 0, false},
@@ -149,4 +152,18 @@ func TestAnErasureAndARemovalReachTheRuns(t *testing.T) {
 
 	r.Do(`INSERT INTO onceward.pauses (consumer, paused_by, note, removed) VALUES ('c', '', '', true)`)
 	Equal(t, r.Count("onceward.job_runs"), 0)
+}
+
+func TestAnHourlyJobKeepsTheWeekThatShowsWhetherItRests(t *testing.T) {
+	r := newRig(t)
+	last := time.Now().Add(-4 * time.Hour)
+	r.store(jobs.Run{Started: last}, jobs.End{})
+	r.Do(`INSERT INTO onceward.job_runs (job, consumer, command, scope, verdict, started_at)
+		SELECT job, consumer, command, scope, verdict, started_at - n * interval '1 hour' FROM onceward.job_runs, generate_series(1, 300) n`)
+	r.store(jobs.Run{Started: last}, jobs.End{})
+	r.Do("UPDATE onceward.job_runs SET finished_at = started_at")
+	Equal(t, r.Count("onceward.job_runs"), 8*24)
+	Equal(t, r.jobs()[0].Stopped, true)
+	r.Do("DELETE FROM onceward.job_runs WHERE started_at BETWEEN $1 AND $2", last.Add(-7*day+time.Minute), last.Add(-5*day))
+	Equal(t, r.jobs()[0].Stopped, false)
 }
