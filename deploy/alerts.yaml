@@ -112,3 +112,9 @@ groups:
         for: 1h
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.command }} of {{ $labels.consumer }} has findings, or failed; run onceward status"}
+      # A replica learns that the webhook is down only in its own turn, so one is enough.
+      - alert: OncewardNotifierDown
+        expr: min by (job) (onceward_notifier_up) == 0 unless on (job) max by (job) (onceward_database_up) == 0
+        for: 15m
+        labels: {severity: page}
+        annotations: {summary: "Onceward cannot tell anyone what waits; see its log, and run onceward notify test and onceward status"}

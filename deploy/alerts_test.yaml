@@ -299,3 +299,17 @@ tests:
       - alertname: OncewardCheckStopped
         eval_time: 190m
         exp_alerts: [{exp_labels: {severity: ticket, job: shop, consumer: charges, command: verify, id: v}, exp_annotations: {summary: "verify of charges used to run regularly, and has stopped; run onceward status"}}]
+
+  - name: a notifier fails briefly, then on one replica for good, and then with its database
+    interval: 1m
+    input_series:
+      - {series: 'onceward_notifier_up{job="shop", instance="a"}', values: 0x9 1x9 0x60}
+      - {series: 'onceward_notifier_up{job="shop", instance="b"}', values: 1x80}
+      - {series: 'onceward_database_up{job="shop", instance="a"}', values: 1x49 0x30}
+    alert_rule_test:
+      - {alertname: OncewardNotifierDown, eval_time: 9m, exp_alerts: []}
+      - {alertname: OncewardNotifierDown, eval_time: 30m, exp_alerts: []}
+      - alertname: OncewardNotifierDown
+        eval_time: 36m
+        exp_alerts: [{exp_labels: {severity: page, job: shop}, exp_annotations: {summary: "Onceward cannot tell anyone what waits; see its log, and run onceward notify test and onceward status"}}]
+      - {alertname: OncewardNotifierDown, eval_time: 70m, exp_alerts: []}

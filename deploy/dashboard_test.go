@@ -39,9 +39,11 @@ type dashboard struct {
 }
 
 // The consumer orders fails for some events. The bank of charges works at first, and then hangs up on every call.
+// The notifier's webhook is down.
 const incident = `
 database_url: %[1]q
 kafka: {brokers: %[2]q}
+notify: {webhook: "http://%[5]s", every: 1s}
 consumers:
   - name: orders
     topics: %[3]s
@@ -175,7 +177,7 @@ func TestEveryQueryOfTheDashboardHasDataInAnIncident(t *testing.T) {
 	db, bank := Database(t), NewDestination(t)
 	broker, _ := FakeBroker(t)
 	topic, tiny := broker.Topic(2), broker.Topic(1, "max.message.bytes", "1000")
-	config := WriteFile(t, fmt.Sprintf(incident, db.URL, strings.Join(broker.Brokers, ","), topic, bank.URL))
+	config := WriteFile(t, fmt.Sprintf(incident, db.URL, strings.Join(broker.Brokers, ","), topic, bank.URL, DeadAddress(t)))
 	Equal(t, cli.Run(t.Context(), []string{"pause", "--consumer", "halted", "--config", config}, cli.Options{Stdout: &Buffer{}}), 0)
 	Equal(t, cli.Run(t.Context(), []string{"verify", "--consumer", "orders", "--config", config}, cli.Options{Stdout: &Buffer{}}), 0)
 	db.Do(`SELECT onceward.enqueue($1, 'large', 1, 'op', string_agg(md5(n::text), '')) FROM generate_series(1, 200) n`, tiny)
@@ -209,6 +211,7 @@ func TestEveryQueryOfTheDashboardHasDataInAnIncident(t *testing.T) {
 		}{
 			{"Replicas", ".*", 2}, {"Database", ".*", 1}, {"Paused or stopped", ".*", 1}, {"Paused or stopped", "orders", 0},
 			{"Refused events", ".*", 1}, {"Blocked partitions", ".*", 1}, {"Open breakers", ".*", 1}, {"Outbox", ".*", 1},
+			{"Notifier that cannot deliver", ".*", 1},
 			{"Open reviews", ".*", db.Count(open)}, {"Open reviews", "orders", sent / 5}, {"Reviews by kind", "orders", sent / 5},
 			{"Unfinished entries by state", "orders", sent / 5},
 			{"Unknown writes", ".*", db.Count(open + " AND kind = 'unknown'")}, {"Unknown writes", "orders", 0},
@@ -219,6 +222,21 @@ func TestEveryQueryOfTheDashboardHasDataInAnIncident(t *testing.T) {
 		}
 		return problems
 	})
+
+	// A gauge may be 0 in this incident, or come from one replica only. So here each replica gets a twin.
+	for _, panel := range d.Panels {
+		for _, target := range panel.Targets {
+			if panel.Title == "Replicas" || strings.Contains(target.Expr, "rate(") || strings.Contains(target.Expr, "increase(") {
+				continue
+			}
+			// One query has both sides, so that they are of one moment.
+			raised := selector.ReplaceAllString(target.Expr, `(0 * $0 + 1)`)
+			twinned := selector.ReplaceAllString(target.Expr, `(0 * $0 + 1 or label_replace(0 * $0 + 1, "instance", "twin of $$1", "instance", "(.*)"))`)
+			if len(p.query(raised, ".*", "")) == 0 || len(p.query("("+raised+") != ("+twinned+")", ".*", "")) > 0 {
+				t.Errorf("%s changes with the number of replicas: %s", panel.Title, target.Expr)
+			}
+		}
+	}
 
 	// With no replica to ask, a panel must not say that all is well.
 	for title, query := range queries {

@@ -46,9 +46,14 @@ const (
 	selectRefused = `
 		SELECT topic, count(*), coalesce((extract(epoch FROM min(refused_at)) * 1e6)::bigint, 0), coalesce((extract(epoch FROM max(refused_at)) * 1e6)::bigint, 0)
 		FROM onceward.outbox WHERE refusal IS NOT NULL GROUP BY topic ORDER BY topic`
+	// What waits behind a refusal is left out, since that has been told.
 	selectStuck = `
-		SELECT coalesce(least((SELECT min(enqueued_at) FROM onceward.outbox WHERE not_before IS NULL), (SELECT min(not_before) FROM onceward.outbox))
-			< now() - interval '15 minutes', false)`
+		SELECT EXISTS (
+			SELECT FROM (
+				SELECT topic, record_key FROM onceward.outbox WHERE not_before IS NULL AND enqueued_at < now() - interval '15 minutes'
+				UNION ALL SELECT topic, record_key FROM onceward.outbox WHERE not_before < now() - interval '15 minutes') late
+			WHERE topic <> ALL (ARRAY(SELECT DISTINCT topic FROM onceward.outbox WHERE refusal IS NOT NULL AND NOT held))
+				AND NOT EXISTS (SELECT FROM onceward.outbox WHERE held AND record_key = late.record_key))`
 )
 
 func forConsumer(name string) string { return " --consumer " + text.ShellWord(name) }
@@ -93,9 +98,8 @@ func (w *watcher) holdUps(ctx context.Context, known map[causeID]note) (causes [
 		return nil, err
 	}
 	causes = slices.Concat(pauses, refused)
-	// Events wait behind a refused one too, and that has been told.
-	if id := (causeID{kind: kindStuck}); stuck && (len(refused) == 0 || known[id].told) {
-		causes = append(causes, cause{causeID: id, item: item{"An event has waited in the outbox for 15 minutes. No relay is running, or Kafka is down.", "", "status"}})
+	if stuck {
+		causes = append(causes, cause{causeID: causeID{kind: kindStuck}, item: item{"An event has waited in the outbox for 15 minutes. No relay is running, or Kafka is down.", "", "status"}})
 	}
 	return causes, nil
 }

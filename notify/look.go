@@ -102,6 +102,9 @@ func (w *watcher) look(ctx context.Context, now bool) error {
 	if err == nil && !slices.ContainsFunc(c.untold, func(c cause) bool { return c.kind == kindReview }) {
 		batch.Queue(w.schema.SQL(storeMark), l.fence, c.mark.through, c.mark.digest)
 	}
+	if err == nil && len(c.untold) == 0 {
+		w.up.Set(1)
+	}
 	batch.Queue(w.schema.SQL(endLease), l.fence, rest.Seconds())
 	return errors.Join(err, w.release(ctx, &batch))
 }

@@ -24,6 +24,7 @@ type watcher struct {
 	schema       pg.Schema
 	ledger       *ledger.Ledger
 	sent, failed prometheus.Counter
+	up           prometheus.Gauge
 
 	began time.Time
 	// starting has the app's consumers that have neither stopped nor yet run for long.
@@ -41,6 +42,9 @@ func (n *Notifier) newWatcher(app onceward.Watched) *watcher {
 		Notifier: n, Watched: app, schema: pg.Schema(app.Schema), ledger: ledger.Open(app.Pool, ledger.Config{Schema: app.Schema}),
 		sent: messages.WithLabelValues("ok"), failed: messages.WithLabelValues("error"), began: time.Now(), starting: map[string]bool{},
 	}
+	w.up = metrics.Register(app.Metrics, prometheus.NewGauge(
+		prometheus.GaugeOpts{Name: "onceward_notifier_up", Help: "0 from a failure to look or to tell, until nothing is left untold."}))
+	w.up.Set(1)
 	for _, name := range app.Consumers {
 		w.starting[name] = true
 	}
@@ -90,6 +94,9 @@ func (w *watcher) pass(ctx context.Context, last bool) {
 	err := w.storeStops(ctx)
 	if err == nil {
 		err = w.look(ctx, last)
+	}
+	if err != nil {
+		w.up.Set(0)
 	}
 	if err != nil && ctx.Err() == nil && time.Since(w.logged) >= time.Minute {
 		w.logged = time.Now()
