@@ -20,6 +20,7 @@ const (
 	noPrivilege   = "42501"
 	noUniqueIndex = "42P10"
 	noTable       = "42P01"
+	triedToWrite  = "25006"
 )
 
 const tryIt = "send one event to a test system, and see it with `onceward ledger show`"
@@ -49,6 +50,8 @@ func (s statementCheck) run(ctx context.Context) {
 	case err == nil:
 	case errors.Is(err, errNoPlan):
 		s.add(NotChecked, tryIt, "the tables and rights that the %s needs, since %v", s.name(), errNoPlan)
+	case answered && refusal.Code == triedToWrite:
+		s.add(NotChecked, tryIt, "the tables and rights that the %s needs, since planning it calls a function that writes", s.name())
 	case answered && slices.ContainsFunc(faulty, func(class string) bool { return strings.HasPrefix(refusal.Code, class) }):
 		s.add(Error, s.hide(mendOfStatement(refusal)), "the %s cannot run: %s", s.name(), s.hide(refusal.Message))
 	default:
