@@ -15,14 +15,16 @@ import (
 
 // option is the form for one decision.
 type option struct {
-	Choice                         recovery.Choice
-	Title, Effect, Button          string
-	AsksDestination, AsksToConfirm bool
+	Choice                recovery.Choice
+	Title, Effect, Button string
+	AsksDestination       bool
+	// Confirm is what the person must state, or empty.
+	Confirm string
 	// Typed is what the form held when it was last sent.
 	Typed recovery.Decision
 }
 
-func (p *reviewPage) options(hasConsumer bool) []option {
+func (p *reviewPage) options(hasConsumer, beforeHorizon bool) []option {
 	dismiss := option{Choice: recovery.Dismiss, Title: "Dismiss it", Button: "Dismiss", Effect: "Closes this review. No entry changes."}
 	succeeded := option{
 		Choice: recovery.Succeeded, Title: "It took effect", Button: "Record success", AsksDestination: true,
@@ -38,6 +40,13 @@ func (p *reviewPage) options(hasConsumer bool) []option {
 	case ledger.ReviewConflict:
 		dismiss.Effect = "The stored payload stands, and no entry changes."
 	case ledger.ReviewInvalid:
+		if beforeHorizon && p.Removed == "" {
+			dismiss.Effect = "It is a repeat, or no longer wanted. Closes this review, and nothing runs."
+			return []option{{
+				Choice: recovery.NeverRan, Title: "It never ran", Button: "Run it", Effect: neverRanEffect,
+				Confirm: "I checked: it never ran, and nothing later has replaced it",
+			}, dismiss}
+		}
 		if hasConsumer && p.Removed == "" {
 			retry.Title, retry.Effect = "Read it again", "The record is read under the consumer's present settings."
 			return []option{retry, dismiss}
@@ -51,10 +60,10 @@ func (p *reviewPage) options(hasConsumer bool) []option {
 		retry.Effect = "The cause is mended. The entry gets a new budget of attempts."
 		return []option{retry, succeeded, failed}
 	case ledger.ReviewUnknown:
-		retry.Title, retry.AsksToConfirm = "Try once more", true
+		retry.Title, retry.Confirm = "Try once more", "I checked: it is not at the destination"
 		retry.Effect = "One attempt, once, after the abandoned call has settled. If that call did land, the effect is doubled."
 		if slices.ContainsFunc(p.Steps, isAccepted) {
-			retry.Title, retry.Button, retry.AsksToConfirm = "Wait again", "Wait again", false
+			retry.Title, retry.Button, retry.Confirm = "Wait again", "Wait again", ""
 			retry.Effect = "The destination accepted it, and it is still pending. It waits for a signal again, and nothing is sent."
 		}
 		// The advice leaves out what the evidence forbids, such as a second retry on a person's word.
@@ -92,10 +101,12 @@ func (c *console) decide(v *visit) (outcome, error) {
 	switch {
 	case err != nil:
 		return outcome{}, err
-	case !slices.Contains([]recovery.Choice{recovery.Retry, recovery.Succeeded, recovery.Failed, recovery.Dismiss}, d.Choice):
+	case !slices.Contains([]recovery.Choice{recovery.Retry, recovery.NeverRan, recovery.Succeeded, recovery.Failed, recovery.Dismiss}, d.Choice):
 		return outcome{}, errNoChoice
 	case d.Note == "":
 		return outcome{}, errNoNote
+	case d.Choice == recovery.NeverRan && !d.ConfirmNoEffect:
+		return outcome{}, errUnconfirmed
 	case d.Choice == recovery.Succeeded && d.Destination == "":
 		return outcome{}, refuse(http.StatusUnprocessableEntity, "Give the reference to what was written at the destination.")
 	}

@@ -32,6 +32,15 @@ func groupChoices(kind ledger.ReviewKind) []groupChoice {
 	}, func(c groupChoice) bool { return !slices.Contains(c.Name.Kinds(), kind) })
 }
 
+// choicesFor adds the choice for records from before the horizon, if the group's oldest is one.
+func (c *console) choicesFor(v *visit, g ledger.ReviewGroup) []groupChoice {
+	choices := groupChoices(g.Kind)
+	if g.Count == 0 || !c.isBeforeHorizon(v, g.Consumer, g.Kind, g.Reason, g.FirstID) {
+		return choices
+	}
+	return slices.Insert(choices, 1, groupChoice{recovery.NeverRan, "Run as new", "They never ran. " + neverRanEffect})
+}
+
 func groupLink(reviewID int64) string { return link("group", "id", strconv.FormatInt(reviewID, 10)) }
 
 func reviews(n int) string {
@@ -66,7 +75,7 @@ func (c *console) group(v *visit) (view, error) {
 	}
 	p := &groupPage{
 		frame: frame{template: "group", Title: "A group of " + reviews(g.Count), Section: "reviews"},
-		ID:    id, Group: g, Choices: groupChoices(g.Kind),
+		ID:    id, Group: g, Choices: c.choicesFor(v, g),
 		Decisions: c.decisions.latest(func(other ledger.ReviewGroup) bool { return sameCause(g, other) }),
 	}
 	if after > 0 {
@@ -90,15 +99,15 @@ func (c *console) previewGroup(v *visit) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	choices := groupChoices(g.Kind)
+	choices := c.choicesFor(v, g)
 	i := slices.IndexFunc(choices, func(c groupChoice) bool { return string(c.Name) == v.field("choice") })
 	switch {
 	case len(choices) == 0:
 		return outcome{}, refuse(http.StatusUnprocessableEntity, "Reviews of kind "+string(g.Kind)+" are decided one by one, each on its own evidence.")
-	case i < 0:
-		return outcome{}, errNoChoice
 	case len(ids) == 0:
 		return outcome{}, refuse(http.StatusConflict, "No review with this cause is open any more.")
+	case i < 0:
+		return outcome{}, errNoChoice
 	}
 	d, err := c.decisions.preview(g, choices[i], ids, v.operator)
 	if err != nil {
@@ -107,8 +116,7 @@ func (c *console) previewGroup(v *visit) (outcome, error) {
 	return c.carryOut(v, d), nil
 }
 
-var errForgotten = refuse(http.StatusNotFound, "This console does not know that preview or decision. It is too old, or the console "+
-	"has restarted, or another replica has it. What was decided stays decided, and Reviews shows what is still open.")
+var errForgotten = refuse(http.StatusNotFound, "This console has no record of that preview or decision.")
 
 type decisionPage struct {
 	frame
@@ -121,7 +129,7 @@ type decisionPage struct {
 func (c *console) groupDecision(v *visit) (view, error) {
 	state, known := c.decisions.state(v.param("id"))
 	if !known {
-		return nil, errForgotten
+		return c.lostDecision(v)
 	}
 	p := &decisionPage{
 		frame:         frame{template: "decision", Title: state.Choice.Button + " " + reviews(state.Group.Count), Section: "reviews"},
@@ -138,7 +146,11 @@ func (c *console) groupDecision(v *visit) (view, error) {
 
 func (c *console) startOrStop(v *visit) (outcome, error) {
 	id := v.param("id")
+	before, known := c.decisions.state(id)
 	switch {
+	case !known:
+		// The page says what is known.
+		return outcome{}, nil
 	case v.field("choice") == "stop":
 		state, err := c.decisions.stop(id, v.operator)
 		if err != nil {
@@ -149,6 +161,8 @@ func (c *console) startOrStop(v *visit) (outcome, error) {
 		return outcome{}, errNoChoice
 	case v.field("note") == "":
 		return outcome{}, errNoNote
+	case before.Choice.Name == recovery.NeverRan && v.field("confirm") == "":
+		return outcome{}, errUnconfirmed
 	}
 	d, isNew, err := c.decisions.start(id, v.operator, v.field("note"))
 	if err != nil {

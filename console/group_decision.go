@@ -1,7 +1,6 @@
 package console
 
 import (
-	"crypto/rand"
 	"fmt"
 	"net/http"
 	"slices"
@@ -82,7 +81,7 @@ func (all *groupDecisions) preview(g ledger.ReviewGroup, choice groupChoice, ids
 		oldest := slices.IndexFunc(all.kept, func(d *groupDecision) bool { return !d.Running })
 		all.kept = slices.Delete(all.kept, oldest, oldest+1)
 	}
-	d := &groupDecision{decisionState{ID: rand.Text(), Group: g, Choice: choice, Preview: true, Running: true, By: by, Began: time.Now()}, ids}
+	d := &groupDecision{decisionState{ID: newDecisionID(g), Group: g, Choice: choice, Preview: true, Running: true, By: by, Began: time.Now()}, ids}
 	all.kept = append(all.kept, d)
 	return d, nil
 }

@@ -59,7 +59,7 @@ func TestADecisionTakesTheGroupThatWasPreviewedAndNothingElse(t *testing.T) {
 	Equal(t, d.Count("onceward.entries WHERE outcome = 'FAILED'"), 4)
 
 	d.configure(console.Config{})
-	d.post(page, "choice", "start", "note", "after a restart").is(http.StatusNotFound).says("Nothing was changed", "after a restart")
+	d.post(page, "choice", "start", "note", "after a restart").is(http.StatusNotFound).says("started and stopped nothing", "after a restart")
 }
 
 func TestAGroupSaysWhatWasLeftAndWhy(t *testing.T) {

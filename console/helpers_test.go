@@ -175,6 +175,16 @@ func (d *desk) invalid(payload string) string {
 	return d.newest()
 }
 
+// deliverOld gives billing a horizon of a day, and a record of last week with each payload.
+func (d *desk) deliverOld(payloads ...string) {
+	d.t.Helper()
+	d.Do(`INSERT INTO onceward.features (consumer, feature, horizon) VALUES ('billing', 'retention_keys', now() - interval '1 day')`)
+	for _, payload := range payloads {
+		_, err := d.app.Operator("").Inboxes["billing"].Deliver(d.t.Context(), event.Record{Topic: "orders", Value: []byte(payload), Time: time.Now().AddDate(0, 0, -7)})
+		Must(d.t, err)
+	}
+}
+
 // addPayouts adds a consumer whose calls succeed, or are only accepted. It returns their count.
 func (d *desk) addPayouts(accepted bool) *atomic.Int64 {
 	var calls atomic.Int64

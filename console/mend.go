@@ -66,6 +66,8 @@ func (m *mend) link(s subject) string {
 type order struct {
 	subject
 	recovery.Mending
+	// Run is the entry's present one, or 0 if the subject is no entry.
+	Run               int
 	Payload           []byte
 	Step, Destination string
 	Outcome           ledger.Outcome
@@ -96,7 +98,8 @@ func correct(ctx context.Context, operator recovery.Operator, o order) ([]string
 }
 
 func redo(ctx context.Context, operator recovery.Operator, o order) (told []string, _ error) {
-	for m, err := range operator.Redo(ctx, o.Consumer, recovery.Redoing{Keys: []event.Key{o.Key}}, o.Mending) {
+	// The library checks the number under the entry's lock, which alone keeps two replicas from ordering a run each.
+	for m, err := range operator.Redo(ctx, o.Consumer, recovery.Redoing{Keys: []event.Key{o.Key}, Run: o.Run + 1}, o.Mending) {
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/onceward/onceward/internal/base/canon"
@@ -38,6 +39,8 @@ type mendPage struct {
 	// Refusal says why the mend cannot be done, and Closed that nothing typed could change that.
 	Refusal string
 	Closed  bool
+	// outrun says that the form was made for an earlier run of the entry.
+	outrun  bool
 	Preview *preview
 }
 
@@ -46,8 +49,8 @@ type preview struct {
 	Told []string
 	// Needs has the statements without which the library refuses the mend.
 	Needs recovery.Mending
-	// Digest comes back with the form, so that only what was previewed is done. A redo's covers the
-	// number of its run, so a form that is sent again after that run has ended orders no other.
+	// Digest comes back with the form, so that only what was previewed is done. It covers the
+	// number of the entry's run, so a form that is sent again does nothing to a later one.
 	Digest string
 }
 
@@ -60,6 +63,7 @@ func (c *console) readMend(v *visit) (p *mendPage, err error) {
 	m := mends[i]
 	p = &mendPage{frame: frame{template: "mend", Title: m.Title}, Mend: m, Order: order{Mending: recovery.Mending{
 		Note: v.field("note"), ConfirmNewCall: v.field("confirm") != "", WithLater: v.field("later") != "", Resend: v.field("resend") != "",
+		NeverRan: v.field("never_ran") != "",
 	}}}
 	if m.ofReview {
 		err = c.readReviewMend(v, p)
@@ -136,9 +140,18 @@ func (c *console) readEntryMend(v *visit, p *mendPage) (err error) {
 		p.Back = link("search", "q", o.Key.String())
 		return nil
 	}
-	p.Entry = &report.Entry
-	if err != nil || p.Mend != signalMend {
+	if err != nil {
 		return err
+	}
+	p.Entry, o.Run = &report.Entry, report.Run
+	// Such a form is not offered again: filled in and confirmed, it would be one click from another call.
+	if seen := v.field("run"); seen != "" && seen != strconv.Itoa(o.Run) {
+		p.Refusal = fmt.Sprintf("Run %d has been ordered since this form was made, by an earlier click or by somebody else. The entry's page says who.", o.Run)
+		p.Closed, p.outrun = true, true
+		return nil
+	}
+	if p.Mend != signalMend {
+		return nil
 	}
 	o.Step, o.Outcome, o.Destination = v.field("step"), ledger.Outcome(v.field("outcome")), v.field("destination")
 	for _, step := range report.Steps {
@@ -164,14 +177,18 @@ func (c *console) previewMend(ctx context.Context, operator recovery.Operator, p
 		return nil, refuse(http.StatusUnprocessableEntity, err.Error())
 	}
 	tries := []recovery.Mending{{}, {ConfirmNewCall: true}, {WithLater: true}, {ConfirmNewCall: true, WithLater: true}}
-	if !p.Reruns {
+	switch {
+	case p.Reruns:
+	case p.Mend == correctMend:
+		tries = []recovery.Mending{{}, {NeverRan: true}}
+	default:
 		tries = tries[:1]
 	}
 	for _, needs := range tries {
 		o.Mending, o.DryRun = needs, true
 		var told []string
 		if told, err = p.Mend.call(ctx, operator, o); err == nil {
-			digest := sha256.Sum256(fmt.Appendf(nil, "%q %v %q %q %q %q", told, needs, o.Payload, o.Step, o.Outcome, o.Destination))
+			digest := sha256.Sum256(fmt.Appendf(nil, "%q %v %d %q %q %q %q", told, needs, o.Run, o.Payload, o.Step, o.Outcome, o.Destination))
 			return &preview{firstOf(told), needs, fmt.Sprintf("%x", digest)}, nil
 		}
 		if statusOf(err) != http.StatusUnprocessableEntity {
@@ -211,6 +228,8 @@ func (c *console) orderMend(v *visit) (outcome, error) {
 	switch {
 	case err != nil:
 		return outcome{}, err
+	case p.outrun:
+		return outcome{}, refuse(http.StatusConflict, p.Refusal)
 	case p.Closed:
 		return outcome{}, refuse(http.StatusUnprocessableEntity, p.Refusal)
 	case v.field("preview") != "":
@@ -218,7 +237,7 @@ func (c *console) orderMend(v *visit) (outcome, error) {
 	case p.Order.Note == "":
 		return outcome{}, errNoNote
 	}
-	// Nobody else's mend may come between the check of the preview and the order.
+	// No other mend of this replica's may come between the check of the preview and the order.
 	o, operator := p.Order, c.app.Operator(v.operator)
 	if _, taken := c.mending.LoadOrStore(o.subject, true); taken {
 		return outcome{}, refuse(http.StatusConflict, "Somebody else is mending it at this moment.")
@@ -232,6 +251,7 @@ func (c *console) orderMend(v *visit) (outcome, error) {
 		return outcome{}, refuse(http.StatusConflict, "The form or the entry has changed since the preview. Read the new one below.")
 	}
 	o.ConfirmNewCall, o.WithLater = o.ConfirmNewCall && now.Needs.ConfirmNewCall, o.WithLater && now.Needs.WithLater
+	o.NeverRan = o.NeverRan && now.Needs.NeverRan
 	told, err := p.Mend.call(v.Context(), operator, o)
 	if err != nil {
 		return outcome{}, ofWrite(err)

@@ -82,5 +82,5 @@ func (c *console) entryOffers(v *visit, r ledger.Report, crowded bool) (offers [
 	if crowded {
 		return append(offers, offer{mend: m, Link: m.link(s)})
 	}
-	return append(offers, c.offer(v, m, order{subject: s}))
+	return append(offers, c.offer(v, m, order{subject: s, Run: r.Run}))
 }

@@ -76,7 +76,7 @@ func TestARedoOfAnOutsideEffectIsConfirmedAndOrderedOnce(t *testing.T) {
 
 	// Another replica has not seen the form, and the entry is finished again.
 	d.configure(console.Config{})
-	d.post(redo, confirmed...).is(http.StatusConflict).says("Nothing was changed", "as run 3")
+	d.post(redo, confirmed...).is(http.StatusConflict).says("Nothing was changed", "Run 2 has been ordered since")
 	d.drain()
 	Equal(t, calls.Load(), 2)
 	d.get(entry).says("Other runs", "run 2 was ordered by console: lost at the bank")

@@ -142,7 +142,7 @@ func TestSearchLooksInEveryConsumer(t *testing.T) {
 		Equal(t, found.all(`href="\./entry\?consumer=(\w+)`), []string{"billing", "charges"})
 		Equal(t, found.reviews(), []string{"1"})
 	}
-	d.get("/search?q=r1").says("No consumer has seen this request")
+	d.get("/search?q=r1").says("Nothing that was searched has this id")
 	d.get("/search").says("Give a whole request id")
 
 	d.Do(`INSERT INTO onceward.entries (revision, delivery_id, turn, attempts, consumer, request_id, operation, state, destination, reason, event_id, fingerprint, digest, topic)

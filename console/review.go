@@ -45,7 +45,7 @@ func (c *console) review(v *visit) (view, error) {
 	}
 	if r.ClosedAt.IsZero() {
 		hasConsumer := slices.Contains(c.app.Consumers(), r.Consumer)
-		p.Options = p.options(hasConsumer)
+		p.Options = p.options(hasConsumer, c.isBeforeHorizon(v, r.Consumer, r.Kind, r.Reason, id))
 		p.Elsewhere = r.Kind == ledger.ReviewInvalid && r.Removed == "" && !hasConsumer
 		p.Mends = c.reviewOffers(v, r)
 		p.holdsTyped = keepTyped(p.Options, v)

@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"testing"
 
@@ -65,7 +66,16 @@ func TestASearchSaysWhatItLeftOutAndCanGoFurther(t *testing.T) {
 	d.submit("billing", key("old", 1), `1`)
 	d.Do(`INSERT INTO onceward.deliveries (id, consumer, request_id, revision, operation, disposition, event_id, topic, producer_version, consumer_version)
 		SELECT i, 'billing', 'new', 1, 'pay', 'DUPLICATE_SKIPPED', 'E' || i, '', '', '' FROM generate_series(2, 10001) i`)
-	missed := d.search("invoice old").says("nothing that was searched has this id", "before each consumer's latest 50 deliveries")
+	d.search("invoice old").says("Request old", "found by its destination")
+	d.search("E2").says("Request new", "found by its event id")
+	Equal(t, d.search("E1").says("Nothing that was searched has this id").all(`(latest 50 deliveries|No consumer has seen)`), nil)
+
+	// The lock stands for a table that is too large to read in time.
+	slow := d.Tx()
+	_, err := slow.Exec(t.Context(), "LOCK onceward.runs")
+	Must(t, err)
+	missed := d.search("invoice old").says("It may still be in the ledger", "before each consumer's latest 50 deliveries")
+	Must(t, slow.Rollback(t.Context()))
 	d.get(missed.all(`href="([^"]*)">Search whole`)[0]).says("Request old", "found by its destination")
 	Equal(t, len(d.search("E10001").says("Request new", "Earlier steps not shown: 9,940").steps()), 60)
 
@@ -77,4 +87,23 @@ func TestASearchSaysWhatItLeftOutAndCanGoFurther(t *testing.T) {
 	Equal(t, d.search("D2").steps(), []string{"enqueued", "discarded"})
 	Equal(t, d.search("D1").says("discarded before the latest 1000").steps(), nil)
 	Equal(t, d.get("/search?q=D1&all=1").steps(), []string{"enqueued", "discarded"})
+}
+
+func TestTheIDsOfAnEarlierRunAreFound(t *testing.T) {
+	t.Parallel()
+	d, calls := newDesk(t, console.Config{}), 0
+	call := func(context.Context, recovery.Call) (recovery.Result, error) {
+		calls++
+		return recovery.Result{Destination: fmt.Sprint("ch_", calls)}, nil
+	}
+	d.app.Perform(onceward.Consumer{Name: "hashed"}, recovery.Effect{HashKeys: true, Steps: []recovery.Step{{Name: "hold", Do: call}, {Name: "take", Do: call}}})
+	d.submit("hashed", key("R1", 1), `{}`)
+	d.drain()
+	first := d.report("hashed", key("R1", 1)).Steps[0]
+	redo := d.get(entryAddress("hashed", key("R1", 1))).offered()["redo"]
+	d.change(redo, d.get(redo).with("note", "again", "confirm", "1")...)
+	d.drain()
+	for _, id := range []string{first.Destination, first.OutsideKey} {
+		d.get("/search?all=1&q=" + url.QueryEscape(id)).says("Request R1")
+	}
 }

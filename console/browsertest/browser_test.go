@@ -186,11 +186,17 @@ func TestEveryPageFitsItsScreenInLightAndDark(t *testing.T) {
 	d.Do(`UPDATE onceward.entries SET state = 'PENDING' WHERE request_id = 'O-79-7'`)
 	preview := d.post(group, "choice", "retry").Header().Get("Location")[1:]
 	d.ended(preview)
+	d.deliverOld(`{"request_id": "O-12", "revision": 1, "operation": "pay"}`)
+	old := d.newest()
+	oldGroup := strings.Replace(old, "review", "group", 1)
+	oldPreview := d.post(oldGroup, "choice", "never_ran").Header().Get("Location")[1:]
+	d.ended(oldPreview)
+	lost := preview + "X"
 	mend := func(name, consumer string, k onceward.Key) string {
 		return strings.Replace(entryAddress(consumer, k), "entry?", "mend?do="+name+"&", 1)
 	}
 
-	d.recordRuns("verify", "clean", 5, 3, `[]`)
+	d.recordRuns("verify", "clean", 9, 3, `[]`)
 	d.recordRuns("compare", "findings", 5, 0, `[{"kind": "differs", "request_id": "O-7741", "revision": 1, "operation": "pay", "place": "line 212"},
 		{"kind": "only_in_statement", "place": "line 3051"}]`)
 
@@ -213,15 +219,23 @@ func TestEveryPageFitsItsScreenInLightAndDark(t *testing.T) {
 			"accept": "/mend?do=accept&id=1", "correct": "/mend?do=correct&id=3", "failed": "/review?id=3", "awaiting": entryAddress("payouts", key("O-7802", 1)),
 			"signal": mend("signal", "payouts", key("O-7802", 1)), "cancel": mend("cancel", "payouts", key("O-7802", 1)),
 			"refused-redo": mend("redo", "charges", key("O-7802", 1)), "long-redo": mend("redo", "billing", key(long, 1)), "long-search": "/search?q=" + long,
+			"old": old, "old-group": oldGroup, "old-preview": oldPreview, "lost": lost,
 			"long-review": wide, "long-entry": entryAddress("billing", key(long, 1)), "long-queue": "/reviews?closed=1",
 		} {
 			name = fmt.Sprintf("%s-%s-%d", name, screen.scheme, screen.width)
-			Equal(t, b.load(chromedp.Navigate(b.base+page[1:])), http.StatusOK)
+			status := http.StatusOK
+			if page == lost {
+				status = http.StatusNotFound
+			}
+			Equal(t, b.load(chromedp.Navigate(b.base+page[1:])), status)
 			if width := ask[int64](b, "document.documentElement.scrollWidth"); width > screen.width {
 				t.Errorf("%s is %d pixels wide", name, width)
 			}
 			backgrounds[ask[string](b, "getComputedStyle(document.body).backgroundColor")] = true
 			b.photograph(name)
+			if screen.width == 360 {
+				b.checkControls(name)
+			}
 		}
 	}
 	Equal(t, len(backgrounds), 2)

@@ -45,6 +45,14 @@ func (b *browser) awaitText(text string) {
 	b.t.Logf("%6d ms until %q", time.Since(began).Milliseconds(), text)
 }
 
+func (b *browser) awaitFocus(text string) {
+	b.t.Helper()
+	Eventually(b.t, "the focus is on: "+text, func() bool {
+		focused, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.activeElement.innerText"))
+		return err == nil && focused == text
+	})
+}
+
 func TestAGroupAmongFortyThousandReviewsIsDecidedByKeyboard(t *testing.T) {
 	d := newDesk(t, console.Config{Operator: "on call"})
 	d.unknown("O-1", `{}`)
@@ -71,7 +79,10 @@ func TestAGroupAmongFortyThousandReviewsIsDecidedByKeyboard(t *testing.T) {
 	b.tabTo("#start [name=note]")
 	Equal(t, b.load(chromedp.KeyEvent("the table exists now"+kb.Enter)), http.StatusOK)
 	b.awaitText("Decided 10,000 of 25,000 so far")
+	// Each reload puts the focus back, too soon for a person to reach Stop with Tab.
+	b.awaitFocus("Hold this page still")
 	b.load(chromedp.Navigate(ask[string](b, "location.href") + "&still=1"))
+	b.tabTo("[value=stop]")
 	Equal(t, ask[int](b, "document.querySelector('progress').value"), 10_000)
 	b.photograph("progress")
 	b.do(chromedp.Navigate("about:blank"))

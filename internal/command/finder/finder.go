@@ -17,7 +17,6 @@ import (
 )
 
 // Recent is how many of each consumer's deliveries, and of the published and the discarded events, a quick search reads.
-// It is few, since every mistyped id pays for them.
 const Recent = 50
 
 // Match is something that has the id.
@@ -89,7 +88,7 @@ var (
 			UNION ALL SELECT event_id, request_id FROM onceward.published
 		), entries AS (
 			SELECT request_id, event_id, destination, progress FROM onceward.entries
-			UNION ALL SELECT request_id, event_id, destination, NULL FROM onceward.runs
+			UNION ALL SELECT request_id, event_id, destination, progress FROM onceward.runs
 		), reviews AS (SELECT * FROM onceward.reviews)`)
 )
 
