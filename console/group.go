@@ -38,7 +38,7 @@ func (c *console) choicesFor(v *visit, g ledger.ReviewGroup) []groupChoice {
 	if g.Count == 0 || !c.isBeforeHorizon(v, g.Consumer, g.Kind, g.Reason, g.FirstID) {
 		return choices
 	}
-	return slices.Insert(choices, 1, groupChoice{recovery.NeverRan, "Run as new", "They never ran. " + neverRanEffect})
+	return slices.Insert(choices, 1, groupChoice{recovery.NeverRan, "Let through", "They never ran. " + neverRanEffect})
 }
 
 func groupLink(reviewID int64) string { return link("group", "id", strconv.FormatInt(reviewID, 10)) }
