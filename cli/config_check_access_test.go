@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/big"
 	"net"
+	"strings"
 	"testing"
 	"time"
 
@@ -89,4 +90,15 @@ consumers:
 	for range 20 {
 		Equal(t, s.Count("pg_prepared_statements WHERE name LIKE 'onceward_check%'"), 0)
 	}
+}
+
+// There is a pooler only with ONCEWARD_TEST_PGBOUNCER.
+func TestConfigCheckWarnsOfPreparedStatementsBehindAPooler(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "franz", desk)
+	warns := func(mode string) bool {
+		return strings.Contains(checkConfig(t, nil, s.servers(), "--database-url", s.urlWith("default_query_exec_mode="+mode)).stdout, "goes through a pooler")
+	}
+	Equal(t, warns("cache_describe"), false)
+	Equal(t, warns("cache_statement"), s.URL != s.Direct().URL)
 }

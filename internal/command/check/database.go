@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/command/program"
@@ -59,12 +60,28 @@ func (c *checker) checkLedger(ctx context.Context) {
 	about := c.aboutDatabase(database)
 	ctx, cancel := context.WithTimeout(ctx, 2*pg.Patience)
 	defer cancel()
-	for _, step := range []func(context.Context, subject) error{c.checkServer, c.checkSchema, c.checkRowSecurity, c.checkNames} {
+	for _, step := range []func(context.Context, subject) error{c.checkPooler, c.checkServer, c.checkSchema, c.checkRowSecurity, c.checkNames} {
 		if err := step(ctx, about); err != nil {
 			about.add(Failed, mendServer, "the database could not be checked to the end: %v", pg.Advise(err))
 			return
 		}
 	}
+}
+
+// checkPooler looks for a pooler by the process id that it makes up. A check has too few sessions to meet the failure that a run would.
+func (c *checker) checkPooler(ctx context.Context, about subject) error {
+	if c.pool.Config().ConnConfig.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement {
+		return nil
+	}
+	return c.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		var pid uint32
+		err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pid)
+		if err == nil && pid != conn.Conn().PgConn().PID() {
+			about.add(Warning, "add default_query_exec_mode=cache_describe to the database URL",
+				"the connection goes through a pooler, and a run fails if that pools transactions and does not keep prepared statements")
+		}
+		return err
+	})
 }
 
 func (c *checker) checkServer(ctx context.Context, about subject) error {
