@@ -76,7 +76,7 @@ func (s *Snapshot) answerCancel(key event.Key, e *Entry) (CancelAnswer, string) 
 	switch lasting := p.lasting(); {
 	case lasting != nil:
 		return TooLate, fmt.Sprintf("step %s took effect, and has no compensation", lasting.Name)
-	case s.Doubts.Unrepaired, !p.RestoredAt.IsZero() && p.Undoing == "":
+	case s.Doubts.Unrepaired, s.Doubts.Rereading && e.unbegun(), !p.RestoredAt.IsZero() && p.Undoing == "":
 		return Waiting, restored
 	case p.commit() == retry.MaybeCommitted, p.succeededLate():
 		return Waiting, fmt.Sprintf("it is not yet known whether step %s took effect", p.Current)

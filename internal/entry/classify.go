@@ -125,6 +125,7 @@ func (s *Snapshot) Receive(d *Delivery, original []byte) (Result, *Entry) {
 		return s.receiveUnplaced(d, erased), nil
 	}
 	if e := s.Entry(*d.Key); e != nil {
+		s.doubtRepeated(e, d)
 		return s.repeat(d, e, original, erased), nil
 	}
 	if erased {
@@ -152,7 +153,10 @@ func (s *Snapshot) admit(d *Delivery, request *Queue) (Result, *Entry) {
 	if s.Doubts.cover(d.Record, cmp.Or(d.HeldSince, s.Now)) {
 		s.beginInDoubt(e)
 	}
-	s.endIfCancelled(e)
+	// After a restore a worker does this, since only it knows whether a record in doubt may yet come.
+	if s.Doubts.RestoredAt.IsZero() {
+		s.endIfCancelled(e)
+	}
 	return ResultOf(disposition, d.EventID, e), e
 }
 

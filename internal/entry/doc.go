@@ -29,6 +29,7 @@
 //	RECORDED              a person's mend                     PENDING               Redo, Rebuild
 //	first in its queues   a restore, unless it is STARTED     NEEDS_RECONCILIATION  PutInDoubt
 //	any other unfinished  a restore                           as it is, in doubt    PutInDoubt
+//	PENDING, not begun    a repeat that is in doubt           as it is, in doubt    Receive
 //
 // Each rule is a method of [Snapshot].
 // "Waiting" is PENDING, PARTIALLY_COMPLETED, AWAITING or NEEDS_RECONCILIATION, and "an end" is RECORDED or

@@ -86,6 +86,38 @@ func (s *Snapshot) beginInDoubt(e *Entry) {
 	s.PutInDoubt(e, s.Now)
 }
 
+// A key that the lost database acted on can first come back in a new event, on another partition
+// than the record in doubt. So work that is not in doubt is not begun until those records are read
+// again, and one of them puts it in doubt.
+
+// unbegun reports an outside effect that is not in doubt, and that no worker has yet planned a step of.
+func (e *Entry) unbegun() bool { return e.State == Pending && e.Commit == "" && e.Attempts == 0 }
+
+// doubtRepeated puts e in doubt, if the lost database may have acted on this later delivery of its key.
+// It stays PENDING, since a repeat's snapshot does not show whether it is first in its queues.
+func (s *Snapshot) doubtRepeated(e *Entry, d *Delivery) {
+	if e.unbegun() && s.Holds(e) && s.Doubts.cover(d.Record, cmp.Or(d.HeldSince, s.Now)) {
+		e.Progress, e.Commit, e.Reason = &Progress{RestoredAt: s.Now}, retry.MaybeCommitted, restoredReason
+		s.touch(e)
+	}
+}
+
+// holdUnbegun keeps e from its first step while a record in doubt may still be of its key, or of a higher revision.
+func (s *Snapshot) holdUnbegun(e *Entry) (held bool) {
+	inDoubt := func(other *Entry) bool { return other.Commit == retry.MaybeCommitted }
+	switch {
+	case !e.unbegun():
+		return false
+	case s.Doubts.Rereading:
+		s.schedule(e, Pending, LookLane, time.Second, "the database was restored, and an earlier record of its key may yet be read")
+	case s.SkipLate && s.Request(e).above(e.Key, inDoubt) != nil:
+		s.PutInDoubt(e, s.Now)
+	default:
+		return false
+	}
+	return true
+}
+
 // PutInDoubt makes unknown each write that an unfinished entry has not finished. Even an entry in
 // review may have been retried, in the history that was lost. A lease ends, and is then seen to have run out.
 //
@@ -157,7 +189,8 @@ func (s *Snapshot) mindLostHistory(e *Entry, m Move) Move {
 	}
 	switch higher := s.Request(e).higher(e.Key); {
 	case !s.SkipLate:
-	case higher != nil && !higher.leftNothing():
+	// A higher revision that is not in doubt may hide one that is. Every later mend counts as forgotten, and is spared that.
+	case higher != nil && (!higher.leftNothing() || e.Mend == nil):
 		return Move{reason: fmt.Sprintf("the database was restored, and revision %d may already be at the destination", higher.Key.Revision)}
 	case s.Doubts.Rereading:
 		m.notBefore, m.reason = later(m.notBefore, s.Now.Add(time.Second)), "the database was restored, and a higher revision may yet be read"

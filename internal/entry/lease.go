@@ -52,7 +52,7 @@ func (s *Snapshot) Choose(plan *Plan, e *Entry, jitter float64) (m Move, now boo
 		s.Expire(plan, e, jitter)
 		return m, false
 	}
-	if s.skipFor(e, s.Request(e).OvertakerOf(e)) || s.askToConfirm(e) {
+	if s.skipFor(e, s.Request(e).OvertakerOf(e)) || s.askToConfirm(e) || s.holdUnbegun(e) {
 		return m, false
 	}
 	m = s.mindLostHistory(e, s.next(plan, e))
