@@ -7,6 +7,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/admin"
+	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/recovery"
 	"github.com/onceward/onceward/replay"
@@ -56,6 +57,13 @@ func (a *App) Reconcile(ctx context.Context, consumerName string) iter.Seq2[reco
 
 // Restored mends a consumer after the database was restored. See [inbox.Inbox.Restored].
 func (a *App) Restored(ctx context.Context, consumerName string, r inbox.Restore) (inbox.Restored, error) {
+	if r.Requests {
+		once, err := a.once(consumerName)
+		if err != nil {
+			return inbox.Restored{}, err
+		}
+		return once.Restored(ctx, offsets.Restore(r))
+	}
 	c, err := a.working(ctx, consumerName)
 	if err != nil {
 		return inbox.Restored{}, err

@@ -24,6 +24,8 @@ var (
 	ErrReplyGone = engine.ErrReplyGone
 	// ErrCancelled turns away a request whose [Request.LedgerKey] was cancelled before it came. It is never run.
 	ErrCancelled = engine.ErrCancelled
+	// ErrInDoubt turns away a request that has no entry, in a shard that has lost commits. Its writes may have been kept on another node.
+	ErrInDoubt = engine.ErrInDoubt
 )
 
 const maxOnceKeyBytes = 255

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/outbox"
 )
@@ -46,7 +48,7 @@ type ConsumerStatus struct {
 	// a producer's transaction has been open for [Config.StallAfter].
 	LagErr error
 	// Gap says that the consumer has stopped with [inbox.ErrGap], or will, and GapErr says why.
-	// It is known only of the app's own.
+	// It is known only of the app's own, unless a shard has lost commits.
 	Gap    bool
 	GapErr error
 	// Stalled lists the places where a record has waited for [Config.StallAfter], if the consumer
@@ -82,8 +84,14 @@ func (a *App) Status(ctx context.Context) (s Status, err error) {
 	if err != nil {
 		return s, err
 	}
+	gaps, err := store.Parted(ctx, a.pool, pg.Schema(a.cfg.Schema))
+	if err != nil {
+		return s, err
+	}
+	// A shard may have lost every other trace of a consumer.
+	names = slices.AppendSeq(names, maps.Keys(gaps))
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(names, a.Consumers()...)))) {
-		c := ConsumerStatus{Name: name}
+		c := ConsumerStatus{Name: name, Gap: gaps[name] != nil, GapErr: gaps[name]}
 		if c.Standing, err = a.Ledger().Standing(ctx, name); err != nil {
 			return s, err
 		}

@@ -27,6 +27,9 @@ func problemFor(err error) *problem {
 		return &problem{"The reply is no longer kept", http.StatusGone, "The request with this key was handled, and is not handled again."}
 	case errors.Is(err, onceward.ErrCancelled):
 		return &problem{"The request was cancelled", http.StatusGone, "Nothing was done, and nothing will be under this key."}
+	case errors.Is(err, onceward.ErrInDoubt):
+		return &problem{"It is not known whether the request was handled", http.StatusServiceUnavailable,
+			"Nothing was done now. If you have sent it before, it may have taken effect: find out before you send it again."}
 	case errors.Is(err, ledger.ErrPaused):
 		return &problem{"These requests are paused", http.StatusServiceUnavailable, "Nothing was done. Send it again later, with the same key."}
 	}

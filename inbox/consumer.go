@@ -130,6 +130,9 @@ type Ended = engine.Ended
 // one. It is given the destination that was recorded, and a transaction that can only read.
 // The work's Previous and Late are not set.
 //
+// After a shard has lost commits, it is also asked about work that is in doubt, with no destination.
+// If it finds nothing, the handler runs, and its writes stand only if it then finds them.
+//
 //	func(ctx context.Context, tx pgx.Tx, work Work, destination string) (effects int, err error)
 type Lookup = engine.Lookup
 

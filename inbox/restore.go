@@ -8,7 +8,7 @@ import (
 )
 
 // ErrGap stops a consumer whose group has read further than its ledger has recorded, as after a
-// restore of the database, or that finds its own commits gone. Going on would pass over records
+// restore of the database, or that finds its own commits gone, in the whole database or in one shard. Going on would pass over records
 // without a trace, or repeat calls.
 var ErrGap = offsets.ErrGap
 
@@ -33,12 +33,15 @@ type Restore struct {
 	NothingLost bool
 	// DryRun changes nothing.
 	DryRun bool
+	// Requests says that the consumer is one of synchronous requests, which App.Restored then repairs by its name alone.
+	Requests bool
 }
 
 // Validate reports the first field that is wrong.
 func (r Restore) Validate() error { return offsets.Restore(r).Validate() }
 
-// Restored is what [Inbox.Restored] found and did: its Repairs, and how many unfinished entries it Doubted.
+// Restored is what [Inbox.Restored] found and did: its Repairs, how many unfinished entries it Doubted,
+// and which shards had Parted from the main schema.
 type Restored = offsets.Restored
 
 // Repair is what a restore means for one Partition of a Topic:
@@ -52,7 +55,8 @@ type Repair = offsets.Repair
 //
 // It moves the group back to the stored positions. A transactional handler then does the lost
 // work again. An outside effect may have been made although the ledger has forgotten it, so
-// its entries, unfinished or yet to be read, begin as unknown.
+// its entries, unfinished or yet to be read, begin as unknown. If a shard has parted from the main
+// schema, so do a transactional handler's, and [Consumer.Lookup] settles them.
 func (in *Inbox) Restored(ctx context.Context, source Source, r Restore) (Restored, error) {
 	return in.engine().Offsets(source).Restored(ctx, offsets.Restore(r))
 }

@@ -22,7 +22,11 @@ const (
 )
 
 func (v *verification) records(ctx context.Context) error {
-	extents, err := v.settledExtents(ctx)
+	var extents []inbox.Extent
+	err := v.engine.Offsets(v.source).CheckParted(ctx)
+	if err == nil {
+		extents, err = v.settledExtents(ctx)
+	}
 	if errors.Is(err, inbox.ErrGap) {
 		v.omit("the records", "the records, until the gap is repaired")
 		return v.found(Discrepancy{Kind: Gap, Detail: err.Error()})

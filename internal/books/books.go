@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/internal/base/sheet"
 	"github.com/onceward/onceward/internal/books/statement"
 )
@@ -73,6 +74,9 @@ func Run(ctx context.Context, pool *pgxpool.Pool, cfg Config, report func(Findin
 	}
 	if err := pg.Schema(cfg.Schema).Check(ctx, pool); err != nil {
 		return Summary{}, err
+	}
+	if gaps, err := store.Parted(ctx, pool, pg.Schema(cfg.Schema), cfg.Consumer); err != nil || len(gaps) > 0 {
+		return Summary{}, fmt.Errorf("consumer %s was not compared: %w", cfg.Consumer, cmp.Or(gaps[cfg.Consumer], err))
 	}
 	c := &comparison{plan: p, pool: pool, report: report, tally: newTally()}
 	defer c.ours.close()

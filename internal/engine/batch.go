@@ -44,6 +44,8 @@ type job struct {
 	// calling the handler again.
 	failed  *entry.Attempt
 	strikes int
+	// failedLookup is the same for the lookup of work that is in doubt.
+	failedLookup *entry.Attempt
 	// finishing says that the code to call, and so that which has failed, is Finish.
 	finishing bool
 	// watched says that it may be what ended the process before this one.

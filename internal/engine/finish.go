@@ -14,17 +14,18 @@ import (
 
 // This file has how the in-transaction executor runs a consumer's Finish.
 
-// finishAmong runs Finish for the tasks that need it, one at a time, and returns the others.
-func (x *inTransaction) finishAmong(ctx context.Context, r *round, tasks []task) ([]task, error) {
+// performSingles does the tasks that can be in no set, and returns the others. Those run Finish, or are checked by a lookup.
+func (x *inTransaction) performSingles(ctx context.Context, r *round, tasks []task) ([]task, error) {
+	single := func(t task) bool { return t.job.finishing || t.job.entry.RestsOnLookup() }
 	for i := range tasks {
-		if !tasks[i].job.finishing {
+		if !single(tasks[i]) {
 			continue
 		}
 		if err := x.perform(ctx, r, tasks[i:i+1]); err != nil {
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(tasks, func(t task) bool { return t.job.finishing }), nil
+	return slices.DeleteFunc(tasks, single), nil
 }
 
 func (x *inTransaction) callFinish(ctx context.Context, tx pgx.Tx, t task) error {

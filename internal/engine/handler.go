@@ -82,6 +82,9 @@ func (x *inTransaction) callHandler(ctx context.Context, r *round, tasks []task)
 		default:
 			destinations = make([]string, 1)
 			destinations[0], err = x.handler.Handle(ctx, tx, first.work)
+			if err == nil && first.job.entry.RestsOnLookup() {
+				err = x.proveLookup(ctx, tx, first.work)
+			}
 		}
 		destinations, err = FitDestinations(destinations, len(tasks), err)
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/onceward/onceward/internal/base/metrics"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
+	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/retry"
 )
@@ -27,6 +28,7 @@ var (
 	ErrKeyReused = errors.New("the key was already used for a request with other content")
 	ErrReplyGone = errors.New("the request with this key was handled, and its reply is no longer kept")
 	ErrCancelled = errors.New("the request with this key was cancelled before it came")
+	ErrInDoubt   = errors.New("a node of the database lost commits, so it is not known whether the request with this key was handled")
 )
 
 // Once is a consumer of synchronous requests.
@@ -44,6 +46,12 @@ func NewOnce(pool *pgxpool.Pool, name string, cfg Config) (*Once, error) {
 		return nil, err
 	}
 	return &Once{pool, name, cfg, cmp.Or(cfg.Logger, slog.Default()).With("consumer", name), metrics.In(cfg.Metrics)}, nil
+}
+
+// Restored repairs the consumer. It has no topics, and no unfinished entries.
+func (o *Once) Restored(ctx context.Context, r offsets.Restore) (offsets.Restored, error) {
+	s := &store.Store{Pool: o.pool, Schema: pg.Schema(o.cfg.Schema), Consumer: o.name, Version: o.cfg.Version}
+	return offsets.NewTracker(offsets.Consumer{Name: o.name}, s, nil, o.log, o.metrics).Restored(ctx, r)
 }
 
 // Reply is the answer to a request. Package onceward explains it.
@@ -69,6 +77,10 @@ func (o *Once) Do(ctx context.Context, key event.Key, content []byte, timeout ti
 	defer tx.Rollback(ctx)
 	watchdog.allow(timeout)
 
+	if until, doubted := tx.RequestInDoubt(key); doubted {
+		return Reply{}, fmt.Errorf("%w; such requests are refused until %s, or until `onceward restored --requests %s --resubmits 0s`",
+			ErrInDoubt, until.UTC().Format(time.RFC3339), o.name)
+	}
 	var refusal error
 	disposition, e := tx.ReceiveOnce(d)
 	switch {

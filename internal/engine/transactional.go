@@ -93,14 +93,14 @@ func (x *inTransaction) execute(ctx context.Context, r *round, jobs []*job) (don
 		jobs = x.fitting(r, jobs)
 		waves = wavesOf(jobs)
 	}
-	if x.serial && len(waves) > 2 && jobs[0].delivery != nil && !r.isolate {
+	if x.serial && len(waves) > 2 && jobs[0].delivery != nil && !r.isolate && !anyMayHaveParted(r, jobs) {
 		return len(jobs), x.performSerially(ctx, r, jobs)
 	}
 	for _, wave := range waves {
 		for len(wave) > 0 {
 			tasks, taken, err := x.gather(ctx, r, wave)
 			if err == nil {
-				tasks, err = x.finishAmong(ctx, r, tasks)
+				tasks, err = x.performSingles(ctx, r, tasks)
 			}
 			if err == nil {
 				err = x.performApart(ctx, r, tasks)
@@ -128,6 +128,9 @@ func (x *inTransaction) gather(ctx context.Context, r *round, wave []*job) (task
 	for size := 0; taken < len(wave) && size <= batchBytes; taken++ {
 		j := wave[taken]
 		if err := r.take(ctx, j); err != nil {
+			return nil, 0, err
+		}
+		if err := x.lookUpParted(ctx, r, j); err != nil {
 			return nil, 0, err
 		}
 		if !x.needsHandler(r, j) {
@@ -175,7 +178,9 @@ func (x *inTransaction) needsHandler(r *round, j *job) bool {
 	}
 	if j.finishing {
 		j.ran = x.settings.Finish != nil && j.entry.NeedsFinish()
-		return j.ran
+		needed := j.ran && r.tx.MayFinish(j.entry)
+		j.result = entry.ResultOf(j.result.Disposition, j.result.EventID, j.entry)
+		return needed
 	}
 	j.ran = x.handler != nil
 	needed := j.ran && r.tx.NeedsHandler(j.entry)

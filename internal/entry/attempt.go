@@ -2,6 +2,7 @@ package entry
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,7 +10,7 @@ import (
 )
 
 // This file has the rules for a transactional handler. Its writes commit with the entry, so its
-// outcome is never unknown, and it needs no lease.
+// outcome is known, and it needs no lease. parted.go has the one exception.
 
 // A failure that asks for a longer wait than this is shown to a person.
 const maxAskedWait = 24 * time.Hour
@@ -26,6 +27,10 @@ func (a Attempt) Troubled() bool { return a.Err != nil && !retry.Classify(a.Err)
 
 // NeedsHandler reports whether the handler is to be called for e, whose turn it is. If not, it has moved e on.
 func (s *Snapshot) NeedsHandler(e *Entry) bool {
+	if e.AwaitsLookup() {
+		s.escalate(e, partedHandler+"; the handler has no lookup")
+		return false
+	}
 	if !e.leftNothing() {
 		s.escalate(e, "an outside effect began this entry, and the consumer now has a transactional handler")
 		return false
@@ -66,6 +71,9 @@ func (s *Snapshot) SetDestination(e *Entry, destination string) { e.Destination 
 
 func (s *Snapshot) fail(e *Entry, failure retry.Failure, policy retry.Policy, jitter float64) {
 	switch wait, final := backOff(failure, policy, e.Attempts, e.BudgetFrom, jitter); {
+	case errors.Is(failure.Err, ErrUnseen):
+		e.Commit = retry.MaybeCommitted
+		s.escalate(e, partedHandler+"; "+failure.Error())
 	case failure.Rejected:
 		s.end(e, Rejected, "", failure.Error())
 	case final == "":

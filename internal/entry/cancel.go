@@ -61,6 +61,8 @@ func (s *Snapshot) Cancel(key event.Key, by, note string) (c Cancellation) {
 func (s *Snapshot) answerCancel(key event.Key, e *Entry) (CancelAnswer, string) {
 	const restored = "the database may have forgotten a call for it, so it is looked up first"
 	switch {
+	case e == nil && s.parting(key).last(s.Now), e != nil && e.AwaitsLookup() && !e.stands():
+		return Waiting, "a node of the database lost commits, and another may have kept its effect"
 	case e == nil && (s.Doubts.Unrepaired || s.Doubts.last(s.Now)):
 		return Waiting, restored
 	case e == nil:

@@ -150,8 +150,12 @@ func (s *Snapshot) admit(d *Delivery, request *Queue) (Result, *Entry) {
 	s.correct(request)
 	s.wakeSuperseded(request)
 	s.skipFor(e, higher)
-	if s.Doubts.cover(d.Record, cmp.Or(d.HeldSince, s.Now)) {
+	parted := s.MayHaveParted(d)
+	if s.Doubts.cover(d.Record, cmp.Or(d.HeldSince, s.Now)) || parted && !s.Doubts.RestoredAt.IsZero() {
 		s.beginInDoubt(e)
+	}
+	if parted {
+		e.markParted()
 	}
 	// After a restore a worker does this, since only it knows whether a record in doubt may yet come.
 	if s.Doubts.RestoredAt.IsZero() {

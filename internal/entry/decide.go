@@ -97,6 +97,8 @@ func (s *Snapshot) Decide(e *Entry, person string, d Decision) (ruling Ruling, e
 	step, said := e.Progress.Current, d.saidBy(person)
 	var caveat string
 	switch {
+	case e.AwaitsLookup(), e.finishInDoubt():
+		caveat, err = s.decideParted(e, d, said)
 	case e.Finish != nil:
 		err = s.retryFinish(e, d, said)
 	case d.Choice == ChoseRetry:

@@ -30,6 +30,9 @@
 //	first in its queues   a restore, unless it is STARTED     NEEDS_RECONCILIATION  PutInDoubt
 //	any other unfinished  a restore                           as it is, in doubt    PutInDoubt
 //	PENDING, not begun    a repeat that is in doubt           as it is, in doubt    Receive
+//	unfinished            a loss on one node of several       as it is, in doubt    Part
+//	PENDING, in doubt     the handler's lookup                as it is, or an end   ConcludeLookup
+//	FINISHING, in doubt   its turn                            NEEDS_REVIEW          MayFinish
 //
 // Each rule is a method of [Snapshot].
 // "Waiting" is PENDING, PARTIALLY_COMPLETED, AWAITING or NEEDS_RECONCILIATION, and "an end" is RECORDED or

@@ -97,7 +97,7 @@ func (e *Entry) unbegun() bool { return e.State == Pending && e.Commit == "" && 
 // It stays PENDING, since a repeat's snapshot does not show whether it is first in its queues.
 func (s *Snapshot) doubtRepeated(e *Entry, d *Delivery) {
 	if e.unbegun() && s.Holds(e) && s.Doubts.cover(d.Record, cmp.Or(d.HeldSince, s.Now)) {
-		e.Progress, e.Commit, e.Reason = &Progress{RestoredAt: s.Now}, retry.MaybeCommitted, restoredReason
+		e.Progress, e.Commit, e.Reason = &Progress{RestoredAt: s.Now, Parted: s.MayHaveParted(d)}, retry.MaybeCommitted, restoredReason
 		s.touch(e)
 	}
 }
@@ -146,6 +146,9 @@ func (s *Snapshot) doubtReopened(e *Entry, finishedAt time.Time) {
 	}
 	if !e.Progress.RestoredAt.IsZero() {
 		e.Commit = retry.MaybeCommitted
+	}
+	if e.parted() || finishedAt.Before(s.parting(e.Key).RestoredAt) {
+		e.markParted()
 	}
 }
 

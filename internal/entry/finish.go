@@ -23,6 +23,8 @@ type Finish struct {
 	// BudgetFrom is how many of the Attempts were made before a person last renewed the budget.
 	Attempts   int `json:"attempts,omitempty"`
 	BudgetFrom int `json:"budget_from,omitempty"`
+	// Confirmed is a person's word that Finish has left nothing, although the entry may have parted from its writes.
+	Confirmed bool `json:"confirmed,omitempty"`
 }
 
 // Decided returns the entry's outcome, whether or not Finish has run, or "" if it has none yet.
@@ -76,6 +78,9 @@ func (s *Snapshot) awaitFinish(e *Entry, wait time.Duration, reason string) {
 // transaction that decides the outcome.
 func (e *Entry) NeedsFinish() bool { return e.State == Finishing && e.StoredState == Finishing }
 
+// MayFinish is [Entry.NeedsFinish], unless Finish may have run already. It has then moved e on.
+func (s *Snapshot) MayFinish(e *Entry) bool { return e.NeedsFinish() && !s.doubtFinish(e) }
+
 // ConcludeFinish counts a call of Finish, and records e if that succeeded. jitter is from 0 to 1.
 func (s *Snapshot) ConcludeFinish(e *Entry, a Attempt, policy retry.Policy, jitter float64) {
 	if s.giveWay(e, a) {
@@ -85,9 +90,7 @@ func (s *Snapshot) ConcludeFinish(e *Entry, a Attempt, policy retry.Policy, jitt
 	f.Attempts++
 	line := Happening{Kind: HappeningFinish, Number: f.Attempts, Duration: a.Took, Commit: retry.Committed, Reason: "it succeeded"}
 	if a.Err == nil {
-		s.handOver(e, f.Outcome)
-		s.record(e, f.Outcome, e.Destination, f.Reason)
-		f.Reason = ""
+		s.finish(e)
 		s.log(e, line)
 		return
 	}
@@ -100,6 +103,14 @@ func (s *Snapshot) ConcludeFinish(e *Entry, a Attempt, policy retry.Policy, jitt
 		s.escalate(e, failed+final)
 	}
 	s.log(e, line)
+}
+
+// finish records an entry whose Finish has run.
+func (s *Snapshot) finish(e *Entry) {
+	f := e.Finish
+	s.handOver(e, f.Outcome)
+	s.record(e, f.Outcome, e.Destination, f.Reason)
+	f.Reason = ""
 }
 
 // retryFinish is the one decision that a person can make once the outcome is decided.

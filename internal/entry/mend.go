@@ -89,6 +89,8 @@ func (m *Mend) learn(hashes ...canon.Digest) {
 func (s *Snapshot) reopen(e *Entry, o Order, with *Delivery, follows bool) {
 	past := PastRun{e, e.Run(), cmp.Or(e.Outcome, Failed), e.Destination, e.Reason, with != nil}
 	next := *cmp.Or(e.Mend, &Mend{Run: 1})
+	// A rebuild is there to run everything again, whatever has run before.
+	parted := o.Rebuild == 0 && s.mayHaveRunAgain(e)
 	if e.State == Recorded {
 		// A run that takes the place of an unfinished one is still under that one's order.
 		next.Resend, next.Rebuild, next.Reset = false, 0, next.Reset && next.Reverted
@@ -114,6 +116,9 @@ func (s *Snapshot) reopen(e *Entry, o Order, with *Delivery, follows bool) {
 	if restored := s.Doubts.RestoredAt; !restored.IsZero() {
 		// The lost database may have had any number of runs, so no later one is safe from it either.
 		e.Progress.RestoredAt, e.Commit = restored, retry.MaybeCommitted
+	}
+	if parted {
+		e.markParted()
 	}
 	// A cancel or a signal was meant for an earlier run.
 	delete(s.Notices, e.Key)

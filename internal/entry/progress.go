@@ -22,6 +22,10 @@ type Progress struct {
 	GivenUp bool `json:"given_up,omitempty"`
 	// RestoredAt is set after a restore, until each step that is not done has been put in doubt.
 	RestoredAt time.Time `json:"restored_at,omitzero"`
+	// Parted says that the writes of the entry's handler or Finish may have outlived a commit of it. It stays set.
+	Parted bool `json:"parted,omitempty"`
+	// FoundAbsent says that the handler's lookup then found none, and that no person has confirmed that.
+	FoundAbsent bool `json:"found_absent,omitempty"`
 }
 
 // Checkpoint is where one step stands. What a decision needs of its definition is copied here, since

@@ -107,7 +107,7 @@ func (s *Snapshot) cannotRedo(e *Entry, with *Delivery, o Order, wanted bool) er
 		return NotAllowed("it is %s, and may have had an effect; let it finish, or decide its review", e.State)
 	case higher != nil && higher.Turn < e.Turn:
 		return NotAllowed("revision %d has succeeded, and this one is stale", higher.Key.Revision)
-	case outside && s.Doubts.mayHideLaterWork(s.Now):
+	case outside && s.Doubts.mayHideLaterWork(s.Now), s.parting(e.Key).mayHideLaterWork(s.Now):
 		return NotAllowed("the database was restored, and later work that it has forgotten may yet come back; let the consumer catch up, and --resubmits run out")
 	case outside && (!o.ConfirmNewCall || !o.Named || !wanted):
 		return NotAllowed("it would make a new call to another system, and undo no earlier one; name its key, and confirm that (--confirm-new-call)")

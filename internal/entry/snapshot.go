@@ -27,7 +27,9 @@ type Snapshot struct {
 	// Notices has the cancels and signals of the keys that were loaded.
 	Notices map[event.Key]Notices
 	Doubts  Doubts
-	Places  Places
+	// PartingOf is nil unless some request's entries may have parted from their writes.
+	PartingOf func(requestID string) Parting
+	Places    Places
 	Changes
 }
 
@@ -121,7 +123,7 @@ func (s *Snapshot) schedule(e *Entry, state State, lane string, wait time.Durati
 func (s *Snapshot) escalate(e *Entry, reason string) {
 	s.move(e, NeedsReview, reason)
 	kind := ReviewFailed
-	if e.Commit == retry.MaybeCommitted {
+	if e.Commit == retry.MaybeCommitted || e.finishInDoubt() {
 		kind = ReviewUnknown
 	}
 	s.Flag(Finding{Arrival: e.arrival(), Kind: kind, Reason: reason})

@@ -70,6 +70,7 @@ type world struct {
 	plan                          entry.Plan
 	skipLate, supersede, finishes bool
 	doubts                        entry.Doubts
+	partingOf                     func(string) entry.Parting
 	// subject is the entry that acts apply to, and unheld a head that the transactions do not get.
 	subject event.Key
 	unheld  string
@@ -143,7 +144,7 @@ func (w *world) progress() *entry.Progress {
 }
 
 func (w *world) load() *entry.Snapshot {
-	s := &entry.Snapshot{Now: w.now, SkipLate: w.skipLate, Doubts: w.doubts, Queues: map[string]*entry.Queue{}}
+	s := &entry.Snapshot{Now: w.now, SkipLate: w.skipLate, Doubts: w.doubts, PartingOf: w.partingOf, Queues: map[string]*entry.Queue{}}
 	s.Supersede, s.Finishes, s.Notices = w.supersede, w.finishes, map[event.Key]entry.Notices{}
 	for _, h := range w.history {
 		s.Notices[h.Key] = s.Notices[h.Key].With(h)

@@ -23,6 +23,10 @@ func (t *Tracker) Extents(ctx context.Context) (extents []Extent, err error) {
 	if err := t.Preflight(ctx); err != nil {
 		return nil, err
 	}
+	// Where a consumer stands can be told while a shard is down.
+	if err := t.CheckParted(ctx); errors.Is(err, ErrGap) {
+		return nil, err
+	}
 	if err := t.CheckServer(ctx); err != nil || t.consumer.Topics.Empty() {
 		return nil, err
 	}
@@ -51,6 +55,9 @@ func (t *Tracker) Extents(ctx context.Context) (extents []Extent, err error) {
 	sort.Slice(extents, func(i, j int) bool { return extents[i].before(extents[j].Partition) })
 	return extents, nil
 }
+
+// CheckParted fails with [ErrGap] if a shard has parted from the main schema, and in another way if one does not answer.
+func (t *Tracker) CheckParted(ctx context.Context) error { return t.store.CheckParted(ctx) }
 
 // CheckServer fails like [ErrGap] if the consumer will hold its calls when it next runs, and changes nothing.
 func (t *Tracker) CheckServer(ctx context.Context) error {

@@ -19,6 +19,7 @@ type Restore struct {
 	Resubmits           *time.Duration
 	Start               Start
 	NothingLost, DryRun bool
+	Requests            bool
 }
 
 // Repair is what a restore means for one partition.
@@ -53,6 +54,8 @@ type Restored struct {
 	Repairs []Repair
 	// Doubted counts the unfinished entries that it put in doubt.
 	Doubted int
+	// Parted has the shards that no longer had the same commits as the main schema.
+	Parted []int
 }
 
 // Restored mends a ledger that is behind its group. The consumer must be stopped everywhere.
@@ -69,7 +72,13 @@ func (t *Tracker) Restored(ctx context.Context, r Restore) (done Restored, err e
 	repair := store.Restore{
 		Partitions: map[store.Partition]store.Restoration{}, Resubmits: *cmp.Or(r.Resubmits, new(24*time.Hour)),
 		Skip: r.Skip, NothingLost: r.NothingLost, LostAt: r.LostAt, By: r.By, Note: r.Note, DryRun: r.DryRun,
-		Accepted: r.NothingLost || r.Skip || r.Start != "",
+		Accepted: r.NothingLost || r.Skip || r.Start != "", ResubmitsGiven: r.Resubmits != nil, Requests: r.Requests,
+	}
+	if repair.Parting, err = t.store.Parting(ctx); err != nil {
+		return Restored{}, err
+	}
+	if done.Parted = repair.Parting.Shards; r.NothingLost && repair.Parting.Any() {
+		return Restored{}, fmt.Errorf("something was lost: shard %d and the main schema no longer have the same commits of consumer %s", done.Parted[0], t.consumer.Name)
 	}
 	seen, err := t.observe(ctx, t.store.CurrentPositions, t.store.CurrentPositions)
 	if err != nil {
@@ -129,7 +138,12 @@ func (t *Tracker) planRepair(ctx context.Context, topic string, r Restore, repai
 		if r.NothingLost && at.Replaced == nil && p.Committed > at.From.Next {
 			return nil, fmt.Errorf("something was lost: %w", t.groupAhead(p, at.From.Next))
 		}
-		if t.store.Outside && !r.NothingLost {
+		repair.Parting.MainLost = repair.Parting.MainLost || p.Committed > at.From.Next
+		if position, seen := stored[p.id()]; seen && at.Replaced == nil && repair.Parting.Any() {
+			// What the ledger had passed was read, wherever the group stands.
+			at.From.Next, p.Committed = repair.Parting.ReadOnFrom(p.id(), position), max(p.Committed, position.Next)
+		}
+		if t.store.Outside && !r.NothingLost || repair.Parting.Any() {
 			if at.DoubtUntil, err = t.lastInDoubt(ctx, p, at.From.Next, r.LostAt); err != nil {
 				return nil, err
 			}

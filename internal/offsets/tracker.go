@@ -23,7 +23,7 @@ import (
 )
 
 // ErrGap stops a consumer whose group has read further than its ledger has recorded.
-var ErrGap = errors.New("the group is ahead of the ledger")
+var ErrGap = store.ErrGap
 
 // Fatal reports an error that ends a run, because only a person can mend its cause.
 func Fatal(err error) bool {
@@ -324,7 +324,7 @@ func (t *Tracker) ExplainLoss(ctx context.Context, reached map[store.Partition]i
 
 // GapIfLost turns a loss of commits into an [ErrGap]. It returns any other error as it is.
 func (t *Tracker) GapIfLost(err error) error {
-	if errors.Is(err, store.ErrLost) {
+	if errors.Is(err, store.ErrLost) && !errors.Is(err, ErrGap) {
 		return t.gapError(err.Error())
 	}
 	return err

@@ -209,7 +209,7 @@ func (t *Tx) queueUpdatesIn(batch *pgx.Batch, shard pg.Shard, entries []entry.En
 
 // encodeProgress returns NULL if there is nothing to store.
 func encodeProgress(p *entry.Progress) (pgtype.Text, error) {
-	if p == nil || len(p.Steps) == 0 && p.RestoredAt.IsZero() {
+	if p == nil || len(p.Steps) == 0 && p.RestoredAt.IsZero() && !p.Parted {
 		return pgtype.Text{}, nil
 	}
 	return encodeJSON(p)

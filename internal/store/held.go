@@ -30,7 +30,7 @@ func (t *Tx) queueHeld(batch *pgx.Batch, keys []event.Key) (alone map[event.Key]
 			}
 			t.add(e)
 			alone[e.Key] = only
-			if t.store.Outside {
+			if t.store.Outside || p.steps != nil && t.shards.Sharded() {
 				if err := p.giveTo(e); err != nil {
 					return err
 				}

@@ -209,6 +209,8 @@ func (t *Tx) queueHeads(batch *pgx.Batch, statement string, deliveries []*entry.
 	t.store.queue(batch, selectErasures, names).Query(eachRow(func(id string, at time.Time) { t.Queues[id].ErasedAt = at }))
 	if t.store.Outside {
 		t.queueDoubts(batch)
+	} else {
+		t.queuePartings(batch)
 	}
 	t.store.queuePlaces(batch, t.shards, deliveries, &t.Places)
 }

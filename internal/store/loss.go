@@ -38,7 +38,8 @@ type Memory struct {
 	// calls has one for each of the latest transactions that leased a write, which ran side by side.
 	calls []leasedCall
 	// clock is the database's time when it was last read, in microseconds.
-	clock atomic.Int64
+	clock  atomic.Int64
+	shards shardWatch
 }
 
 type leasedCall struct {
@@ -60,6 +61,9 @@ func (r reach) before(other reach) bool {
 
 // Clear is for the start of a run, since the ledger may have been repaired after the last one.
 func (m *Memory) Clear() {
+	m.shards.mu.Lock()
+	m.shards.soundAt, m.shards.covered = time.Time{}, nil
+	m.shards.mu.Unlock()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.reached, m.calls = nil, nil

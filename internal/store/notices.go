@@ -64,6 +64,9 @@ func (s *Store) Notify(ctx context.Context, db pgx.Tx, key event.Key, vouched bo
 		return s.Schema.Explain(err)
 	}
 	t, keys := s.newTx(db, shards), []event.Key{key}
+	if err := s.checkPartedFor(ctx, db, shards, requestsOf(keys)); err != nil {
+		return err
+	}
 	var batch pgx.Batch
 	batch.Queue(pinPlan)
 	if !shards.Sharded() {

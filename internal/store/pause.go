@@ -51,20 +51,23 @@ const (
 	allowResume = `UPDATE onceward.pauses SET until_restored = false, server_changed = false WHERE` + isPaused
 )
 
-// CheckFit fails unless the consumer may work: with [ledger.ErrPaused] while it is paused, and with
-// [pg.ErrReadOnly]. If the consumer holds on a failover and there was one, it begins that pause.
+// CheckFit fails unless the consumer may work: with [ledger.ErrPaused] while it is paused, with [pg.ErrReadOnly],
+// and with [ErrGap] if a shard has parted. If the consumer holds on a failover and there was one, it begins that pause.
 func (s *Store) CheckFit(ctx context.Context) error {
 	var batch pgx.Batch
 	pg.QueueWritable(&batch)
 	s.queuePauseCheck(&batch)
 	s.queueServerCheck(&batch)
 	err := pg.Send(ctx, s.Pool, &batch)
-	if !errors.Is(err, errServerUnknown) {
-		return s.PauseIfLost(ctx, err)
+	if errors.Is(err, errServerUnknown) {
+		var first pgx.Batch
+		s.queueTrustServer(&first, itself, "it began to watch its server")
+		err = s.send(ctx, &first)
 	}
-	var first pgx.Batch
-	s.queueTrustServer(&first, itself, "it began to watch its server")
-	return s.send(ctx, &first)
+	if err == nil {
+		err = s.watchShards(ctx)
+	}
+	return s.PauseIfLost(ctx, err)
 }
 
 // CheckPause fails with [ledger.ErrPaused] while the consumer is paused.

@@ -108,6 +108,9 @@ func (s *Store) SurveyRebuild(ctx context.Context, r Rebuild) (n RebuildSurvey, 
 
 // HoldForRebuild stops live work everywhere, waits for that which is under way, and returns the rebuild, which may be an earlier one.
 func (s *Store) HoldForRebuild(ctx context.Context, by string) (r Rebuild, err error) {
+	if err := s.CheckParted(ctx); err != nil {
+		return r, err
+	}
 	var batch pgx.Batch
 	s.queueFeatures(&batch, []entry.Feature{entry.FeatureRedo})
 	s.queue(&batch, insertPause+unlessPaused, entry.Label(by), rebuildNote)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -121,7 +122,8 @@ type Held struct {
 // HoldWithFollowers begins a transaction with all that [entry.Snapshot.Redo] needs for these keys. With
 // withLater, the followers that succeeded may run again too, and in any case those that c picks.
 func (s *Store) HoldWithFollowers(ctx context.Context, keys []event.Key, c Choice, withLater bool) (*Tx, Held, error) {
-	if err := s.findIndex(ctx); err != nil {
+	shards, err := s.Shards(ctx)
+	if err := cmp.Or(err, s.findIndex(ctx), s.checkPartedFor(ctx, s.Pool, shards, requestsOf(keys))); err != nil {
 		return nil, Held{}, err
 	}
 	found := followers{leaders: slices.Clone(keys), all: slices.Clone(keys), leads: map[event.Key]bool{}}

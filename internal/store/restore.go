@@ -41,8 +41,10 @@ const (
 
 	recordDoubts = `
 		INSERT INTO onceward.pauses (consumer, paused_by, note, resumed_at, resumed_by, restored_at, doubt_before, doubt_until)
-		VALUES ($1, $2, $3, now(), $2, now(), coalesce(now() + nullif($6::interval, '0'), $4, now()), now() + $5::interval)
+		VALUES ($1, $2, $6, now(), $2, now(), ` + doubtBefore + `, now() + $5::interval)
 		RETURNING restored_at`
+	// It takes a repair's LostAt as $3, and its Resends as $4.
+	doubtBefore = `coalesce(now() + nullif($4::interval, '0'), $3, now())`
 )
 
 // Restoration is one partition's part in a [Restore].
@@ -68,6 +70,15 @@ type Restore struct {
 	// Resubmits is how long work from no topic is in doubt, and Resends how long every new event is.
 	Resubmits, Resends time.Duration
 	By, Note           string
+	// ResubmitsGiven lets Resubmits shorten what earlier repairs have left in doubt in a shard.
+	ResubmitsGiven bool
+	// Requests says that the consumer is one of synchronous requests.
+	Requests bool
+	Parting  Parting
+}
+
+func (r Restore) lostAt() pgtype.Timestamptz {
+	return pgtype.Timestamptz{Time: r.LostAt, Valid: !r.LostAt.IsZero()}
 }
 
 // Restore applies and records a repair, and returns how many entries it put in doubt.
@@ -99,6 +110,9 @@ func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error)
 		if r.Skip {
 			next, resolution = at.Group, ledger.ResolvedSkip
 		}
+		if r.Parting.Any() {
+			s.queue(&batch, movePositionBack, p.Topic, p.Number, at.From.Next)
+		}
 		s.queue(&batch, restorePosition, p.Topic, p.Number, next, at.DoubtUntil)
 		if at.Group > at.From.Next && (at.Replaced == nil || r.Skip) {
 			record(fmt.Sprintf("%s: the group had passed offsets %d to %d, and the ledger had not", p, at.From.Next, at.Group-1), resolution)
@@ -110,13 +124,24 @@ func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error)
 		}
 	}
 	err = s.Write(ctx, r.DryRun, func(db pgx.Tx) (err error) {
-		if s.Outside && !r.NothingLost {
-			if doubted, err = s.doubtUnfinished(ctx, db, shards, r, by, note); err != nil {
-				return err
-			}
+		if shards.Sharded() {
+			err = s.rejoin(ctx, db, shards, r)
 		}
-		return db.SendBatch(ctx, &batch).Close()
+		if err == nil && !r.NothingLost {
+			doubted, err = s.doubtUnfinished(ctx, db, shards, r, by, note)
+		}
+		if err == nil {
+			err = db.SendBatch(ctx, &batch).Close()
+		}
+		if err == nil && r.Parting.Any() {
+			err = s.coverAnew(ctx, db, shards)
+		}
+		return err
 	})
+	if r.Parting.Any() {
+		// The positions that it remembers have been moved back.
+		s.Memory.Clear()
+	}
 	return doubted, err
 }
 
@@ -126,23 +151,32 @@ func (s *Store) doubtUnfinished(ctx context.Context, db pgx.Tx, shards pg.Shards
 		batch      pgx.Batch
 		restoredAt time.Time
 	)
-	for _, shard := range shards {
+	affected := slices.DeleteFunc(slices.Clone(shards), func(shard pg.Shard) bool { return !s.Outside && !r.Parting.doubts(shard) })
+	if len(affected) == 0 {
+		return 0, nil
+	}
+	for _, shard := range affected {
 		s.queueIn(&batch, shard, lockUnfinishedHeads)
 		s.queueIn(&batch, shard, closeEntryReviews)
 	}
-	s.queue(&batch, recordDoubts, by, note, pgtype.Timestamptz{Time: r.LostAt, Valid: !r.LostAt.IsZero()}, r.Resubmits, r.Resends).QueryRow(scanInto(&restoredAt))
+	if s.Outside {
+		s.queue(&batch, recordDoubts, by, r.lostAt(), r.Resends, r.Resubmits, note).QueryRow(scanInto(&restoredAt))
+	}
 	batch.Queue(pinPlan)
 	err = db.SendBatch(ctx, &batch).Close()
-	for i := 0; err == nil && i < len(shards); i++ {
+	for i := 0; err == nil && i < len(affected); i++ {
 		var n int
-		n, err = s.doubtShard(ctx, db, shards, shards[i], restoredAt)
+		n, err = s.doubtShard(ctx, db, shards, affected[i], restoredAt, r.Parting.doubts(affected[i]))
 		doubted += n
+	}
+	if r.Requests && doubted > 0 {
+		return 0, fmt.Errorf("consumer %s has unfinished entries, so it does not take synchronous requests; repair it with the program that has its handler", s.Consumer)
 	}
 	return doubted, err
 }
 
 // doubtShard takes a shard's unfinished entries a page at a time.
-func (s *Store) doubtShard(ctx context.Context, db pgx.Tx, shards pg.Shards, shard pg.Shard, restoredAt time.Time) (doubted int, err error) {
+func (s *Store) doubtShard(ctx context.Context, db pgx.Tx, shards pg.Shards, shard pg.Shard, restoredAt time.Time, parted bool) (doubted int, err error) {
 	for last := (&entry.Entry{}); ; {
 		var batch pgx.Batch
 		var keys []event.Key
@@ -156,7 +190,12 @@ func (s *Store) doubtShard(ctx context.Context, db pgx.Tx, shards pg.Shards, sha
 		}
 		for _, key := range keys {
 			last = t.Entry(key)
-			t.PutInDoubt(last, restoredAt)
+			if s.Outside {
+				t.PutInDoubt(last, restoredAt)
+			}
+			if parted {
+				t.Part(last)
+			}
 		}
 		if err := t.write(ctx); err != nil {
 			return 0, err
@@ -176,33 +215,35 @@ func (s *Store) refuseKnownLoss(row pgx.Row) error {
 const (
 	repairs = ` FROM onceward.pauses WHERE consumer = $1 AND restored_at IS NOT NULL`
 	// The first release kept no row for a repair, and only its offsets show it.
-	selectDoubtedOffsets = `
-		SELECT topic, record_partition, doubt_until FROM onceward.positions WHERE consumer = $1 AND (doubt_until > 0 OR EXISTS (SELECT` + repairs + `))`
-	selectRepairs = `SELECT max(restored_at), max(doubt_before), (array_agg(doubt_until ORDER BY id DESC))[1]` + repairs
-	selectUpdated = `SELECT updated_at FROM onceward.entries WHERE` + hasKey
+	selectDoubtedOffsets = doubtedOffsets + `(doubt_until > 0 OR EXISTS (SELECT` + repairs + `))`
+	doubtedOffsets       = `SELECT topic, record_partition, doubt_until FROM onceward.positions WHERE consumer = $1 AND `
+	selectRepairs        = `SELECT max(restored_at), max(doubt_before), (array_agg(doubt_until ORDER BY id DESC))[1]` + repairs
+	selectUpdated        = `SELECT updated_at FROM onceward.entries WHERE` + hasKey
 )
 
 // queueDoubts loads what the consumer's repairs have left in doubt.
 func (t *Tx) queueDoubts(batch *pgx.Batch) {
 	s, d := t.store, &t.Doubts
-	s.queue(batch, selectDoubtedOffsets).Query(func(rows pgx.Rows) error {
-		var (
-			p     Partition
-			below int64
-		)
-		d.Below = map[Partition]int64{}
-		_, err := pgx.ForEachRow(rows, []any{&p.Topic, &p.Number, &below}, func() error {
-			d.Below[p] = below
-			return nil
-		})
-		return err
-	})
+	d.Below = map[Partition]int64{}
+	s.queue(batch, selectDoubtedOffsets).Query(scanOffsets(d.Below))
+	t.queuePartings(batch)
 	s.queue(batch, selectRepairs).QueryRow(func(row pgx.Row) error {
 		var restored, before, until pgtype.Timestamptz
 		err := row.Scan(&restored, &before, &until)
 		d.RestoredAt, d.EventsBefore, d.SubmittedUntil = restored.Time, before.Time, until.Time
 		return err
 	})
+}
+
+func scanOffsets(into map[Partition]int64) func(pgx.Rows) error {
+	return func(rows pgx.Rows) error {
+		p, offset := Partition{}, int64(0)
+		_, err := pgx.ForEachRow(rows, []any{&p.Topic, &p.Number, &offset}, func() error {
+			into[p] = offset
+			return nil
+		})
+		return err
+	}
 }
 
 // LoadForRetry loads what giving a finished entry another turn needs. It returns that turn, and when the entry finished.

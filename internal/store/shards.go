@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"iter"
 
 	"github.com/jackc/pgx/v5"
@@ -114,7 +113,5 @@ func queueWatermark(batch *pgx.Batch, shard pg.Shard, consumer string, ofCaller 
 	if ofCaller {
 		slot = nil
 	}
-	batch.Queue(shard.SQL(raiseWatermark), consumer, shard.Number, slot).QueryRow(checked(func() error {
-		return fmt.Errorf("%w: shard %d and the main schema no longer have the same commits", ErrLost, shard.Number)
-	}, nil))
+	batch.Queue(shard.SQL(raiseWatermark), consumer, shard.Number, slot).QueryRow(checked(func() error { return partedError{consumer, shard.Number} }, nil))
 }

@@ -74,7 +74,11 @@ type standing struct {
 
 // Patrol waits up to five seconds, and is then [Store.CheckFit] and [Store.CurrentPositions].
 func (s *Store) Patrol(ctx context.Context) (map[Partition]Position, error) {
-	return s.patrol(ctx, &patrols)
+	positions, err := s.patrol(ctx, &patrols)
+	if err != nil {
+		return nil, err
+	}
+	return positions, s.patrolShards(ctx, positions)
 }
 
 // PatrolAgain is [Store.Patrol] for a second read, which waits only a moment.

@@ -101,6 +101,19 @@ func choices(r ledger.Report) []Action {
 	command := func(choice, flags string) string {
 		return fmt.Sprintf("onceward review %s %d %s--note '…'", choice, r.Review.ID, flags)
 	}
+	if r.Review.Kind == ledger.ReviewUnknown && r.Ending != "" {
+		return []Action{
+			{"if the writes of Finish are in your tables", command("succeeded", "")},
+			{"if they are not, to run only Finish", command("retry", "--confirm-no-effect ")},
+		}
+	}
+	if r.Review.Kind == ledger.ReviewUnknown && len(r.Steps) == 0 {
+		return []Action{
+			{"if the handler's writes are in your tables", command("succeeded", "--destination REFERENCE ")},
+			{"if they are not, to run it", command("retry", "--confirm-no-effect ")},
+			{"if they are not, to give it up", command("failed", "")},
+		}
+	}
 	if r.Ending != "" {
 		return []Action{{"once the cause is mended, to run only Finish again", command("retry", "")}}
 	}

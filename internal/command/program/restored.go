@@ -2,13 +2,19 @@ package program
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
+	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/recovery"
 )
 
 type repairView struct {
@@ -33,9 +39,10 @@ func (r repairView) cells() []string {
 
 func (p *Program) restoredCommand() *cobra.Command {
 	var (
-		d       = duties{consume: true, mayLackKafka: true}
-		restore inbox.Restore
-		lostAt  string
+		d        = duties{consume: true, mayLackKafka: true}
+		restore  inbox.Restore
+		lostAt   string
+		requests []string
 	)
 	cmd := &cobra.Command{
 		Use:   "restored",
@@ -43,7 +50,8 @@ func (p *Program) restoredCommand() *cobra.Command {
 		Long: `Repair the consumers after the database was restored, or lost commits. Stop them all first.
 
 Each group goes back to the ledger's positions, and transactional work is done again. Outside effects
-that the ledger may have forgotten begin as NEEDS_RECONCILIATION: they are looked up, and not repeated.`,
+that the ledger may have forgotten begin as NEEDS_RECONCILIATION: they are looked up, and not repeated.
+If a shard has parted from the main schema, transactional work is looked up or reviewed too.`,
 		Example: `  onceward restored --dry-run
   onceward restored --lost-at 2026-10-14T09:30:00Z --note "restored from last night's backup"
   onceward restored --consumer desk --skip --note "the backlog is obsolete"
@@ -52,6 +60,7 @@ that the ledger may have forgotten begin as NEEDS_RECONCILIATION: they are looke
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&d.only, "consumer", nil, "only the consumer with this `name`; may be repeated")
+	flags.StringSliceVar(&requests, "requests", nil, "repair the synchronous requests of this `name`; may be repeated")
 	flags.BoolVar(&restore.Skip, "skip", false, "move the ledger forward to the group instead; the records between are never handled")
 	flags.StringVar(&lostAt, "lost-at", "", "a `time`, or an age such as 2h, after which the old database took no work; a date means the end of that day in UTC (default: now)")
 	parsedFlag(cmd, &restore.Resubmits, "resubmits", func(value string) (*time.Duration, error) {
@@ -77,19 +86,32 @@ that the ledger may have forgotten begin as NEEDS_RECONCILIATION: they are looke
 		if err := restore.Validate(); err != nil {
 			return UsageError{err}
 		}
+		onlyRequests := len(requests) > 0 && len(d.only) == 0
+		if onlyRequests {
+			d = duties{desk: true}
+		}
 		app, err := p.app(ctx, d)
 		if err != nil {
 			return err
 		}
-		return printList(p, func(yield func(repairView, error) bool) {
-			for _, name := range app.Consumers() {
+		names := requests
+		if !onlyRequests {
+			names = slices.Concat(requests, app.Consumers())
+		}
+		err = printList(p, func(yield func(repairView, error) bool) {
+			for i, name := range names {
+				restore.Requests = i < len(requests)
 				done, err := app.Restored(ctx, name, restore)
 				if err != nil {
 					yield(repairView{}, err)
 					return
 				}
+				if len(done.Parted) > 0 {
+					p.Log.WarnContext(ctx, "a node lost commits, so work that may have run is looked up or reviewed; an entry may also have been kept "+
+						"while its effect was lost, so run `onceward verify --all`, and `onceward ledger redo` what it finds missing", "consumer", name, "shards", done.Parted)
+				}
 				if done.Doubted > 0 {
-					p.Log.InfoContext(ctx, "unfinished outside effects are to be looked up", "consumer", name, "entries", done.Doubted)
+					p.Log.InfoContext(ctx, "unfinished entries are to be looked up", "consumer", name, "entries", done.Doubted)
 				}
 				for _, r := range done.Repairs {
 					action := "none"
@@ -104,8 +126,23 @@ that the ledger may have forgotten begin as NEEDS_RECONCILIATION: they are looke
 				}
 			}
 		}, 0, func(r repairView) repairView { return r })
+		if err != nil || len(d.only) > 0 || onlyRequests {
+			return err
+		}
+		return checkOthersParted(ctx, app.Operator(""), names)
 	})
 	return cmd
+}
+
+// checkOthersParted fails if a consumer that this program does not have needs a repair too.
+func checkOthersParted(ctx context.Context, o recovery.Operator, repaired []string) error {
+	gaps, err := store.Parted(ctx, o.Pool, pg.Schema(o.Schema))
+	for name, gap := range gaps {
+		if !slices.Contains(repaired, name) {
+			err = errors.Join(err, fmt.Errorf("consumer %s is not in this program, and needs a repair by the one that has it: %w", name, gap))
+		}
+	}
+	return err
 }
 
 func parseStart(value string) (inbox.Start, error) {
