@@ -136,7 +136,10 @@ func (m *migrator) upAlone(ctx context.Context) (done Result, err error) {
 	if done, err = m.apply(ctx, now); err != nil {
 		return done, err
 	}
-	return done, m.shard(ctx, now, done.Version)
+	if err := m.shard(ctx, now, done.Version); err != nil {
+		return done, err
+	}
+	return done, m.commitTogether(ctx)
 }
 
 // apply runs the migrations in the main schema.

@@ -26,6 +26,13 @@ func warn(ctx context.Context, pool *pgxpool.Pool, cfg Config) error {
 		return err
 	}
 
+	switch needs, err := needsTwoPhases(ctx, pool, schema); {
+	case err != nil:
+		return err
+	case needs:
+		cfg.Logger.WarnContext(ctx, "Citus was added after the last migration, so a crash can part a worker's write from its event or entry; run `onceward migrate`")
+	}
+
 	// By default a role's search_path begins with the schema of its own name.
 	var first, role string
 	if err := pool.QueryRow(ctx, `SELECT coalesce(current_schema(), ''), session_user`).Scan(&first, &role); err != nil {
