@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"maps"
 	"slices"
 	"time"
 
@@ -108,28 +109,44 @@ type Success struct {
 	Blind string
 }
 
-// Successes streams, a page at a time, the entries that succeeded at or after since.
+// Successes streams, a page at a time and in the order of their keys, the entries that succeeded at or after since.
 func (s *Store) Successes(ctx context.Context, since time.Time) iter.Seq2[[]*Success, error] {
 	return func(yield func([]*Success, error) bool) {
 		shards, err := s.Shards(ctx)
-		if err != nil {
-			yield(nil, err)
-		}
+		// Each shard that may have more has been read up to a key.
+		readTo := map[pg.Shard]event.Key{}
 		for _, shard := range shards {
-			for after := (event.Key{}); ; {
-				rows, _ := s.Pool.Query(ctx, shard.SQL(selectSucceeded), pgx.QueryExecModeExec, // CollectRows returns the error.
-					s.Consumer, after.RequestID, after.Operation, after.Revision, since)
-				page, err := pgx.CollectRows(rows, scanSuccess)
-				if err == nil && len(page) == 0 {
-					break
-				}
-				if !yield(page, s.Schema.Explain(err)) || err != nil {
+			readTo[shard] = event.Key{}
+		}
+		var unsent []*Success
+		for err == nil && len(readTo) > 0 {
+			behind := slices.MinFunc(slices.Collect(maps.Keys(readTo)), func(a, b pg.Shard) int { return inKeyOrder(readTo[a], readTo[b]) })
+			after := readTo[behind]
+			// No shard has another entry up to that key.
+			if n, _ := slices.BinarySearchFunc(unsent, after, func(e *Success, k event.Key) int { return cmp.Or(inKeyOrder(e.Key, k), -1) }); n > 0 {
+				if !yield(unsent[:n], nil) {
 					return
 				}
-				after = page[len(page)-1].Key
+				unsent = slices.Clone(unsent[n:])
+			}
+			rows, _ := s.Pool.Query(ctx, behind.SQL(selectSucceeded), pgx.QueryExecModeExec, // AppendRows returns the error.
+				s.Consumer, after.RequestID, after.Operation, after.Revision, since)
+			had := len(unsent)
+			if unsent, err = pgx.AppendRows(unsent, rows, scanSuccess); len(unsent) > had {
+				readTo[behind] = unsent[len(unsent)-1].Key
+				slices.SortFunc(unsent, func(a, b *Success) int { return inKeyOrder(a.Key, b.Key) })
+			} else {
+				delete(readTo, behind)
 			}
 		}
+		if err != nil || len(unsent) > 0 {
+			yield(unsent, s.Schema.Explain(err))
+		}
 	}
+}
+
+func inKeyOrder(a, b event.Key) int {
+	return cmp.Or(cmp.Compare(a.RequestID, b.RequestID), cmp.Compare(a.Operation, b.Operation), cmp.Compare(a.Revision, b.Revision))
 }
 
 func scanSuccess(row pgx.CollectableRow) (*Success, error) {
