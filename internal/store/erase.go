@@ -171,14 +171,14 @@ func (s *Store) File(ctx context.Context, reviews []int64, requests []string, by
 	t, err := s.open(ctx, func(t *Tx) error {
 		var (
 			batch    pgx.Batch
-			keyless  = t.changing(pg.Keyless)
+			keyless  = t.shards.Of(pg.Keyless)
 			names    = slices.Compact(slices.Sorted(slices.Values(requests)))
 			erasedAt = map[string]pgtype.Timestamptz{}
 		)
 		if !dryRun {
 			// With the heads held, an erasure has either committed, or will find the reviews filed.
 			queueClaim(&batch, t.shards, s.Consumer, names)
-			s.queueIn(&batch, keyless, fileByID, reviews, requests)
+			s.queueIn(&batch, t.changing(pg.Keyless), fileByID, reviews, requests)
 		}
 		s.queue(&batch, selectErasures, names).Query(eachRow(func(id string, at pgtype.Timestamptz) { erasedAt[id] = at }))
 		if err := t.send(ctx, &batch); err != nil || len(erasedAt) == 0 {
