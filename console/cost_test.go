@@ -53,7 +53,7 @@ func TestEveryStatementOfAPageOrAFormHasADeadline(t *testing.T) {
 // crowdedDesk has n entries in review, n queued and n rejected revisions of a request each, and n discarded events.
 func crowdedDesk(t *testing.T, n int) *desk {
 	t.Helper()
-	db := Database(t)
+	db := UnshardedDatabase(t)
 	db.Do(`INSERT INTO onceward.entries (request_id, revision, state, outcome, commit_state, delivery_id, turn, attempts, consumer, operation, destination, reason, event_id, fingerprint, digest, topic)
 		SELECT e.*, 0, i, 1, 'billing', 'pay', '', '', '', '', '', '' FROM generate_series(1, $1::int) i, LATERAL (VALUES
 			('R' || i, 1, 'NEEDS_REVIEW', NULL, 'UNKNOWN'), ('queued', i, 'PENDING', NULL, NULL), ('rejected', i, 'RECORDED', 'REJECTED', NULL)) e`, n)

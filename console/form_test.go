@@ -71,7 +71,7 @@ func (r reply) keeps(f form) reply {
 	if slices.Contains(f.fields, typedNote) {
 		r.says(typedNote)
 	}
-	Equal(r.t, r.all(`(SQLSTATE|127\.0\.0\.1|EOF|conn closed|user=|class="banner good" role)`), nil)
+	Equal(r.t, r.all(`(SQLSTATE|127\.0\.0\.1|\bEOF\b|conn closed|user=|class="banner good" role)`), nil)
 	return r
 }
 

@@ -211,7 +211,7 @@ func (d *desk) refuseEvents(topic string, n int, held bool) {
 // blockWrites holds every write back until the returned function is called.
 func (d *desk) blockWrites() (release func()) {
 	tx := d.Tx()
-	_, err := tx.Exec(d.t.Context(), "LOCK onceward.entries, onceward.pauses, onceward.outbox IN EXCLUSIVE MODE")
+	_, err := tx.Exec(d.t.Context(), d.Everywhere("LOCK onceward.entries, onceward.pauses, onceward.outbox IN EXCLUSIVE MODE"))
 	Must(d.t, err)
 	return func() { Must(d.t, tx.Rollback(d.t.Context())) }
 }

@@ -64,20 +64,22 @@ func TestASearchSaysWhatItLeftOutAndCanGoFurther(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, console.Config{})
 	d.submit("billing", key("old", 1), `1`)
+	// Each shard has latest deliveries of its own.
+	later := d.RequestIn(d.Shards().Of("old").Number, 0)
 	d.Do(`INSERT INTO onceward.deliveries (id, consumer, request_id, revision, operation, disposition, event_id, topic, producer_version, consumer_version)
-		SELECT i, 'billing', 'new', 1, 'pay', 'DUPLICATE_SKIPPED', 'E' || i, '', '', '' FROM generate_series(2, 10001) i`)
+		SELECT i, 'billing', $1, 1, 'pay', 'DUPLICATE_SKIPPED', 'E' || i, '', '', '' FROM generate_series(2, 10001) i`, later)
 	d.search("invoice old").says("Request old", "found by its destination")
-	d.search("E2").says("Request new", "found by its event id")
+	d.search("E2").says("Request "+later, "found by its event id")
 	Equal(t, d.search("E1").says("Nothing that was searched has this id").all(`(latest 50 deliveries|No consumer has seen)`), nil)
 
 	// The lock stands for a table that is too large to read in time.
 	slow := d.Tx()
-	_, err := slow.Exec(t.Context(), "LOCK onceward.runs")
+	_, err := slow.Exec(t.Context(), d.Everywhere("LOCK onceward.runs"))
 	Must(t, err)
 	missed := d.search("invoice old").says("It may still be in the ledger", "before each consumer's latest 50 deliveries")
 	Must(t, slow.Rollback(t.Context()))
 	d.get(missed.all(`href="([^"]*)">Search whole`)[0]).says("Request old", "found by its destination")
-	Equal(t, len(d.search("E10001").says("Request new", "Earlier steps not shown: 9,940").steps()), 60)
+	Equal(t, len(d.search("E10001").says("Request "+later, "Earlier steps not shown: 9,940").steps()), 60)
 
 	const discard = `INSERT INTO onceward.discards (id, request_id, event_time, enqueued_at, topic, record_key, operation, event_id, type, source, content_type, producer_version, held, discarded_by, note)
 		SELECT i, 'D' || i, now(), now(), 'orders', '', '', '', '', '', '', '', false, '', '' FROM generate_series($1::int, $2::int) i`

@@ -5,7 +5,9 @@
 package finder
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,7 +18,7 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 )
 
-// Recent is how many of each consumer's deliveries, and of the published and the discarded events, a quick search reads.
+// Recent is how many of each consumer's deliveries in each shard, and of the published and the discarded events, a quick search reads.
 const Recent = 50
 
 // Match is something that has the id.
@@ -67,12 +69,7 @@ var (
 		WITH latest AS (
 			SELECT d.* FROM unnest($3::text[]) AS c (name), LATERAL (
 				SELECT consumer, request_id, operation, revision, event_id FROM onceward.deliveries WHERE consumer = name ORDER BY id DESC LIMIT $4) d
-		), events AS (
-			SELECT event_id, request_id FROM latest
-			UNION ALL SELECT event_id, request_id FROM onceward.outbox
-			UNION ALL (SELECT event_id, request_id FROM onceward.discards ORDER BY id DESC LIMIT $4)
-			UNION ALL (SELECT event_id, request_id FROM onceward.published ORDER BY published_at DESC LIMIT $4)
-		), entries AS (
+		), events AS (SELECT * FROM latest), entries AS (
 			SELECT request_id, event_id, destination, progress FROM onceward.entries WHERE consumer = ANY ($3) AND state <> 'RECORDED'
 			UNION ALL
 			SELECT e.* FROM latest d, LATERAL (
@@ -81,30 +78,55 @@ var (
 		), reviews AS (SELECT * FROM onceward.reviews WHERE closed_at IS NULL)`)
 
 	selectEverywhere = selectMatches(`
-		WITH events AS (
-			SELECT event_id, request_id FROM onceward.deliveries
-			UNION ALL SELECT event_id, request_id FROM onceward.outbox
-			UNION ALL SELECT event_id, request_id FROM onceward.discards
-			UNION ALL SELECT event_id, request_id FROM onceward.published
-		), entries AS (
+		WITH events AS (SELECT event_id, request_id FROM onceward.deliveries), entries AS (
 			SELECT request_id, event_id, destination, progress FROM onceward.entries
 			UNION ALL SELECT request_id, event_id, destination, progress FROM onceward.runs
 		), reviews AS (SELECT * FROM onceward.reviews)`)
 )
 
+// selectSent takes a clause for each table that may be too long to read. These tables are in no shard.
+func selectSent(discards, published string) string {
+	return `
+		SELECT DISTINCT 'event id', request_id COLLATE "C", 0::bigint FROM (
+			SELECT event_id, request_id FROM onceward.outbox
+			UNION ALL (SELECT event_id, request_id FROM onceward.discards` + discards + `)
+			UNION ALL (SELECT event_id, request_id FROM onceward.published` + published + `)) events
+		WHERE event_id = $1 AND request_id IS NOT NULL ORDER BY 2 LIMIT $2`
+}
+
+var (
+	selectSentLately = selectSent(fmt.Sprint(` ORDER BY id DESC LIMIT `, Recent), fmt.Sprint(` ORDER BY published_at DESC LIMIT `, Recent))
+	selectSentEver   = selectSent("", "")
+)
+
 // Quickly reads the outbox, the open reviews, the consumers' unfinished entries, and what is [Recent].
 // It returns up to limit matches, and a request only once.
 func (f Finder) Quickly(ctx context.Context, id string, consumers []string, limit int) ([]Match, error) {
-	return f.find(ctx, selectQuickly, id, limit, consumers, Recent)
+	return f.find(ctx, selectSentLately, selectQuickly, id, limit, consumers, Recent)
 }
 
 // Everywhere is [Finder.Quickly] for whole tables.
 func (f Finder) Everywhere(ctx context.Context, id string, limit int) ([]Match, error) {
-	return f.find(ctx, selectEverywhere, id, limit)
+	return f.find(ctx, selectSentEver, selectEverywhere, id, limit)
 }
 
-func (f Finder) find(ctx context.Context, query string, args ...any) ([]Match, error) {
-	rows, _ := f.Pool.Query(ctx, f.Schema.SQL(query), append([]any{pgx.QueryExecModeExec}, args...)...) // CollectRows returns the error.
-	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Match])
-	return slices.CompactFunc(found, func(a, b Match) bool { return a.RequestID == b.RequestID && a.ReviewID == b.ReviewID }), f.Schema.Explain(err)
+// find runs the first query in the main schema, and the second in each shard. Only that one is given more.
+func (f Finder) find(ctx context.Context, sent, received, id string, limit int, more ...any) (found []Match, err error) {
+	read := func(query string, more ...any) error {
+		rows, _ := f.Pool.Query(ctx, query, append([]any{pgx.QueryExecModeExec, id, limit}, more...)...) // AppendRows returns the error.
+		found, err = pgx.AppendRows(found, rows, pgx.RowToStructByPos[Match])
+		return f.Schema.Explain(err)
+	}
+	shards, err := f.Schema.Shards(ctx, f.Pool)
+	if err == nil {
+		err = read(f.Schema.SQL(sent))
+	}
+	for i := 0; err == nil && i < len(shards); i++ {
+		err = read(shards[i].SQL(received), more...)
+	}
+	slices.SortFunc(found, func(a, b Match) int {
+		return cmp.Or(cmp.Compare(a.RequestID, b.RequestID), cmp.Compare(a.ReviewID, b.ReviewID), cmp.Compare(a.As, b.As))
+	})
+	found = slices.CompactFunc(found, func(a, b Match) bool { return a.RequestID == b.RequestID && a.ReviewID == b.ReviewID })
+	return found[:min(len(found), limit)], err
 }
