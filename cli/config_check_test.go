@@ -233,7 +233,9 @@ func TestConfigCheckPrintsGrantsThatMendTheRole(t *testing.T) {
 	checkConfig(t, nil, file).exits(0)
 
 	file = strings.Replace(file, "{type: sql, statement: SELECT}", "reviewqueue", 1) + "relay: {keep_published: 1d}\n"
-	s.Do(fmt.Sprintf("REVOKE USAGE ON SCHEMA onceward FROM %s; REVOKE ALL ON onceward.delivery_ids FROM %[1]s; REVOKE INSERT, UPDATE ON onceward.entries FROM %[1]s", role))
+	// Do would go on to migrate a sharded ledger, which grants the sequence again.
+	_, err := s.Exec(t.Context(), fmt.Sprintf("REVOKE USAGE ON SCHEMA onceward FROM %s; REVOKE ALL ON onceward.delivery_ids FROM %[1]s; REVOKE INSERT, UPDATE ON onceward.entries FROM %[1]s", role))
+	Must(t, err)
 	lacking := checkConfig(t, nil, file).exits(2, "1: .*USAGE on schema onceward,", "1: .*USAGE on sequence onceward.delivery_ids", "1: .*INSERT, UPDATE on onceward.entries",
 		"3: .*queue_items", "4: .*INSERT on onceward.published, which relay.keep_published needs", "4: .*rotate_published").says("not_checked", "the schema's version")
 	for _, finding := range lacking.findings["error"] {
@@ -245,13 +247,14 @@ func TestConfigCheckPrintsGrantsThatMendTheRole(t *testing.T) {
 	s.config = WriteFile(t, file)
 	Equal(t, s.fields("counts", "run", "--drain"), []string{`{"NEW":1}`})
 
-	s.Do("ALTER TABLE onceward.heads ENABLE ROW LEVEL SECURITY")
-	checkConfig(t, nil, file).exits(2, "1: row-level security .* => ALTER TABLE onceward.heads DISABLE")
+	heads := s.Shards().Of("R1").Schema().Name() + ".heads"
+	s.Do("ALTER TABLE " + heads + " ENABLE ROW LEVEL SECURITY")
+	checkConfig(t, nil, file).exits(2, "1: row-level security .* => ALTER TABLE "+heads+" DISABLE")
 }
 
 func TestConfigCheckFindsADatabaseThatCannotServe(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "franz", desk)
+	s := siteOn(t, UnshardedDatabase(t), "franz", desk)
 	s.DB = s.Direct()
 	s.send("R1")
 	file := s.servers() + "consumers: [{name: desk, group: " + s.group + ", topics: " + s.topic + ", handler: {type: sql, statement: 'INSERT INTO t VALUES (@key)'}}]"

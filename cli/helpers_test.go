@@ -61,7 +61,16 @@ type site struct {
 // newSite takes the consumer's handler, and any more of its settings, as YAML.
 func newSite(t *testing.T, driver, consumer string) *site {
 	t.Helper()
-	s := &site{DB: Database(t), Kafka: Broker(t), t: t, group: Name("group")}
+	// Shards have no lines.
+	if strings.Contains(consumer, "order_by: record_key") {
+		return siteOn(t, UnshardedDatabase(t), driver, consumer)
+	}
+	return siteOn(t, Database(t), driver, consumer)
+}
+
+func siteOn(t *testing.T, db *DB, driver, consumer string) *site {
+	t.Helper()
+	s := &site{DB: db, Kafka: Broker(t), t: t, group: Name("group")}
 	s.topic = s.Topic(3)
 	s.configure(driver, consumer)
 	return s

@@ -17,6 +17,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/command/config"
 	"github.com/onceward/onceward/internal/command/program"
 	"github.com/onceward/onceward/internal/engine"
@@ -42,8 +43,10 @@ type checker struct {
 	// settings is the file, with the flags and the environment laid over it.
 	settings config.File
 	// pool is nil unless the database has answered. readable means that its ledger can be read.
-	pool      *pgxpool.Pool
-	readable  bool
+	pool     *pgxpool.Pool
+	readable bool
+	// shards is nil until the ledger is known to be migrated.
+	shards    pg.Shards
 	consumers []consumer
 
 	registry    Registry

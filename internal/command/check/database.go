@@ -106,10 +106,14 @@ func (c *checker) checkServer(ctx context.Context, about subject) error {
 	return err
 }
 
-func (c *checker) checkSchema(ctx context.Context, about subject) error {
+func (c *checker) mendByMigrating() string {
 	const migrate = "run `onceward migrate%s` as the schema's owner"
-	schema := c.schema()
-	mend := fmt.Sprintf(migrate, program.Either(schema.Name() == pg.Schema("").Name(), "", " --schema "+schema.Name()))
+	name := c.schema().Name()
+	return fmt.Sprintf(migrate, program.Either(name == pg.Schema("").Name(), "", " --schema "+name))
+}
+
+func (c *checker) checkSchema(ctx context.Context, about subject) error {
+	schema, mend := c.schema(), c.mendByMigrating()
 	rights, err := readRights(ctx, c.pool, schema)
 	if err != nil {
 		return err
@@ -132,18 +136,19 @@ func (c *checker) checkSchema(ctx context.Context, about subject) error {
 		return nil
 	case err == nil:
 		c.readable = !slices.ContainsFunc(needs(everyRun), func(n need) bool { return n.privilege == "SELECT" && !rights.has(n.privilege, n.object) })
+		err = c.checkShards(ctx, about, rights)
 	}
 	return err
 }
 
 // checkRowSecurity refuses a policy even if it hides nothing today, as the consumer does.
 func (c *checker) checkRowSecurity(ctx context.Context, about subject) error {
+	schemas := append(pg.Column(c.shards, func(s *pg.Shard) string { return s.Schema().Name() }), c.schema().Name())
 	rows, _ := c.pool.Query(ctx, `
-		SELECT c.relname::text FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-		WHERE n.nspname = $1 AND c.relname = ANY ($2::text[]) AND row_security_active(c.oid) ORDER BY 1`, c.schema().Name(), tables())
+		SELECT n.nspname || '.' || c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE n.nspname = ANY ($1::text[]) AND c.relname = ANY ($2::text[]) AND row_security_active(c.oid) ORDER BY 1`, schemas, tables())
 	guarded, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	for _, table := range guarded {
-		table = c.schema().Name() + "." + table
 		about.add(Error, "ALTER TABLE "+table+" DISABLE ROW LEVEL SECURITY; or give the role BYPASSRLS",
 			"row-level security applies to this role on %s, and could hide a row", table)
 	}

@@ -68,10 +68,15 @@ func needs(purposes ...purpose) (all []need) {
 		if purposes != nil && !slices.Contains(purposes, g.purpose) {
 			continue
 		}
-		for object := range strings.FieldsSeq(g.objects) {
-			for privilege := range strings.FieldsSeq(g.privileges) {
-				all = append(all, need{g.purpose, privilege, object})
-			}
+		all = append(all, needsOf(g.purpose, g.privileges, g.objects)...)
+	}
+	return all
+}
+
+func needsOf(p purpose, privileges, objects string) (all []need) {
+	for object := range strings.FieldsSeq(objects) {
+		for privilege := range strings.FieldsSeq(privileges) {
+			all = append(all, need{p, privilege, object})
 		}
 	}
 	return all

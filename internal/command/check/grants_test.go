@@ -17,7 +17,7 @@ func TestTheGrantsAreThoseInTheDocs(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile("../../../docs/operations.md")
 	Must(t, err)
-	db, role := Database(t).Direct(), Name("role")
+	db, role := UnshardedDatabase(t).Direct(), Name("role")
 	db.Do("CREATE ROLE " + role)
 	t.Cleanup(func() { db.Do("DROP OWNED BY " + role + "; DROP ROLE " + role) })
 	for _, statement := range regexp.MustCompile(`(?m)^GRANT [^;]*;`).FindAllString(string(page), -1) {

@@ -135,6 +135,7 @@ func (db *DB) Do(statement string, args ...any) {
 		Must(db.t, err)
 	}
 	db.sendHome(statement)
+	db.copyGrants(statement)
 }
 
 // Int returns a query's one number.

@@ -77,7 +77,10 @@ func migrate(ctx context.Context, pool *pgxpool.Pool, shards int) error {
 
 var shardTable = regexp.MustCompile(`onceward\.(` + strings.Join(pg.ShardTables(), "|") + `)\b`)
 
-var insertInto = regexp.MustCompile(`INSERT INTO ` + shardTable.String())
+var (
+	insertInto    = regexp.MustCompile(`INSERT INTO ` + shardTable.String())
+	changesGrants = regexp.MustCompile(`(GRANT|REVOKE) [^;]*\bonceward\b`)
+)
 
 // Shards returns those of the ledger in the default schema.
 func (db *DB) Shards() pg.Shards {
@@ -89,10 +92,21 @@ func (db *DB) Shards() pg.Shards {
 
 // shardsFor returns nil unless the statement names a table that is in several shards.
 func (db *DB) shardsFor(statement string) pg.Shards {
-	if !shardTable.MatchString(statement) || db.Count("pg_namespace WHERE nspname = 'whole'") == 0 {
+	if !shardTable.MatchString(statement) || !db.hasWhole() {
 		return nil
 	}
 	return db.Shards()
+}
+
+func (db *DB) hasWhole() bool { return db.Count("pg_namespace WHERE nspname = 'whole'") > 0 }
+
+// copyGrants migrates after a script that grants or revokes, as the owner of a sharded ledger must.
+func (db *DB) copyGrants(script string) {
+	db.t.Helper()
+	if changesGrants.MatchString(script) && db.hasWhole() {
+		_, err := migrations.Up(context.Background(), db.Pool, migrations.Config{})
+		Must(db.t, err)
+	}
 }
 
 // Whole has a query read all of the ledger's shards. [DB.Int], [DB.Count] and [DB.Strings] do that by themselves.
@@ -115,6 +129,8 @@ func (db *DB) forEachShard(script string) (all []string) {
 	}
 	for _, one := range statement.FindAllString(script, -1) {
 		switch {
+		case changesGrants.MatchString(one):
+			all = append(all, one)
 		case insertInto.MatchString(one):
 			all = append(all, shardTable.ReplaceAllString(insertInto.ReplaceAllStringFunc(one, shards[0].SQL), "whole.$1"))
 		case shardTable.MatchString(one):
@@ -156,6 +172,13 @@ func (db *DB) Everywhere(script string) string { return strings.Join(db.forEachS
 // For points a statement at the shard of one request.
 func (db *DB) For(requestID, statement string) string {
 	return db.Shards().Of(requestID).SQL(statement)
+}
+
+// Tables returns the ledger's, with their schemas, in the main schema and in every shard. It leaves out those that are named.
+func (db *DB) Tables(except ...string) []string {
+	db.t.Helper()
+	return db.Strings(`SELECT schemaname || '.' || tablename FROM pg_tables
+		WHERE schemaname ~ '^onceward(_s[0-9]+)?$' AND tablename <> ALL (coalesce($1::text[], '{}')) ORDER BY tablename, schemaname`, except)
 }
 
 // RequestIn returns the nth of the ids R0, R1 and so on that falls in a shard.
