@@ -491,7 +491,7 @@ func TestAMissingGrantIsToldAndStopsNoConsumer(t *testing.T) {
 	t.Cleanup(pool.Close)
 	// These are for a consumer, for pruning, and for forgetting.
 	grants := regexp.MustCompile("```sql\n(GRANT[^`]*)").FindAllStringSubmatch(string(must(os.ReadFile("docs/operations.md"))), 3)
-	for i, lacks := range []string{"DELETE on deliveries", "DELETE on entries", ""} {
+	for i, lacks := range []string{"deliveries", "entries", ""} {
 		a.Do(strings.ReplaceAll(grants[i][1], "TO app", "TO "+role))
 		a.start(pool)
 		a.add(fmt.Sprint("R", i), `{}`)
@@ -500,6 +500,10 @@ func TestAMissingGrantIsToldAndStopsNoConsumer(t *testing.T) {
 		if lacks == "" {
 			break
 		}
+		if shards := a.Shards(); shards.Sharded() {
+			lacks = shards[1].Schema().Name() + "." + lacks
+		}
+		lacks = "DELETE on " + lacks
 		Fails(t, a.app.CheckRetention(t.Context()), lacks)
 		Contains(t, a.logged.String(), "retention failed", lacks)
 		Equal(t, a.metric("onceward_retention_up", ""), 0)

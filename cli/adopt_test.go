@@ -89,14 +89,14 @@ func TestImportedKeysAreDuplicatesAndEarlierRevisions(t *testing.T) {
 
 // backUp returns the way to put every table back as it is now, leaving Kafka as it is then.
 func (s *site) backUp() (restore func()) {
-	tables := s.Strings("SELECT tablename FROM pg_tables WHERE schemaname = 'onceward' AND tablename NOT IN ('shards', 'relays')")
+	tables := s.Tables("shards", "relays")
 	s.Do("CREATE SCHEMA backup")
-	for _, table := range tables {
-		s.Do(fmt.Sprintf("CREATE TABLE backup.%s AS TABLE onceward.%[1]s", table))
+	for i, table := range tables {
+		s.Do(fmt.Sprintf("CREATE TABLE backup.t%d AS TABLE %s", i, table))
 	}
 	return func() {
-		for _, table := range tables {
-			s.Do(fmt.Sprintf("SET LOCAL ledger.writer = 'on'; TRUNCATE onceward.%s; INSERT INTO onceward.%[1]s OVERRIDING SYSTEM VALUE TABLE backup.%[1]s", table))
+		for i, table := range tables {
+			s.Do(fmt.Sprintf("SET LOCAL ledger.writer = 'on'; TRUNCATE %s; INSERT INTO %[1]s OVERRIDING SYSTEM VALUE TABLE backup.t%d", table, i))
 		}
 	}
 }

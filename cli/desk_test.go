@@ -56,8 +56,11 @@ func TestTheDeskFromAFileAndThenReplayed(t *testing.T) {
 
 		// xmin changes with any write to a row, even one that leaves its values as they were.
 		written := func() []string {
-			return s.Strings(`SELECT xmin::text || e FROM onceward.entries e UNION ALL SELECT xmin::text || r FROM onceward.reviews r
-				UNION ALL SELECT xmin::text || q FROM onceward.queue_items q ORDER BY 1`)
+			rows := s.Strings("SELECT xmin::text || q FROM onceward.queue_items q ORDER BY 1")
+			for _, shard := range s.Shards() {
+				rows = append(rows, s.Strings(shard.SQL("SELECT xmin::text || e FROM onceward.entries e UNION ALL SELECT xmin::text || r FROM onceward.reviews r ORDER BY 1"))...)
+			}
+			return rows
 		}
 		before := written()
 		s.group = Name("replay")

@@ -27,7 +27,7 @@ func TestTheDebeziumSQLInTheDocsRunsAsPasted(t *testing.T) {
 	page := fileText(t, "../docs/debezium.md")
 	// The page's topic has a fixed name, so the broker is this test's own.
 	broker, _ := FakeBroker(t)
-	s := &site{DB: Database(t), Kafka: broker, t: t, topic: "outbox.event.order"}
+	s := &site{DB: UnshardedDatabase(t), Kafka: broker, t: t, topic: "outbox.event.order"}
 	s.config = WriteFile(t, fmt.Sprintf("database_url: %q\nkafka: {brokers: %q}\n%s", s.URL, strings.Join(s.Brokers, ","), blocksIn(page, "yaml")[0]))
 	s.CreateTopic(s.topic, 1)
 	s.produceAsDebezium("e1", "OrderCancelled", `{"cents": 5}`)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"regexp"
@@ -80,7 +81,7 @@ func TestTheDocumentedGrantsAreEnough(t *testing.T) {
 
 func TestAPrintedMigrationAndANewerSchemaBothWork(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "franz", desk)
+	s := siteOn(t, UnshardedDatabase(t), "franz", desk)
 	s.Do("DROP SCHEMA onceward CASCADE")
 	s.run("", "migrate", "--check").fails(t, 1, "run `onceward migrate`")
 	s.Do(run(t, "", "migrate", "--print").stdout)
@@ -100,7 +101,7 @@ func TestAPrintedMigrationAndANewerSchemaBothWork(t *testing.T) {
 
 func TestAMigrationGivesWayToALongTransaction(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, "franz", desk)
+	s := siteOn(t, UnshardedDatabase(t), "franz", desk)
 	latest := s.Int("SELECT max(version_id) FROM onceward.migrations")
 	later := run(t, "", "migrate", "--print", "--after", "1").stdout
 	Equal(t, regexp.MustCompile(`CREATE TABLE \S+`).FindString(later), "CREATE TABLE onceward.queue_items")
@@ -144,6 +145,9 @@ func TestHealthAndMetrics(t *testing.T) {
 		s.ok("emit", "--topic", s.topic, deskEvents)
 		Equal(t, s.run("", "compare", "--consumer", "desk", "--match", "request_id=id", "--query", "SELECT 'x' AS id").code, 3)
 		s.ok("pause", "--consumer", "other")
+		channel := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+		t.Cleanup(channel.Close)
+		s.config = WriteFile(t, fileText(t, s.config)+"\nnotify: {webhook: '"+channel.URL+"'}\n")
 		proxy := s.Proxy()
 		_, logged := s.background("run", "--listen", "127.0.0.1:0", "--database-url", proxy.URL)
 		get := monitor(t, logged)

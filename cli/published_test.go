@@ -28,7 +28,7 @@ func (s *site) keeping() *site {
 
 // newKeeping has a topic of one partition, and a consumer that has begun it.
 func newKeeping(t *testing.T, driver, consumer string, topicSettings ...string) *site {
-	s := newInvoicing(t, driver)
+	s := newSite(t, driver, consumer).withInvoices()
 	s.topic = s.Topic(1, topicSettings...)
 	s.configure(driver, consumer)
 	s.send()
@@ -205,7 +205,7 @@ func TestWhatTheLogLacksIsNotChecked(t *testing.T) {
 
 func TestRepublishHoldsBackWhatWouldDoHarm(t *testing.T) {
 	t.Parallel()
-	s := newInvoicing(t, "franz")
+	s := siteOn(t, UnshardedDatabase(t), "franz", invoicing).withInvoices()
 	s.topic = s.Topic(1)
 	s.configure("franz", "start: newest\norder_by: record_key\n"+invoicing)
 	s.keeping().publish(`early E op {}`)

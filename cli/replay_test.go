@@ -22,7 +22,10 @@ const invoicing = `handler:
   lookup: SELECT FROM invoices WHERE key = @key`
 
 func newInvoicing(t *testing.T, driver string) *site {
-	s := newSite(t, driver, invoicing)
+	return newSite(t, driver, invoicing).withInvoices()
+}
+
+func (s *site) withInvoices() *site {
 	s.Do("CREATE TABLE invoices (key text)")
 	return s
 }
@@ -36,8 +39,9 @@ func requests(prefix string, n int) (values []string) {
 
 // everything returns each row of the schema, with the transaction that last wrote or locked it.
 func (s *site) everything() (rows []string) {
-	for _, table := range s.Strings("SELECT tablename FROM pg_tables WHERE schemaname = 'onceward' ORDER BY 1") {
-		rows = append(rows, s.Strings(fmt.Sprintf("SELECT concat_ws(' ', '%s', xmin, xmax, t) FROM onceward.%[1]s t ORDER BY 1", table))...)
+	for _, table := range s.Tables() {
+		_, name, _ := strings.Cut(table, ".")
+		rows = append(rows, s.Strings(fmt.Sprintf("SELECT concat_ws(' ', '%s', xmin, xmax, t) FROM %s t ORDER BY 1", name, table))...)
 	}
 	return rows
 }

@@ -209,7 +209,7 @@ func TestALedgerThatWasLoadedAnewHoldsItsCallsUntilAPersonSpeaks(t *testing.T) {
 	s.settle()
 	wroteOnce(t, dest, "A")
 
-	s.Do("VACUUM (FULL, FREEZE) onceward.pauses, onceward.entries")
+	s.Do("VACUUM (FULL, FREEZE) onceward.pauses, " + strings.ReplaceAll(s.Everywhere("onceward.entries"), ";", ","))
 	s.send("B")
 	s.Do("DROP SCHEMA backup CASCADE")
 	s.backUp()()
@@ -240,8 +240,8 @@ func TestEveryLedgerWriteIsDurableAndSetsItsOwnIsolation(t *testing.T) {
 			RETURN NULL;
 		END $$;
 		DO $$ DECLARE relation text; BEGIN
-			FOR relation IN SELECT tablename FROM pg_tables WHERE schemaname = 'onceward' AND tablename NOT IN ('outbox', 'relays', 'shards') LOOP
-				EXECUTE format('CREATE TRIGGER note AFTER INSERT OR UPDATE OR DELETE ON onceward.%I EXECUTE FUNCTION public.note_write()', relation);
+			FOR relation IN SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname LIKE 'onceward%' AND tablename NOT IN ('outbox', 'relays', 'shards') LOOP
+				EXECUTE format('CREATE TRIGGER note AFTER INSERT OR UPDATE OR DELETE ON %s EXECUTE FUNCTION public.note_write()', relation);
 			END LOOP;
 			EXECUTE format('ALTER DATABASE %I SET synchronous_commit = off', current_database());
 			EXECUTE format('ALTER DATABASE %I SET default_transaction_isolation = serializable', current_database());
@@ -257,7 +257,7 @@ func TestEveryLedgerWriteIsDurableAndSetsItsOwnIsolation(t *testing.T) {
 		s.ok(strings.Fields(command)...)
 	}
 	Equal(t, s.Strings("SELECT DISTINCT settings FROM public.writes"), []string{"on, read committed"})
-	Equal(t, s.Strings("SELECT DISTINCT relation FROM public.writes ORDER BY 1"), strings.Fields(
+	Equal(t, s.Strings("SELECT DISTINCT relation FROM public.writes WHERE relation !~ 'watermarks|covered|partings' ORDER BY 1"), strings.Fields(
 		"deliveries discards entries erasures features heads history job_runs notifications pauses positions queue_items reviews runs tallies"))
 }
 

@@ -68,7 +68,12 @@ func TestPruningLeavesUnfinishedWorkAndBusyRequests(t *testing.T) {
 	Must(t, err)
 
 	Equal(t, s.fields("entries", "prune", "--older-than", "0s"), []string{"2500"})
-	Equal(t, s.Int("SELECT count(DISTINCT xmin::text) FROM onceward.entries WHERE removed = 'pruned'"), 3)
+	transactions := 0
+	for _, shard := range s.Shards() {
+		transactions += s.Int(shard.SQL("SELECT count(DISTINCT xmin::text) FROM onceward.entries WHERE removed = 'pruned'"))
+	}
+	// Each takes a page of one shard.
+	Equal(t, transactions, max(3, len(s.Shards())))
 	Equal(t, s.Strings("SELECT request_id FROM onceward.deliveries ORDER BY 1"), []string{"busy", "stuck", "stuck"})
 	Equal(t, [2]int{s.Count("onceward.history"), s.Count("onceward.tallies WHERE backend <> 0")}, [2]int{1, 0})
 	Contains(t, s.ok("status", "--json"), `"PENDING":1,"RECORDED":2501`)

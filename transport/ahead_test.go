@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -56,7 +57,8 @@ func TestABacklogOnOnePartitionIsRecordedInFewTransactions(t *testing.T) {
 		r.drain(topic)
 		Equal(t, r.Strings("SELECT request_id FROM onceward.deliveries ORDER BY record_offset"), ids)
 		Equal(t, r.Committed(r.name, topic), len(ids))
-		if n := r.Int("SELECT count(DISTINCT xmin::text) FROM onceward.deliveries"); n > len(ids)/4 {
+		inAllShards := strings.ReplaceAll(r.Everywhere("SELECT xmin::text FROM onceward.deliveries"), ";", " UNION ALL ")
+		if n := r.Int("SELECT count(DISTINCT xid) FROM (" + inAllShards + ") d (xid)"); n > len(ids)/4 {
 			t.Fatalf("%d records took %d transactions", len(ids), n)
 		}
 	})
