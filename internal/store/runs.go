@@ -35,16 +35,19 @@ const (
 )
 
 // A run that stands is put aside again at each mend, and only its record can be new.
+// Citus 13 garbles this statement if it selects straight from the entries, or if its CASE has an operand.
 var insertRuns = `
-		INSERT INTO onceward.runs (consumer, request_id, revision, operation, run, outcome, destination, reason, ended_at, progress, attempt_version, ` + recordColumns + `)
-		SELECT $1, request, rev, op, k.run, k.outcome, k.destination, k.reason,
-			CASE state WHEN 'RECORDED' THEN updated_at ELSE statement_timestamp() END, progress, attempt_version, record.*
+	WITH past AS MATERIALIZED (
+		SELECT request, rev, op, k.run, k.outcome, k.destination, k.reason,
+			CASE WHEN state = 'RECORDED' THEN updated_at ELSE statement_timestamp() END, progress, attempt_version, record.*
 		FROM unnest($2::text[], $3::bigint[], $4::text[], $5::int[], $6::text[], $7::text[], $8::text[], $9::boolean[])
 				AS k (request, rev, op, run, outcome, destination, reason, with_record),
 			LATERAL (SELECT state, updated_at, progress, attempt_version` + entryOfK + `) e
-			LEFT JOIN LATERAL (SELECT ` + recordColumns + ` FROM onceward.entries WHERE` + hasKeyK + `AND with_record LIMIT 1) record ON true
-		ON CONFLICT ON CONSTRAINT one_row_per_run DO UPDATE
-		SET (` + recordColumns + `) = (excluded.` + strings.ReplaceAll(recordColumns, ", ", ", excluded.") + `) WHERE runs.digest IS NULL`
+			LEFT JOIN LATERAL (SELECT ` + recordColumns + ` FROM onceward.entries WHERE` + hasKeyK + `AND with_record LIMIT 1) record ON true)
+	INSERT INTO onceward.runs (consumer, request_id, revision, operation, run, outcome, destination, reason, ended_at, progress, attempt_version, ` + recordColumns + `)
+	SELECT $1, * FROM past
+	ON CONFLICT ON CONSTRAINT one_row_per_run DO UPDATE
+	SET (` + recordColumns + `) = (excluded.` + strings.ReplaceAll(recordColumns, ", ", ", excluded.") + `) WHERE runs.digest IS NULL`
 
 // queuePastRuns comes before the entries' updates, since it copies what those overwrite.
 func (t *Tx) queuePastRuns(batch *pgx.Batch) {

@@ -77,3 +77,11 @@ func execAt(address string, statements ...string) error {
 	}
 	return nil
 }
+
+// activity is the view that has the sessions of every node.
+func activity() string {
+	if os.Getenv(workersVar) != "" {
+		return "citus_stat_activity"
+	}
+	return "pg_stat_activity"
+}

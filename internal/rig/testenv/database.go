@@ -174,6 +174,6 @@ func (db *DB) Tx() pgx.Tx {
 func (db *DB) AwaitBlocked(n int) {
 	db.t.Helper()
 	Eventually(db.t, fmt.Sprintf("%d sessions wait for a lock", n), func() bool {
-		return db.Count("pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") >= n
+		return db.Count(activity()+" WHERE datname = current_database() AND wait_event_type = 'Lock'") >= n
 	})
 }
