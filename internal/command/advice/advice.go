@@ -177,15 +177,20 @@ func known(r ledger.Report) []string {
 		}
 	}
 	facts = append(facts, lastLookup...)
+	unknown := r.Review != nil && r.Review.Kind == ledger.ReviewUnknown
 	if r.Ending != "" {
-		facts = append(facts, fmt.Sprintf("its outcome is %s and cannot change; Finish has yet to write it to your tables", r.Ending))
+		finish := "has yet to write it"
+		if unknown {
+			finish = "may have written it"
+		}
+		facts = append(facts, fmt.Sprintf("its outcome is %s and cannot change; Finish %s to your tables", r.Ending, finish))
 	}
 	switch {
 	case r.Removed != "" && len(r.Steps) > 0:
 		facts = append(facts, "its payload was "+string(r.Removed))
 	case r.Removed != "":
 		facts = append(facts, "its payload and its steps were "+string(r.Removed))
-	case len(r.Steps) > 0 || r.Attempts == 0:
+	case len(r.Steps) > 0 || r.Attempts == 0 || unknown:
 	case r.Run > 1 && r.State != ledger.Recorded:
 		facts = append(facts, fmt.Sprintf("run %d has written nothing so far", r.Run))
 	case r.Outcome != ledger.Succeeded:

@@ -1,0 +1,36 @@
+package cli_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/onceward/onceward"
+	. "github.com/onceward/onceward/internal/rig/testenv"
+)
+
+func TestAShardThatLostCommitsIsReportedAndRepairedForEveryConsumer(t *testing.T) {
+	t.Parallel()
+	s := &site{DB: ShardedDatabase(t), Kafka: Broker(t), t: t, group: Name("group")}
+	s.topic = s.Topic(1)
+	s.configure("franz", desk)
+	request := onceward.Request{Consumer: "api", Key: "k"}
+	key, err := request.LedgerKey()
+	Must(t, err)
+	shard := s.Shards().Of(key.RequestID)
+	lose := s.Backup(shard.Schema().Name())
+	s.ProduceValues(s.topic, 0, `{"request_id": "`+s.RequestIn(shard.Number, 0)+`", "revision": 1, "status": "new", "draft": "x"}`)
+	s.ok("consume", "--drain")
+	_, err = onceward.New(s.Pool, nil, onceward.Config{}).Once(t.Context(), request, func(context.Context, pgx.Tx) ([]byte, error) { return nil, nil })
+	Must(t, err)
+	lose()
+
+	s.run("", "status", "--check").fails(t, 3, "no longer have the same commits", "onceward restored")
+	s.run("", "restored").fails(t, 1, "onceward verify --all", "consumer api is not in this program", "--requests api")
+	s.ok("restored", "--requests", "api")
+	s.ok("consume", "--drain")
+	s.ok("status", "--check")
+	s.ok("verify", "--all")
+	Equal(t, s.Count("onceward.queue_items"), 1)
+}
