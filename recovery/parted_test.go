@@ -354,7 +354,7 @@ func TestWhenTheMainSchemaLosesCommitsEveryShardIsInDoubtAndNoIDIsDrawnTwice(t *
 	n.drain()
 	// Shard 2 loses the very same commits, and so agrees with the main schema.
 	loseMain, loseTwo := n.Backup(mainSchema), n.Backup("onceward_s2")
-	n.broker.ProduceValues(n.consumer.Topics[0], 0, `not an event`)
+	n.broker.ProduceValues(n.consumer.Topics[0], 0, slices.Repeat([]string{`not an event`}, 20)...)
 	n.drain(n.a, n.x)
 	_, err := n.cancel(n.b)
 	Must(t, err)
@@ -362,6 +362,8 @@ func TestWhenTheMainSchemaLosesCommitsEveryShardIsInDoubtAndNoIDIsDrawnTwice(t *
 	loseTwo()
 	n.refuses(0)
 	Equal(t, n.repair(inbox.Restore{LostAt: time.Now()}).Parted, []int{0, 1, 3})
+	Equal(t, n.Count(`onceward.deliveries WHERE id > (SELECT last_value FROM onceward.delivery_ids)`), 0)
+	Equal(t, n.Count(`onceward.reviews WHERE id > (SELECT last_value FROM onceward.review_ids)`), 0)
 	n.Advance(48 * time.Hour)
 	n.drain()
 	n.are("SUCCEEDED", n.a)
