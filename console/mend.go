@@ -81,7 +81,15 @@ func (o order) verb(preview, done string) string {
 }
 
 func (o order) tellRun(m recovery.Mended) string {
-	return fmt.Sprintf("%s %s run again, as run %d.", m.Key, o.verb("would", "will"), m.Run)
+	told := fmt.Sprintf("%s %s run again, as run %d.", m.Key, o.verb("would", "will"), m.Run)
+	if m.EarlierRun == 0 {
+		return told
+	}
+	where := ""
+	if m.EarlierDestination != "" {
+		where = ", at " + brief(m.EarlierDestination) + ","
+	}
+	return fmt.Sprintf("%s What run %d wrote%s is not undone: unless the new run replaces it, there will be two.", told, m.EarlierRun, where)
 }
 
 func accept(ctx context.Context, operator recovery.Operator, o order) (told []string, err error) {

@@ -32,6 +32,8 @@ type mendPage struct {
 	Entry *ledger.Entry
 	// Reruns says that an entry begins another run, which the options of a [recovery.Mending] are about.
 	Reruns bool
+	// Succeeded says that one of its runs has, and so may have sent events.
+	Succeeded bool
 	// Steps has those that a signal may be for, the waiting ones first.
 	Steps    []string
 	original []byte
@@ -87,6 +89,11 @@ func (c *console) readReviewMend(v *visit, p *mendPage) error {
 	p.Section, p.Back, p.Reruns = "reviews", reviewLink(id), r.Kind != ledger.ReviewInvalid
 	if r.Key != nil {
 		p.Order.Key = *r.Key
+		report, err := c.app.Ledger().Report(v.Context(), r.Consumer, *r.Key)
+		if err != nil && statusOf(err) != http.StatusNotFound {
+			return err
+		}
+		p.Succeeded = everSucceeded(report)
 	}
 	if p.Mend != correctMend {
 		return nil
@@ -106,6 +113,10 @@ func (c *console) readReviewMend(v *visit, p *mendPage) error {
 	}
 	p.Closed = p.Refusal != ""
 	return nil
+}
+
+func everSucceeded(r ledger.Report) bool {
+	return r.Outcome == ledger.Succeeded || slices.ContainsFunc(r.OtherRuns, func(run ledger.Run) bool { return run.Outcome == ledger.Succeeded })
 }
 
 // editable reports a payload that comes back from a text area unchanged. A browser makes all line ends alike.
@@ -143,7 +154,7 @@ func (c *console) readEntryMend(v *visit, p *mendPage) (err error) {
 	if err != nil {
 		return err
 	}
-	p.Entry, o.Run = &report.Entry, report.Run
+	p.Entry, o.Run, p.Succeeded = &report.Entry, report.Run, everSucceeded(report)
 	// Such a form is not offered again: filled in and confirmed, it would be one click from another call.
 	if seen := v.field("run"); seen != "" && seen != strconv.Itoa(o.Run) {
 		p.Refusal = fmt.Sprintf("Run %d has been ordered since this form was made, by an earlier click or by somebody else. The entry's page says who.", o.Run)
@@ -223,6 +234,19 @@ func (c *console) mend(v *visit) (view, error) {
 	return p, nil
 }
 
+// unticked names a box that the form needs, or is empty. The library's own refusal would name a flag.
+func unticked(needs, given recovery.Mending) string {
+	switch {
+	case needs.ConfirmNewCall && !given.ConfirmNewCall:
+		return "Tick the box that confirms the call: it would make a new call to another system, and undo no earlier one."
+	case needs.WithLater && !given.WithLater:
+		return "Tick the box that runs later work again too, since that came after it and took effect."
+	case needs.NeverRan && !given.NeverRan:
+		return "Tick the box that says that it never ran, since it is from before the horizon."
+	}
+	return ""
+}
+
 func (c *console) orderMend(v *visit) (outcome, error) {
 	p, err := c.readMend(v)
 	switch {
@@ -249,6 +273,9 @@ func (c *console) orderMend(v *visit) (outcome, error) {
 	}
 	if now.Digest != v.field("previewed") {
 		return outcome{}, refuse(http.StatusConflict, "The form or the entry has changed since the preview. Read the new one below.")
+	}
+	if why := unticked(now.Needs, o.Mending); why != "" {
+		return outcome{}, refuse(http.StatusUnprocessableEntity, why)
 	}
 	o.ConfirmNewCall, o.WithLater = o.ConfirmNewCall && now.Needs.ConfirmNewCall, o.WithLater && now.Needs.WithLater
 	o.NeverRan = o.NeverRan && now.Needs.NeverRan

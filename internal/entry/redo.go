@@ -29,6 +29,9 @@ type Mended struct {
 	// Run is the number of the run that is now due. It is 0 if there is a Refusal.
 	Run     int
 	Refusal error
+	// EarlierRun is the latest run that succeeded, or 0, and EarlierDestination is that run's. Nothing undoes its write.
+	EarlierRun         int
+	EarlierDestination string
 }
 
 // Redo has the chosen entries run again, each with the record that it maps to, or with its own for nil.
@@ -64,7 +67,7 @@ func (s *Snapshot) Redo(held []*Entry, chosen map[event.Key]*Delivery, o Order) 
 				s.closeReview(e, ResolvedAmended)
 			}
 			s.reopen(e, o, with, follows)
-			mended = append(mended, Mended{Key: e.Key, Run: e.Mend.Run})
+			mended = append(mended, Mended{Key: e.Key, Run: e.Mend.Run, EarlierRun: e.Mend.Stands, EarlierDestination: e.Mend.Destination})
 			for q := range s.queuesOf(e) {
 				reopened[q] = true
 			}

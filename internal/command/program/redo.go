@@ -22,11 +22,17 @@ type mendedView struct {
 	Refusal *string `json:"refusal"`
 	By      string  `json:"decided_by"`
 	DryRun  bool    `json:"dry_run"`
+	// These name the write that the new run does not undo.
+	EarlierRun         *int    `json:"earlier_run"`
+	EarlierDestination *string `json:"earlier_destination"`
 }
 
-func (mendedView) columns() []string { return []string{"KEY", "NEXT_RUN", "REFUSAL"} }
+func (mendedView) columns() []string { return []string{"KEY", "NEXT_RUN", "NOT_UNDONE", "REFUSAL"} }
 
-func (m mendedView) cells() []string { return []string{cell(m.Key), cell(m.Run), cell(m.Refusal)} }
+func (m mendedView) cells() []string {
+	earlier := Either(m.EarlierRun == nil, "", "run "+cell(m.EarlierRun)) + Either(m.EarlierDestination == nil, "", ", at "+cell(m.EarlierDestination))
+	return []string{cell(m.Key), cell(m.Run), earlier, cell(m.Refusal)}
+}
 
 // mendFlags adds those of a command that has entries run again, besides [changeFlags].
 func mendFlags(cmd *cobra.Command, m *recovery.Mending) {
@@ -119,10 +125,14 @@ func (p *Program) redo(ctx context.Context, r redoRequest, args []string) error 
 // printMended lists the entries, each as a copy of like, and sums them up on standard error.
 func (p *Program) printMended(ctx context.Context, all iter.Seq2[recovery.Mended, error], like mendedView, quiet bool) (err error) {
 	rows, meter := p.newList(like), p.newMeter(ctx, "reopening", !quiet)
-	reopened, refused := 0, 0
+	reopened, refused, warning := 0, 0, ""
 	for one, failure := range all {
 		view := like
 		view.keyView, view.Run = viewKey(&one.Key), orNull(one.Run)
+		if one.EarlierRun > 0 {
+			view.EarlierRun, view.EarlierDestination = &one.EarlierRun, orNull(one.EarlierDestination)
+			warning = " Onceward undoes no earlier write: unless the new run replaces it, there will be two."
+		}
 		switch err = failure; {
 		case err != nil:
 		case one.Refusal != nil:
@@ -141,8 +151,8 @@ func (p *Program) printMended(ctx context.Context, all iter.Seq2[recovery.Mended
 	meter.Clear()
 	err = rows.end(err)
 	if err == nil || reopened > 0 {
-		_, _ = fmt.Fprintf(p.Stderr, "%s %s run again%s.\n", plural(reopened, "entry", "entries"), Either(like.DryRun, "would", "will"),
-			Either(like.DryRun || reopened == 0, "", ", when a worker of "+like.Consumer+" next looks"))
+		_, _ = fmt.Fprintf(p.Stderr, "%s %s run again%s.%s\n", plural(reopened, "entry", "entries"), Either(like.DryRun, "would", "will"),
+			Either(like.DryRun || reopened == 0, "", ", when a worker of "+like.Consumer+" next looks"), warning)
 	}
 	if err == nil && reopened+refused == 0 {
 		p.Log.WarnContext(ctx, "no entry matches; `deliveries --json` shows the versions, and only successes are taken without --outcome")
