@@ -17,6 +17,9 @@ func (p full) eraseFile(ctx context.Context, by string, file program.IDFile, e r
 	if err != nil {
 		return err
 	}
+	if e.Note == "" && !e.DryRun {
+		p.Log.WarnContext(ctx, "these erasures are recorded with no reason; to record one, run the command again with --note")
+	}
 	return p.EraseListed(ctx, by, ids, e)
 }
 

@@ -40,7 +40,7 @@ type searchPage struct {
 	Review      excerpt[ledger.Review]
 	Others      excerpt[finder.Match]
 	NotSearched []string
-	// Cancels has a link for each consumer, if the id is a key that none of them has seen.
+	// Cancels has a link for each consumer that has yet to cancel it, if the id is a key that none of them has seen.
 	Cancels map[string]string
 }
 
@@ -204,6 +204,11 @@ func (c *console) offerEarlyCancels(ctx context.Context, p *searchPage, id strin
 	p.Cancels = map[string]string{}
 	for _, name := range consumers {
 		p.Cancels[name] = cancelMend.link(subject{Consumer: name, Key: keys[0]})
+	}
+	for _, l := range p.Trace {
+		if slices.ContainsFunc(l.Steps, func(s replay.Step) bool { return s.Stage == replay.StageCancel && *s.Key == keys[0] }) {
+			delete(p.Cancels, l.Consumer)
+		}
 	}
 	return err
 }

@@ -37,6 +37,9 @@ const (
 	StageEntry Stage = "entry"
 	// StageReview has the review's kind as its status.
 	StageReview Stage = "review"
+	// StageCancel and StageSignal are what a key was told, whether or not it has an entry.
+	StageCancel Stage = "cancel"
+	StageSignal Stage = "signal"
 	// StageUnseen is a published event of which a consumer of its topic shows nothing. It may be on
 	// its way, ignored, pruned or lost; [Check.Outbox] tells which.
 	StageUnseen Stage = "unseen"
@@ -184,6 +187,16 @@ func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID st
 		steps = append(steps, Step{
 			r.OpenedAt, StageReview, name, string(r.Kind), r.Key, r.EventID, r.Topic, r.Position, sentence(standing, decision(r.DecidedBy, r.Note), r.Reason),
 		})
+	}
+	notices, err := books.Notices(ctx, name, requestID)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range notices {
+		if n.Early {
+			n.Reason = sentence(n.Reason, "it came before its key was delivered")
+		}
+		steps = append(steps, Step{At: n.At, Stage: Stage(n.Kind), Consumer: name, Key: &n.Key, Detail: n.Reason})
 	}
 	for e, err := range books.Entries(ctx, ledger.EntryFilter{Consumer: name, RequestID: requestID}) {
 		if err != nil {

@@ -21,6 +21,11 @@ const (
 	// A trigger on erasures scrubs these, at the commit.
 	countPublished = `SELECT count(*) FROM onceward.published WHERE request_id = $1 AND copy_of IS NULL`
 
+	// The others are a part of their entries.
+	countNotices = `
+		SELECT count(*) FROM onceward.history h` + ofRequest + ` AND NOT EXISTS (
+			SELECT FROM onceward.entries` + ofRequest + ` AND (consumer, revision, operation) = (h.consumer, h.revision, h.operation))`
+
 	scrubbed     = `CASE WHEN reason = '' THEN '' ELSE '` + entry.ErasedText + `' END`
 	noRecord     = `record_key = NULL, headers = NULL, payload = NULL, decoded = NULL, removed = 'erased', reason = ` + scrubbed
 	eraseEntries = `UPDATE onceward.entries SET ` + noRecord + `, implied = NULL, progress = NULL, fields = NULL, line = NULL` + ofRequest
@@ -93,8 +98,8 @@ type Erasure struct {
 	DiscardUnsent, DryRun     bool
 }
 
-// Erased counts the rows that were scrubbed.
-type Erased struct{ Entries, Reviews, Events, Published int }
+// Erased counts the rows that were scrubbed. Notices counts the cancels and signals whose keys have no entry.
+type Erased struct{ Entries, Reviews, Events, Published, Notices int }
 
 // Obstacles is the work that still needs a request's content.
 type Obstacles struct {
@@ -130,6 +135,7 @@ func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by str
 	queue(&scrub, eraseEntries, consumers).Exec(countInto(&done.Entries))
 	queue(&scrub, eraseRuns, consumers)
 	queue(&scrub, eraseHistory, consumers)
+	queue(&scrub, countNotices, consumers).QueryRow(scanInto(&done.Notices))
 	scrub.Queue(fileByPosition(own, keyless), e.RequestID, consumers)
 	scrub.Queue(fileByContent(own, keyless), e.RequestID, consumers)
 	for _, shard := range shards.Having(e.RequestID, pg.Keyless) {

@@ -99,6 +99,9 @@ func (o Options) open(in *bufio.Reader) (objects, error) {
 	if o.format == formatJSON || len(start) == 0 || o.format == formatUnknown && sheet.IsJSON(start) {
 		return o.renamed(&jsonObjects{in: in, line: 1}), nil
 	}
+	if o.OrIDs && arrayOfIDs.Match(start) {
+		return nil, errorAt(1, "this is a JSON array of ids; give one id a line, as `jq -r '.[]'` prints them")
+	}
 	h, missing := o.findHeader(string(head))
 	switch {
 	case errors.Is(missing, errNoHeader) && err != nil && !errors.Is(err, io.EOF):

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -11,6 +12,8 @@ import (
 
 	"github.com/onceward/onceward/internal/base/sheet"
 )
+
+var arrayOfIDs = regexp.MustCompile(`^\[\s*("|\d+\s*,)`)
 
 // idList reads a file that has no header as one request id a line.
 type idList struct {

@@ -117,9 +117,10 @@ func (p *Program) printErased(e recovery.Erasure, done recovery.Erased, line int
 		Published int    `json:"published"`
 		DryRun    bool   `json:"dry_run"`
 		Found     bool   `json:"found"`
+		Notices   int    `json:"notices,omitempty"`
 		Line      int    `json:"line,omitempty"`
 		Refusal   string `json:"refusal,omitempty"`
-	}{e.RequestID, done.Entries, done.Reviews, done.Events, done.Published, e.DryRun, refusal != nil || done != recovery.Erased{}, line, ""}
+	}{e.RequestID, done.Entries, done.Reviews, done.Events, done.Published, e.DryRun, refusal != nil || done != recovery.Erased{}, done.Notices, line, ""}
 	id := text.Printable(e.RequestID)
 	sentence := fmt.Sprintf("%s request %s from %s, %s and %s.",
 		Either(e.DryRun, "Would erase", "Erased"), id, plural(done.Entries, "entry", "entries"),
@@ -132,6 +133,9 @@ func (p *Program) printErased(e recovery.Erasure, done recovery.Erased, line int
 		sentence = fmt.Sprintf("Found nothing to erase of request %s.", id)
 	case done.Published > 0:
 		sentence += fmt.Sprintf(" That includes the published log, which has %s of it.", plural(done.Published, "event", "events"))
+	}
+	if done.Notices > 0 {
+		sentence += " That includes " + plural(done.Notices, "cancel or signal whose key has", "cancels or signals whose keys have") + " no entry."
 	}
 	if line > 0 {
 		sentence = fmt.Sprintf("Line %d: %s", line, sentence)

@@ -42,7 +42,7 @@ func (p *Program) traceCommand() *cobra.Command {
 		Long: `Follow one request from enqueue to each consumer's outcome.
 
 It shows the request's events that are unsent, delayed, refused or discarded, and with relay.keep_published those
-that were published. Each consumer's deliveries, reviews and entries follow. It changes nothing.`,
+that were published. Each consumer's deliveries, reviews, cancels, signals and entries follow. It changes nothing.`,
 		Example: "  onceward trace O-17\n  onceward trace O-17 --producer-database-url \"$SHOP_DATABASE_URL\" --json",
 		RunE:    p.Action(func(ctx context.Context, args []string) error { return p.traceRequest(ctx, args[0], producer) }),
 	}
