@@ -112,7 +112,7 @@ const (
 	// ReviewGap reports records that the broker no longer has.
 	ReviewGap = entry.ReviewGap // "gap"
 	// ReviewLate reports a write that was seen to succeed after its entry had moved on without it,
-	// or a signal that contradicts what is known.
+	// a signal that contradicts what is known, or a cancel that waited in vain where no Finish learns of that.
 	ReviewLate = entry.ReviewLate // "late"
 )
 

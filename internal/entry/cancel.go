@@ -2,6 +2,7 @@ package entry
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
@@ -117,6 +118,28 @@ func (s *Snapshot) endIfCancelled(e *Entry) (ended bool) {
 	}
 	s.end(e, Cancelled, "", reason)
 	return true
+}
+
+// flagLateCancel shows a person a success that a cancel was waiting to prevent, unless a Finish learns of it.
+// A cancel that was too late when it came was told so, and is not kept.
+func (s *Snapshot) flagLateCancel(e *Entry, outcome Outcome) {
+	if outcome != Succeeded || s.Finishes || s.Notices[e.Key].Cancel == "" {
+		return
+	}
+	const reason = "a cancel was waiting, and came too late: the work took effect, and has no compensation; undo it at the destination"
+	digest := sha256.Sum256(fmt.Appendf(nil, "cancel %q %d", e.Key, e.Run()))
+	s.Flag(Finding{Arrival: e.arrival(), Kind: ReviewLate, Reason: reason, Digest: digest[:]})
+}
+
+// fateOfCancel says what a signal for the step means for e's cancel. It is empty if there is none.
+func (s *Snapshot) fateOfCancel(e *Entry, cp *Checkpoint, k KeptSignal) string {
+	switch n := s.Notices[e.Key]; {
+	case n.Cancel == "":
+		return ""
+	case !n.cancels(e.Progress), k.succeeded && !cp.Undoable:
+		return "; its cancel then comes too late, since what took effect has no compensation"
+	}
+	return "; its cancel then holds, and what took effect is compensated"
 }
 
 // signed adds who said something, and their note, where there are any.

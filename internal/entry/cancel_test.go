@@ -38,7 +38,7 @@ func TestACancel(t *testing.T) {
 			want{is: "A1 NEEDS_REVIEW COMMITTED", said: "compensating", history: "cancel -> NEEDS_REVIEW"}},
 
 		{"waits for a call, and leaves its lease alone", do{charge(), work}, do{cancels, ends(nil)}, want{is: "A1 RECORDED SUCCEEDED COMMITTED at charge-1", said: "waiting",
-			why: "a cancel came too late", history: "cancel -> STARTED; attempt charge#1 COMMITTED -> RECORDED"}},
+			why: "a cancel came too late", review: "open late", history: "cancel -> STARTED; attempt charge#1 COMMITTED -> RECORDED"}},
 		{"compensates that call's success", do{underWay(undoable), ends(nil), next}, do{ends(nil)}, want{is: cancelled, history: "compensation charge#1 COMMITTED -> RECORDED"}},
 		{"ends the entry if the call had no effect", do{underWay()}, do{ends(errBusy)}, want{is: cancelled, history: "attempt charge#1 NOT_COMMITTED -> RECORDED"}},
 		{"lets the other steps follow a write that cannot be undone", do{deploy(step("charge"), step("ship")), deliver("A1"), work, cancels, ends(nil)}, do{work},

@@ -43,6 +43,7 @@ func (s *Snapshot) end(e *Entry, outcome Outcome, destination, reason string) {
 		return
 	}
 	s.flagForgottenRun(e, outcome)
+	s.flagLateCancel(e, outcome)
 	// A Finish that has dealt with one failure of this work must not give its stock back twice.
 	if told := e.Mend != nil && e.Mend.Told && outcome != Succeeded; told || !s.Finishes {
 		s.handOver(e, outcome)

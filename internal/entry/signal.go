@@ -144,7 +144,7 @@ func (s *Snapshot) Signal(key event.Key, sig Signal, by string) Receipt {
 		// Any other entry is leased or due, and its worker finds the signal.
 		s.schedule(e, e.State, LookLane, 0, row.Reason)
 	}
-	return Receipt{SignalTaken, "a worker takes the entry on from here"}
+	return Receipt{SignalTaken, "a worker takes the entry on from here" + s.fateOfCancel(e, cp, kept)}
 }
 
 // doubtRefuted makes a write unknown that seemed to have had no effect, and that a signal contradicts.
