@@ -27,6 +27,8 @@ type reviewPage struct {
 	Elsewhere bool
 	// Following is the next open review, once this one is closed.
 	Following int64
+	// Horizon is the consumer's, for an invalid record.
+	Horizon ledger.Horizon
 }
 
 func (c *console) review(v *visit) (view, error) {
@@ -42,6 +44,11 @@ func (c *console) review(v *visit) (view, error) {
 	p := &reviewPage{frame: frame{template: "review", Title: fmt.Sprintf("Review %d", id), Section: "reviews"}, Review: r}
 	if err := c.readEvidence(ctx, p); err != nil {
 		return nil, err
+	}
+	if r.Kind == ledger.ReviewInvalid {
+		if p.Horizon, err = books.Horizon(ctx, r.Consumer); err != nil {
+			return nil, err
+		}
 	}
 	if r.ClosedAt.IsZero() {
 		hasConsumer := slices.Contains(c.app.Consumers(), r.Consumer)

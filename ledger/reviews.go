@@ -23,8 +23,10 @@ type Review struct {
 	Consumer string
 	Kind     ReviewKind
 	// Key is nil for a gap, and for a record with no usable identity.
-	Key    *event.Key
-	Reason string
+	Key *event.Key
+	// RequestID is the key's. An invalid record has one if that much of it could be read.
+	RequestID string
+	Reason    string
 	// Diff lists the fields on which a conflict's two payloads disagree, up to 100.
 	Diff []Difference
 	// EventID, Topic and Position name the record that opened the review, as far as they are known.
@@ -33,6 +35,8 @@ type Review struct {
 	Position        *event.Position
 	ConsumerVersion string
 	OpenedAt        time.Time
+	// RecordTime is the timestamp of the record that opened the review, or zero if that is not known.
+	RecordTime time.Time
 	// ClosedAt and Resolution are zero while the review is open.
 	ClosedAt   time.Time
 	Resolution Resolution
@@ -80,20 +84,21 @@ func (f ReviewFilter) args() []any {
 const selectReviews = `
 	SELECT id, consumer, kind, request_id, revision, operation, reason, diff, event_id, topic, record_partition,
 		record_offset, consumer_version, opened_at, closed_at, coalesce(resolution, ''),
-		coalesce(decided_by, ''), coalesce(note, ''), coalesce(removed, '')
+		coalesce(decided_by, ''), coalesce(note, ''), coalesce(removed, ''), record_time
 	FROM onceward.reviews`
 
 func scanReview(row pgx.CollectableRow) (Review, error) {
 	var (
-		r         Review
-		key       optionalKey
-		partition pgtype.Int4
-		offset    pgtype.Int8
-		closed    pgtype.Timestamptz
+		r               Review
+		key             optionalKey
+		partition       pgtype.Int4
+		offset          pgtype.Int8
+		closed, stamped pgtype.Timestamptz
 	)
 	err := row.Scan(&r.ID, &r.Consumer, &r.Kind, &key.requestID, &key.revision, &key.operation, &r.Reason, &r.Diff,
-		&r.EventID, &r.Topic, &partition, &offset, &r.ConsumerVersion, &r.OpenedAt, &closed, &r.Resolution, &r.DecidedBy, &r.Note, &r.Removed)
+		&r.EventID, &r.Topic, &partition, &offset, &r.ConsumerVersion, &r.OpenedAt, &closed, &r.Resolution, &r.DecidedBy, &r.Note, &r.Removed, &stamped)
 	r.Key, r.Position, r.ClosedAt = key.key(), pg.Position(partition, offset), closed.Time
+	r.RequestID, r.RecordTime = key.requestID.String, stamped.Time
 	return r, err
 }
 

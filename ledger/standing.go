@@ -19,6 +19,8 @@ type Standing struct {
 	Pause *Pause
 	// Positions says how far each partition has been read.
 	Positions []StoredPosition
+	// Horizon is how far back it remembers its keys.
+	Horizon Horizon
 }
 
 // Pause is why a consumer takes no work.
@@ -72,6 +74,9 @@ func (l *Ledger) Standing(ctx context.Context, consumer string) (s Standing, err
 	}
 	for _, row := range kinds {
 		s.Reviews[row.Kind] += row.N
+	}
+	if s.Horizon, err = l.Horizon(ctx, consumer); err != nil {
+		return s, err
 	}
 	if s.Pause, err = l.pause(ctx, consumer); err != nil {
 		return s, err

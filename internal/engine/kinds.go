@@ -250,7 +250,7 @@ func (c *Consumer) logTrouble(ctx context.Context, jobs []*job) {
 	}
 	if len(flagged) > 0 {
 		first := flagged[0].result
-		c.log.WarnContext(ctx, "deliveries were set aside; see `onceward review list`",
+		c.log.WarnContext(ctx, "deliveries were set aside; see `onceward review list --all`, since a repeat of what was decided opens no review",
 			"deliveries", len(flagged), "event_id", first.EventID, "disposition", first.Disposition)
 	}
 }

@@ -211,6 +211,8 @@ func ForRecord(r ledger.Review) []Action {
 		return []Action{{"since its record was not kept", command("dismiss")}}
 	case r.Kind == ledger.ReviewConflict:
 		return []Action{{"if the received payload is right", command("accept")}, {"if the stored one is", command("dismiss")}}
+	case strings.Contains(r.Reason, entry.BeforeHorizon):
+		return []Action{{"if it never ran, and nothing later has replaced it", command("retry") + " --confirm-never-ran"}, {"if it is a repeat", command("dismiss")}}
 	case strings.Contains(r.Reason, cdc.Truncated):
 		return []Action{{"once the mirror has been emptied, and the table snapshotted", command("dismiss")}}
 	case strings.Contains(r.Reason, entry.SnapshotAgain):

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/command/advice"
 	"github.com/onceward/onceward/ledger"
 )
@@ -29,6 +30,7 @@ type reviewView struct {
 	Resolution      *ledger.Resolution `json:"resolution"`
 	DecidedBy       *string            `json:"decided_by"`
 	Note            *string            `json:"note"`
+	RecordTime      *time.Time         `json:"record_time"`
 }
 
 func viewReview(r ledger.Review) reviewView {
@@ -36,9 +38,12 @@ func viewReview(r ledger.Review) reviewView {
 	for i, d := range r.Diff {
 		diff[i] = differenceView{d.Field, orNull(d.Stored), orNull(d.Received)}
 	}
+	key := viewKey(r.Key)
+	key.RequestID = orNull(r.RequestID)
 	return reviewView{
-		r.ID, r.Consumer, r.Kind, viewKey(r.Key), r.Reason, diff, orNull(r.EventID), viewOrigin(r.Topic, r.Position),
+		r.ID, r.Consumer, r.Kind, key, r.Reason, diff, orNull(r.EventID), viewOrigin(r.Topic, r.Position),
 		orNull(r.ConsumerVersion), r.OpenedAt.UTC(), timeOrNull(r.ClosedAt), orNull(r.Resolution), orNull(r.DecidedBy), orNull(r.Note),
+		timeOrNull(r.RecordTime),
 	}
 }
 
@@ -55,7 +60,12 @@ func (r reviewView) cells() []string {
 		}
 		reason = "(closed: " + closed + ") " + reason
 	}
-	return []string{strconv.FormatInt(r.ID, 10), r.Consumer, string(r.Kind), cell(r.Key), timeCell(&r.OpenedAt), reason}
+	return []string{strconv.FormatInt(r.ID, 10), r.Consumer, string(r.Kind), r.subject(), timeCell(&r.OpenedAt), reason}
+}
+
+// subject is the key, or as much of it as an invalid record has.
+func (r reviewView) subject() string {
+	return Either(r.Key == nil && r.RequestID != nil, "request "+cell(r.RequestID), cell(r.Key))
 }
 
 type differenceView struct {
@@ -101,6 +111,8 @@ type reviewDetail struct {
 	Report *advice.Summary `json:"report"`
 	// Next has the choices for a conflict or an invalid record.
 	Next []advice.Action `json:"next"`
+	// Horizon is the consumer's, for an invalid record.
+	Horizon *time.Time `json:"horizon"`
 }
 
 func (p *Program) reviewShowCommand() *cobra.Command {
@@ -141,6 +153,13 @@ func readReview(ctx context.Context, books *ledger.Ledger, id int64) (*reviewDet
 		return nil, err
 	}
 	detail := &reviewDetail{reviewView: viewReview(review), Next: advice.ForRecord(review)}
+	if review.Kind == ledger.ReviewInvalid {
+		horizon, err := books.Horizon(ctx, review.Consumer)
+		if err != nil {
+			return nil, err
+		}
+		detail.Horizon = timeOrNull(horizon.At)
+	}
 	if review.Key != nil {
 		entry, err := books.Entry(ctx, review.Consumer, *review.Key)
 		if errors.Is(err, ledger.ErrNotFound) {
@@ -173,9 +192,19 @@ func readReview(ctx context.Context, books *ledger.Ledger, id int64) (*reviewDet
 }
 
 func (r *reviewDetail) draw(g page) {
+	// An event that was sent again shows its age only here.
+	var eventTime *string
+	if r.Horizon != nil {
+		for _, h := range r.Received.Headers {
+			if h.Name == event.HeaderTime {
+				eventTime = h.Value
+			}
+		}
+	}
 	g.fields([][2]string{
-		{"Review", strconv.FormatInt(r.ID, 10)}, {"Kind", string(r.Kind)}, {"Consumer", r.Consumer}, {"Key", cell(r.Key)},
+		{"Review", strconv.FormatInt(r.ID, 10)}, {"Kind", string(r.Kind)}, {"Consumer", r.Consumer}, {"Key", r.subject()},
 		{"Reason", r.Reason}, {"Event", cell(r.EventID)}, {"Position", r.position()},
+		{"Stamped", timeCell(r.RecordTime)}, {"Event time", cell(eventTime)}, {"Horizon", timeCell(r.Horizon)},
 		{"Opened", timeCell(&r.OpenedAt)}, {"Closed", timeCell(r.ClosedAt)}, {"Resolution", cell(r.Resolution)},
 		{"Decided by", cell(r.DecidedBy)}, {"Note", cell(r.Note)},
 	}...)

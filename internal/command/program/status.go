@@ -51,6 +51,7 @@ type standingView struct {
 	PausedBy *string                   `json:"paused_by"`
 	PausedAt *time.Time                `json:"paused_at"`
 	Note     *string                   `json:"note"`
+	Horizon  *time.Time                `json:"horizon"`
 }
 
 func viewStatus(o onceward.Status) statusView {
@@ -70,6 +71,7 @@ func viewStatus(o onceward.Status) statusView {
 			Consumer: c.Name, Lag: c.Lag, Entries: withZeros(c.Entries, ledger.States()), Reviews: withZeros(c.Reviews, ledger.ReviewKinds()),
 			Overdue: c.Overdue, Unknown: c.Unknown, Gap: c.Gap, Stalled: len(c.Stalled) > 0, Paused: c.Pause != nil,
 		}
+		s.Horizon = timeOrNull(c.Horizon.At)
 		if s.Paused {
 			s.PausedBy, s.PausedAt, s.Note = &c.Pause.By, timeOrNull(c.Pause.At), &c.Pause.Note
 		}
@@ -114,6 +116,11 @@ func (v statusView) draw(g page) {
 	_, _ = fmt.Fprintf(g.out, "Outbox: %d waiting%s; %s%d delayed; %d refused; %s running\n",
 		box.Due, oldest, Either(box.DelayedEstimated, "about ", ""), box.Delayed, box.Refused, plural(box.Relays, "relay", "relays"))
 	section(g, "Consumers", v.Consumers)
+	for _, c := range v.Consumers {
+		if c.Horizon != nil {
+			_, _ = fmt.Fprintf(g.out, "\nThe horizon of %s is at %s: an older record is held if its key is unknown.\n", text.Printable(c.Consumer), timeCell(c.Horizon))
+		}
+	}
 	section(g, "Jobs", v.Jobs)
 	if v.BrokerError != nil {
 		_, _ = fmt.Fprintf(g.out, "\nLag is not known: %s\n", text.Printable(*v.BrokerError))
