@@ -190,8 +190,13 @@ func (p full) compare(ctx context.Context, cfg compare.Config) error {
 	if err := program.PrintSummary(p.Program, viewSummary(summary, dryRun), summaryText(summary, dryRun)); err != nil {
 		return err
 	}
-	if n := summary.Findings(); n > 0 {
-		return program.NeedsPersonf("the two sides do not agree: %s", text.Plural(n, "finding", "findings"))
+	unchecked := summary.Counts[compare.NotChecked]
+	left := text.Plural(unchecked, "item", "items") + " could not be checked"
+	if n := summary.Findings() - unchecked; n > 0 {
+		return program.NeedsPersonf("the two sides do not agree: %s%s", text.Plural(n, "finding", "findings"), program.Either(unchecked > 0, ", and "+left, ""))
+	}
+	if unchecked > 0 {
+		return program.NeedsPersonf("no disagreement was found, but %s; check those by hand, or leave old ones out with --date and a later --since", left)
 	}
 	if summary.Empty() {
 		return program.NeedsPersonf("nothing was compared, since no entry that succeeded and no row was selected; check --since, --until, --where and --operation")

@@ -99,6 +99,8 @@ func summaryText(s compare.Summary, dryRun bool) string {
 	if n := s.Counts[compare.Settled]; n > 0 {
 		fmt.Fprintf(&out, "%s %s.\n", program.Either(dryRun, "Would settle", "Settled"), text.Plural(n, "unknown write", "unknown writes"))
 	}
-	fmt.Fprintf(&out, "%d matched, %d only just outside the period, %s.", s.Matched, s.Counts[compare.OutsidePeriod], text.Plural(s.Findings(), "finding", "findings"))
+	unchecked := s.Counts[compare.NotChecked]
+	fmt.Fprintf(&out, "%d matched, %d only just outside the period, %s%s.", s.Matched, s.Counts[compare.OutsidePeriod],
+		text.Plural(s.Findings()-unchecked, "finding", "findings"), program.Either(unchecked > 0, fmt.Sprintf(", %d not checked", unchecked), ""))
 	return out.String()
 }

@@ -36,7 +36,7 @@ func TestRunsOfVerifyAndCompareAreRecordedWhereTheyMayBe(t *testing.T) {
 
 	s.ok("verify", "--since", "0s")
 	status := s.ok("status", "--check", "--json")
-	Contains(t, status, `"next":[]`, `"verdict":"clean"`, `"counts":{"missing":1},"sample":[{"kind":"missing","key":"A|1|queue_review"`, `"place":"line 3"`)
+	Contains(t, status, `"next":[]`, `"verdict":"clean"`, `"counts":{"missing":1},"sample":[{"kind":"missing","key":"A|1|queue_review"`, `"counts":{"only_in_statement":1}`)
 	status = s.ok("status", "--check")
 	Contains(t, status, "run it again with no period")
 	Equal(t, strings.Contains(status, "Nothing needs a person"), false)

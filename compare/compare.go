@@ -15,12 +15,12 @@ package compare
 
 import (
 	"context"
+	"errors"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/books"
-	"github.com/onceward/onceward/internal/jobs"
 )
 
 type (
@@ -90,9 +90,12 @@ func Run(ctx context.Context, pool *pgxpool.Pool, cfg Config, report func(Findin
 		return books.Run(ctx, pool, cfg, report)
 	}
 	run := beginRun(cfg)
-	summary, err := books.Run(ctx, pool, cfg, noting(run, report))
-	end := jobs.End{Checked: int64(summary.Rows - summary.LeftOut - summary.NotRows), LeftOut: summary.Unknown > 0, Empty: summary.Empty(), Failed: err != nil}
-	if lost := run.Store(ctx, pool, pg.Schema(cfg.Schema), end); lost != nil && err == nil {
+	summary, err := books.Run(ctx, pool, cfg, noting(run, cfg.Query == "", report))
+	// A mistyped command makes no job. One that used to work, and whose table or file has changed, has failed.
+	if _, mistake := errors.AsType[*InputError](err); mistake && run.IsFirst(ctx, pool, pg.Schema(cfg.Schema)) {
+		return summary, err
+	}
+	if lost := run.Store(ctx, pool, pg.Schema(cfg.Schema), endOf(summary, err)); lost != nil && err == nil {
 		summary.Notes = append(summary.Notes, "this run of compare could not be recorded: "+lost.Error())
 	}
 	return summary, err

@@ -31,11 +31,12 @@ func beginRun(cfg Config) *jobs.Run {
 func sorted(texts []string) []string { return slices.Sorted(slices.Values(texts)) }
 
 // noting adds each finding to the run before it is reported. The value matched on may be a payload's, and is left out.
-func noting(run *jobs.Run, report func(Finding) error) func(Finding) error {
+// What was not checked is no finding of the job's, since no mend would ever answer it.
+func noting(run *jobs.Run, hasLines bool, report func(Finding) error) func(Finding) error {
 	return func(f Finding) error {
-		if f.Kind.NeedsPerson() {
+		if f.Kind.NeedsPerson() && f.Kind != NotChecked {
 			place := ""
-			if f.Line > 0 {
+			if hasLines && f.Line > 0 {
 				place = "line " + strconv.Itoa(f.Line)
 			}
 			run.Found(string(f.Kind), f.Key, place, false)
@@ -44,5 +45,14 @@ func noting(run *jobs.Run, report func(Finding) error) func(Finding) error {
 			return nil
 		}
 		return report(f)
+	}
+}
+
+func endOf(s Summary, err error) jobs.End {
+	unchecked := s.Counts[NotChecked]
+	return jobs.End{
+		Checked: int64(s.Rows - s.LeftOut - s.NotRows), LeftOut: s.Unknown+unchecked > 0, Failed: err != nil,
+		// A run that could check nothing, as with a misspelt field, must not answer an earlier one's findings.
+		Empty: s.Empty() || unchecked > 0 && unchecked == s.Findings() && s.Matched == 0,
 	}
 }

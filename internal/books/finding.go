@@ -135,6 +135,9 @@ func (c *comparison) finding(kind Kind, match string, p pair) Finding {
 		}
 	case NotChecked:
 		f.Reason, advice, f.Mend = o.unread, "check it by hand", c.showEntry(o)
+		if o.traits&(imported|recordGone) != 0 {
+			advice = "check it against your own records, or leave it out with --date and a later --since"
+		}
 	case OutsidePeriod:
 		f.Reason = "the two agree, but only one of them is in the period"
 		if t == nil {

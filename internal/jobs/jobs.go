@@ -132,8 +132,7 @@ func (r *Run) Store(ctx context.Context, pool *pgxpool.Pool, schema pg.Schema, e
 		counts, _ = json.Marshal(r.counts) // Strings and numbers cannot fail.
 	}
 	sample, _ := json.Marshal(append([]finding{}, r.sample...))
-	scope := pg.Column(r.Scope, func(term *string) string { return text.Storable(*term, 200) })
-	job := Hash(append([]string{r.Consumer, r.Command}, scope...)...)
+	job, scope := r.job()
 	run := []any{r.Consumer, r.Command, scope, bound(r.Since), bound(r.Until), time.Since(r.Started).Seconds()}
 
 	var batch pgx.Batch
@@ -150,6 +149,22 @@ func (r *Run) Store(ctx context.Context, pool *pgxpool.Pool, schema pg.Schema, e
 		return nil
 	}
 	return err
+}
+
+// IsFirst reports that the run's job is known to have no run on record.
+func (r *Run) IsFirst(ctx context.Context, pool *pgxpool.Pool, schema pg.Schema) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var first bool
+	job, _ := r.job()
+	err := pool.QueryRow(ctx, schema.SQL(`SELECT NOT EXISTS (SELECT FROM onceward.job_runs WHERE job = $1 AND verdict <> 'retired')`), job).Scan(&first)
+	return err == nil && first
+}
+
+// job returns the id of the run's job, and its scope as that is stored.
+func (r *Run) job() (id string, scope []string) {
+	scope = pg.Column(r.Scope, func(term *string) string { return text.Storable(*term, 200) })
+	return Hash(append([]string{r.Consumer, r.Command}, scope...)...), scope
 }
 
 // Retire forgets a job's runs, and keeps who did that and why. If the job runs again, it starts afresh.

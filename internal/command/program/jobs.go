@@ -91,6 +91,9 @@ func (j *jobView) trouble() string {
 		}
 		notes = append(notes, "mend the findings, and run it again with"+Either(period == "", " no period", period))
 	}
+	if notes != nil {
+		notes = append(notes, "if it is no longer wanted, `job retire` it")
+	}
 	return strings.Join(notes, "; ")
 }
 

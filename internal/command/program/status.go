@@ -131,8 +131,8 @@ func (v statusView) draw(g page) {
 	switch {
 	case len(v.Next) > 0:
 	case slices.ContainsFunc(v.Jobs, func(j *jobView) bool { return j.trouble() != "" }):
-		_, _ = fmt.Fprintln(g.out, "\nSee the notes on the jobs. `job retire` forgets one that is no longer wanted.")
-	case len(v.NotChecked) > 0:
+		_, _ = fmt.Fprintln(g.out, "\nSee the notes on the jobs.")
+	case len(v.NotChecked) > 0, slices.ContainsFunc(v.Jobs, func(j *jobView) bool { return j.Last.Verdict == ledger.JobNotChecked }):
 		_, _ = fmt.Fprintln(g.out, "\nNothing was found in what was checked.")
 	default:
 		_, _ = fmt.Fprintln(g.out, "\nNothing needs a person.")
