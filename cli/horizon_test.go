@@ -32,10 +32,10 @@ func TestAHorizonInsideWhatATopicKeepsIsRefused(t *testing.T) {
 			s.configure(driver, retaining)
 			return s.run("", "consume", "--drain")
 		}
-		drainWith("retention.ms", "2678400000").fails(t, 1, "retention.keys is refused", "keeps its records for 31d, which is longer than 30d")
-		drainWith("retention.ms", "-1").fails(t, 1, "keeps its records for ever")
-		drainWith("cleanup.policy", "compact").fails(t, 1, "is compacted")
-		s.run("", "consume").fails(t, 1, "is compacted")
+		drainWith("retention.ms", "2678400000").fails(t, 2, "retention.keys is refused", "keeps its records for 31d, which is longer than 30d")
+		drainWith("retention.ms", "-1").fails(t, 2, "keeps its records for ever")
+		drainWith("cleanup.policy", "compact").fails(t, 2, "is compacted")
+		s.run("", "consume").fails(t, 2, "is compacted")
 		Equal(t, s.Count("onceward.features"), 0)
 		Equal(t, drainWith("retention.ms", "2592000000", "cleanup.policy", "compact,delete").code, 0)
 		Equal(t, s.Count("onceward.features WHERE horizon IS NOT NULL"), 1)
@@ -48,7 +48,7 @@ func TestAHorizonInsideWhatATopicKeepsIsRefused(t *testing.T) {
 			}}
 			return response, nil, true
 		})
-		s.run("", "consume", "--drain").fails(t, 1, "grant DescribeConfigs")
+		s.run("", "consume", "--drain").fails(t, 2, "grant DescribeConfigs")
 	})
 }
 
@@ -70,7 +70,7 @@ func TestTheHorizonStopsOnceItsTopicOrThePublishedLogKeepsMore(t *testing.T) {
 	s.configure("franz", retaining)
 	s.Do(`INSERT INTO onceward.published (id, published_at, event_time, enqueued_at, slot, topic, topic_id, record_key, request_id, operation,
 		event_id, type, source, content_type, producer_version) VALUES (1, now() - interval '41 days', now(), now(), 0, 't', '', '', 'R', '', '', '', '', '', '')`)
-	s.run("", "consume", "--drain").fails(t, 1, "the published log has events from")
+	s.run("", "consume", "--drain").fails(t, 2, "the published log has events from")
 	s.Do("UPDATE onceward.published SET published_at = now() - interval '34 days'")
 	s.ok("consume", "--drain")
 	Equal(t, s.Count("onceward.features JOIN onceward.published ON horizon = published_at"), 1)

@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/internal/command/config"
@@ -76,7 +77,7 @@ func (p *Program) Run(ctx context.Context, args []string, edition Edition) int {
 	switch {
 	case !p.started:
 		code, message = exitUsage, fmt.Sprintf("%s (see `%s --help`)", message, cmd.CommandPath())
-	case misuse, errors.Is(err, recovery.ErrNotAllowed):
+	case misuse, errors.Is(err, recovery.ErrNotAllowed), errors.Is(err, inbox.ErrShortHorizon):
 		code = exitUsage
 	case unresolved, errors.Is(err, ledger.ErrPaused):
 		code = exitPerson
