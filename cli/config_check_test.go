@@ -187,7 +187,7 @@ func TestConfigCheckFindsWhatAStatementLacksAndHasNoEffect(t *testing.T) {
 		{"INSERT INTO good (kee) VALUES (@key)", `column "kee"`},
 		{"INSERT INTO strict VALUES (@key, @payload)", "is of type integer but expression is of type text => .*cast"},
 		{"INSERT INTO strict VALUES (@key, 1) ON CONFLICT (key) DO NOTHING", "no unique or exclusion constraint.* => CREATE UNIQUE INDEX"},
-		{"WITH w AS (INSERT INTO private VALUES (@key)) SELECT", "permission denied for table private => grant"},
+		{"WITH w AS (INSERT INTO private VALUES (@key)) SELECT", "permission denied for table private => GRANT INSERT ON private TO"},
 		{"SELECT secret(@key)", "permission denied for function secret"},
 		{"INSERT INTO counted (key) VALUES (@key)", "=> GRANT USAGE ON SEQUENCE counted_id_seq TO " + role},
 		{"INSERT INTO strict (key) VALUES (@key)", "column cents of table strict is NOT NULL"},

@@ -21,6 +21,8 @@ const (
 	pruning      purpose = "retention"
 	forgetting   purpose = "retention.keys"
 	notifying    purpose = "notify"
+	// looking is for what only reads, and may do so in another role.
+	looking purpose = "status, trace or the console"
 	// byHand is for commands that a person runs, perhaps in another role.
 	byHand purpose = "a command"
 )
@@ -54,9 +56,10 @@ var grants = []struct {
 	{forgetting, "DELETE", "heads ages entries runs places reviews queue_items"},
 	{forgetting, "UPDATE", "features"},
 	{notifying, "SELECT INSERT UPDATE DELETE", "job_runs notifier notifications"},
+	{looking, "SELECT", "job_runs republications"},
 	{byHand, "UPDATE", "discards marks"},
 	{byHand, "INSERT", "erasures"},
-	{byHand, "SELECT INSERT", "republications"},
+	{byHand, "INSERT", "republications"},
 }
 
 // needs returns the grants for some purposes, or all of them.
@@ -137,7 +140,7 @@ func (r rights) has(privilege, object string) bool {
 
 // purposes returns what this configuration does, each with the setting that asks for it.
 func (c *checker) purposes() map[purpose]subject {
-	all := map[purpose]subject{everyRun: c.aboutDatabase(grant)}
+	all := map[purpose]subject{everyRun: c.aboutDatabase(grant), looking: c.aboutDatabase(grant)}
 	if c.settings.Relay.KeepPublished > 0 {
 		all[publishedLog] = c.about(grant, "relay", "keep_published")
 	}
@@ -183,6 +186,10 @@ func (c *checker) checkGrants(r rights) {
 	for _, l := range order {
 		object := l.kind + strings.TrimSuffix(c.schema().Name()+"."+l.object, ".")
 		privileges := strings.Join(lacking[l], ", ")
-		purposes[l.purpose].add(Error, "GRANT "+privileges+" ON "+object+" TO "+r.role+";", "role %s lacks %s on %s, which %s needs", r.role, privileges, strings.ToLower(object), l.purpose)
+		level := Error
+		if l.purpose == looking {
+			level = Warning
+		}
+		purposes[l.purpose].add(level, "GRANT "+privileges+" ON "+object+" TO "+r.role+";", "role %s lacks %s on %s, which %s needs", r.role, privileges, strings.ToLower(object), l.purpose)
 	}
 }

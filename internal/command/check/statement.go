@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -53,7 +54,7 @@ func (s statementCheck) run(ctx context.Context) {
 	case answered && refusal.Code == triedToWrite:
 		s.add(NotChecked, tryIt, "the tables and rights that the %s needs, since planning it calls a function that writes", s.name())
 	case answered && slices.ContainsFunc(faulty, func(class string) bool { return strings.HasPrefix(refusal.Code, class) }):
-		s.add(Error, s.hide(mendOfStatement(refusal)), "the %s cannot run: %s", s.name(), s.hide(refusal.Message))
+		s.add(Error, s.hide(cmp.Or(s.grantFor(ctx, refusal), mendOfStatement(refusal))), "the %s cannot run: %s", s.name(), s.hide(refusal.Message))
 	default:
 		s.add(Failed, "check again when the server answers, and nothing holds a lock on its tables", "the %s could not be checked: %s", s.name(), s.hide(err.Error()))
 	}
