@@ -71,6 +71,7 @@ func Run(ctx context.Context, p *program.Program, options Options) (Report, erro
 		c.buildConsumers(ctx)
 		c.checkLedger(ctx)
 		for _, each := range c.consumers {
+			c.checkRetentionTimes(each)
 			c.checkHandler(ctx, each)
 		}
 		c.checkKafka(ctx)

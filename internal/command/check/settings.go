@@ -3,6 +3,7 @@ package check
 import (
 	"os"
 	"strings"
+	"time"
 
 	"github.com/onceward/onceward/internal/command/config"
 )
@@ -49,6 +50,18 @@ func (c *checker) checkNotify() {
 		about.add(Error, mendOf(err.Error()), "%v", err)
 	}
 	about.add(NotChecked, "run `onceward notify test`, and look at the channel", "whether notify's webhook takes a message")
+}
+
+// checkRetentionTimes catches 3m that was meant as three months.
+func (c *checker) checkRetentionTimes(of consumer) {
+	warn := func(name string, kept time.Duration) {
+		if kept > 0 && kept < 24*time.Hour {
+			c.aboutRetention(setting, of).add(Warning, "m stands for minutes; write months as days, such as 90d",
+				"retention.%s is %v, which is less than a day, and what it drops cannot be brought back", name, kept)
+		}
+	}
+	warn("payloads", of.Retention.Payloads)
+	warn("keys", of.Retention.Keys)
 }
 
 // consumerAt returns the name of the consumer that is written on a line, or "".

@@ -8,7 +8,7 @@ var descriptions = map[string]string{
 	"File.version":         "Your software's version, for the audit trail. The default is the binary's.",
 	"File.kafka":           "How to reach the Kafka brokers.",
 	"File.relay":           "Tunes the relay, which publishes the outbox.",
-	"File.retention":       "What each consumer in this file drops by itself. It is off by default.",
+	"File.retention":       "What each consumer in this file drops by itself, and each Go consumer of the program that sets no retention. It is off by default.",
 	"File.consumers":       "The consumers to run, each with a ready handler.",
 	"File.schema_registry": "The registry that `decode: schema_registry` asks.",
 	"File.notify":          "Posts to a Slack or Teams channel when something begins to wait for a person.",
