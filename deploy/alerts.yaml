@@ -86,7 +86,7 @@ groups:
       - alert: OncewardLateWrite
         expr: max by (job, consumer) (onceward_reviews_open{kind="late"}) > 0
         labels: {severity: page}
-        annotations: {summary: "A write of {{ $labels.consumer }} succeeded after its entry had moved on; run onceward review list --kind late"}
+        annotations: {summary: "A write of {{ $labels.consumer }} came late, or against a signal or a cancel; run onceward review list --kind late"}
       - alert: OncewardReviewsWaiting
         expr: max by (job, consumer, kind) (onceward_reviews_open{kind!~"unknown|gap|late"}) > 0
         for: 1h
@@ -112,6 +112,12 @@ groups:
         for: 1h
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.command }} of {{ $labels.consumer }} has findings, or failed; run onceward status"}
+      # A replica that has yet to apply it reports 0, so the wait is also a first pass's time.
+      - alert: OncewardRetentionStalled
+        expr: time() - max by (job, consumer) (onceward_retention_applied_timestamp_seconds) > 3600 unless on (job, consumer) onceward_paused == 1
+        for: 6h
+        labels: {severity: ticket}
+        annotations: {summary: "The retention of {{ $labels.consumer }} has not been applied for hours; see its log, and run onceward config check"}
       # A replica learns that the webhook is down only in its own turn, so one is enough.
       - alert: OncewardNotifierDown
         expr: min by (job) (onceward_notifier_up) == 0 unless on (job) max by (job) (onceward_database_up) == 0

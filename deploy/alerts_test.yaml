@@ -249,7 +249,7 @@ tests:
       - {alertname: OncewardLateWrite, eval_time: 49m, exp_alerts: []}
       - alertname: OncewardLateWrite
         eval_time: 50m
-        exp_alerts: [{exp_labels: {severity: page, job: shop, consumer: charges}, exp_annotations: {summary: "A write of charges succeeded after its entry had moved on; run onceward review list --kind late"}}]
+        exp_alerts: [{exp_labels: {severity: page, job: shop, consumer: charges}, exp_annotations: {summary: "A write of charges came late, or against a signal or a cancel; run onceward review list --kind late"}}]
       - {alertname: OncewardReviewsWaiting, eval_time: 59m, exp_alerts: []}
       - alertname: OncewardReviewsWaiting
         eval_time: 61m
@@ -299,6 +299,20 @@ tests:
       - alertname: OncewardCheckStopped
         eval_time: 190m
         exp_alerts: [{exp_labels: {severity: ticket, job: shop, consumer: charges, command: verify, id: v}, exp_annotations: {summary: "verify of charges used to run regularly, and has stopped; run onceward status"}}]
+
+  - name: retention stalls for one consumer, moves on one replica for another, and waits for a paused one
+    interval: 1m
+    input_series:
+      - {series: 'onceward_retention_applied_timestamp_seconds{job="shop", instance="a", consumer="billing"}', values: 0+60x60 3600x440}
+      - {series: 'onceward_retention_applied_timestamp_seconds{job="shop", instance="a", consumer="charges"}', values: 0x500}
+      - {series: 'onceward_retention_applied_timestamp_seconds{job="shop", instance="b", consumer="charges"}', values: 0+60x500}
+      - {series: 'onceward_retention_applied_timestamp_seconds{job="shop", instance="a", consumer="halted"}', values: 0x500}
+      - {series: 'onceward_paused{job="shop", instance="a", consumer="halted"}', values: 1x500}
+    alert_rule_test:
+      - {alertname: OncewardRetentionStalled, eval_time: 475m, exp_alerts: []}
+      - alertname: OncewardRetentionStalled
+        eval_time: 485m
+        exp_alerts: [{exp_labels: {severity: ticket, job: shop, consumer: billing}, exp_annotations: {summary: "The retention of billing has not been applied for hours; see its log, and run onceward config check"}}]
 
   - name: a notifier fails briefly, then on one replica for good, and then with its database
     interval: 1m

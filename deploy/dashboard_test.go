@@ -48,6 +48,7 @@ consumers:
   - name: orders
     topics: %[3]s
     retry: {attempts: 1}
+    retention: {payloads: 1d}
     handler: {type: sql, statement: "SELECT 1 / (@request_id::int %% 5)"}
   - name: charges
     topics: %[3]s
