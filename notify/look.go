@@ -32,7 +32,7 @@ type changes struct {
 	mark  reviewMark
 }
 
-// survey reads what waits, the most pressing first.
+// survey reads what waits, the most pressing first. If the reviews cannot be read, as when a shard is down, it returns the rest with the error.
 func (w *watcher) survey(ctx context.Context, mark reviewMark) (c changes, err error) {
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
@@ -48,9 +48,9 @@ func (w *watcher) survey(ctx context.Context, mark reviewMark) (c changes, err e
 	if err != nil {
 		return c, err
 	}
-	reviews, err := w.reviews(ctx, mark, known)
-	if err != nil {
-		return c, err
+	reviews, unread := w.reviews(ctx, mark, known)
+	if unread != nil {
+		reviews = reviewCauses{mark: mark}
 	}
 	c.mark = reviews.mark
 	for _, now := range slices.Concat(w.stops(known), holdUps, reviews.causes, jobs) {
@@ -69,7 +69,7 @@ func (w *watcher) survey(ctx context.Context, mark reviewMark) (c changes, err e
 			c.ended = append(c.ended, id)
 		}
 	}
-	return c, nil
+	return c, unread
 }
 
 // look tells what is new, if it is this process's turn. No message is queued: what could not
@@ -80,7 +80,7 @@ func (w *watcher) look(ctx context.Context, now bool) error {
 		return err
 	}
 	began := time.Now()
-	c, err := w.survey(ctx, l.mark)
+	c, unread := w.survey(ctx, l.mark)
 	rest := max(w.interval()/2, min(restFactor*time.Since(began), longestRest))
 
 	var batch pgx.Batch
@@ -98,6 +98,7 @@ func (w *watcher) look(ctx context.Context, now bool) error {
 			batch.Queue(w.schema.SQL(dateCall), l.fence)
 		}
 	}
+	err = errors.Join(unread, err)
 	w.queueChanges(&batch, l, c.ended, c.moved)
 	if err == nil && !slices.ContainsFunc(c.untold, func(c cause) bool { return c.kind == kindReview }) {
 		batch.Queue(w.schema.SQL(storeMark), l.fence, c.mark.through, c.mark.digest)

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -32,4 +33,12 @@ func TestReviewsThatCommitInAnyOrderAcrossShardsAreEachToldOnce(t *testing.T) {
 	r.settle("id = 3")
 	Must(t, begin(0, "same").Commit(t.Context()))
 	Contains(t, r.later(), "1 thing", "review show 4")
+
+	// A shard that cannot be read silences nothing else, and ends no cause.
+	r.Do("ALTER TABLE onceward_s1.reviews RENAME TO away; INSERT INTO onceward.pauses (consumer, paused_by, note) VALUES ('billing', 'ann', '')")
+	r.Advance(2 * defaultEvery)
+	Fails(t, r.process().look(t.Context(), true), "onceward_s1.reviews")
+	Contains(t, strings.Join(r.read(), ""), "1 thing", "paused by ann")
+	r.Do("ALTER TABLE onceward_s1.away RENAME TO reviews")
+	Equal(t, r.later(), "")
 }
