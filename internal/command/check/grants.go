@@ -23,6 +23,8 @@ const (
 	notifying    purpose = "notify"
 	// looking is for what only reads, and may do so in another role.
 	looking purpose = "status, trace or the console"
+	// sharding is never asked for: `migrate` grants it, and checkShardGrants finds what that has missed.
+	sharding purpose = "shards"
 	// byHand is for commands that a person runs, perhaps in another role.
 	byHand purpose = "a command"
 )
@@ -56,6 +58,7 @@ var grants = []struct {
 	{forgetting, "DELETE", "heads ages entries runs places reviews queue_items"},
 	{forgetting, "UPDATE", "features"},
 	{notifying, "SELECT INSERT UPDATE DELETE", "job_runs notifier notifications"},
+	{sharding, "SELECT", "layout shard_watermarks partings accepted_logs"},
 	{looking, "SELECT", "job_runs republications"},
 	{byHand, "UPDATE", "discards marks"},
 	{byHand, "INSERT", "erasures"},
