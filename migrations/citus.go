@@ -16,6 +16,9 @@ const (
 	selectHasWorkers = `SELECT EXISTS (SELECT FROM pg_dist_node WHERE groupid <> 0 AND isactive AND noderole = 'primary')`
 	selectPlaced     = `SELECT EXISTS (SELECT FROM pg_dist_schema WHERE schemaid = $1::text::regnamespace)`
 
+	// Citus leaves a shard's rows on the coordinator too, where no erasure or pruning would reach them.
+	dropLocalCopy = `SELECT truncate_local_data_after_distributing_table(oid) FROM pg_class WHERE relnamespace = $1::text::regnamespace AND relkind = 'r'`
+
 	// A worker runs the statements about its shards, and some call this function. Citus then gives it to later workers too.
 	shareFunctions = `
 		SELECT create_distributed_function(f) FROM unnest(ARRAY['onceward.fail_check(text)'::regprocedure]) f
@@ -44,7 +47,10 @@ func (m *migrator) place(ctx context.Context, shards pg.Shards) error {
 				return err
 			}
 			m.cfg.log().InfoContext(ctx, "placing a shard on a worker; its work waits meanwhile", "shard", s.Number)
-			_, err := tx.Exec(ctx, `SELECT citus_schema_distribute($1::text::regnamespace)`, s.Schema().Name())
+			if _, err := tx.Exec(ctx, `SELECT citus_schema_distribute($1::text::regnamespace)`, s.Schema().Name()); err != nil {
+				return err
+			}
+			_, err := tx.Exec(ctx, dropLocalCopy, s.Schema().Name())
 			return err
 		})
 		if err != nil {
