@@ -26,6 +26,9 @@ const (
 		INSERT INTO onceward.covered (consumer, topic, record_partition, topic_id, rewinds, next_offset)
 		SELECT consumer, topic, record_partition, topic_id, rewinds, next_offset FROM onceward.positions WHERE record_partition >= 0`
 
+	// The search for due work names this index. So a process that ran through the move gets as far as the view that tells it to restart.
+	keepIndexName = `CREATE VIEW onceward.entries_due AS SELECT`
+
 	countStates = `SELECT consumer, CASE state WHEN 'RECORDED' THEN state ELSE 'UNFINISHED' END, count(*) FROM onceward.entries GROUP BY 1, 2`
 	// No chart reaches back to this minute, where retention keeps its oldest sums too.
 	addToOldest = `
@@ -64,7 +67,7 @@ func (v *mover) openLedger(ctx context.Context) error {
 		for _, table := range stillTables {
 			script += `DROP TRIGGER refuse_unsharded ON onceward.` + table + `;`
 		}
-		return execAll(ctx, tx, v.main.SQL(script))
+		return execAll(ctx, tx, v.main.SQL(script), keepFromCitus+v.main.SQL(keepIndexName))
 	})
 	if err != nil {
 		return fmt.Errorf("opening the ledger in its shards: %w", err)

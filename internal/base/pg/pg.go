@@ -82,6 +82,8 @@ func (s Schema) Explain(err error) error {
 	switch Code(err) {
 	case "3F000", "42P01", "42883": // no such schema, table or function
 		return s.notMigrated()
+	case "42704", "42P10", "42703": // no such constraint or column, as in the views that a move leaves
+		return withAdvice(err, "if the ledger has been moved into shards, restart this program")
 	}
 	return Advise(err)
 }
@@ -95,6 +97,10 @@ func Advise(err error) error {
 	case "42P05", "26000": // a prepared statement of another session
 		advice = "behind a transaction pooler, add default_query_exec_mode=cache_describe to the database URL"
 	}
+	return withAdvice(err, advice)
+}
+
+func withAdvice(err error, advice string) error {
 	if advice == "" || strings.Contains(err.Error(), advice) {
 		return err
 	}

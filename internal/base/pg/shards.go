@@ -181,9 +181,6 @@ func (s Schema) Shards(ctx context.Context, pool *pgxpool.Pool) (all Shards, err
 	return all, nil
 }
 
-// ErrOtherShards reports that the setting shards is not the ledger's.
-var ErrOtherShards = errors.New("shards is set")
-
 // CheckShards fails unless the ledger has, or is getting, so many. Zero takes it as it is.
 func (s Schema) CheckShards(ctx context.Context, pool *pgxpool.Pool, want int) error {
 	if err := ValidateShards(want); err != nil || want == 0 {
@@ -210,9 +207,9 @@ func SameShards(has, want int) error {
 	case want == 0 || want == has:
 		return nil
 	case has > 1:
-		return fmt.Errorf("%w to %d, but the ledger has %d, and that cannot change; correct the setting", ErrOtherShards, want, has)
+		return fmt.Errorf("shards is set to %d, but the ledger has %d, and that cannot change; correct the setting", want, has)
 	}
-	return fmt.Errorf("%w to %d, but the ledger is not in shards; run `onceward migrate`, with --move if it has rows", ErrOtherShards, want)
+	return fmt.Errorf("shards is set to %d, but the ledger is not in shards; run `onceward migrate`, with --move if it has rows", want)
 }
 
 // ForgetShards is for whoever has just changed them.
