@@ -20,9 +20,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/internal/base/pg"
-	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/internal/base/sheet"
 	"github.com/onceward/onceward/internal/books/statement"
+	"github.com/onceward/onceward/internal/store"
 )
 
 // InputError reports a mistake in the [Config], or a statement that cannot be read in only one way.
