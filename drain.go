@@ -30,6 +30,7 @@ type Drained struct {
 // Drain does what [App.Run] does, and returns once all that is due now is done. That includes
 // events that handlers enqueue on the way, up to 32 hops. It does not wait for a backoff or a
 // person, and it fails if the database or the broker is down, or with [ledger.ErrPaused].
+// While a shard is down it does the work of the others, and then fails with [ledger.ErrShardDown].
 func (a *App) Drain(ctx context.Context) (Drained, error) {
 	done := Drained{Counts: map[ledger.Disposition]int{}}
 	err := a.withParts(func(r *relay.Relay, consumers []consumer) error {
@@ -49,7 +50,8 @@ func (a *App) Drain(ctx context.Context) (Drained, error) {
 	return done, err
 }
 
-func (a *App) drainRounds(ctx context.Context, r *relay.Relay, consumers []consumer, done *Drained, stopped *sync.Map) (gaps error) {
+func (a *App) drainRounds(ctx context.Context, r *relay.Relay, consumers []consumer, done *Drained, stopped *sync.Map) error {
+	var gaps, down error
 	for range maxDrainRounds {
 		if r != nil {
 			relayed, err := r.Drain(loop.WithGrace(ctx, a.cfg.Grace))
@@ -60,20 +62,23 @@ func (a *App) drainRounds(ctx context.Context, r *relay.Relay, consumers []consu
 		}
 		round := a.newParts(ctx)
 		handled, err := a.drainConsumers(round, consumers, done, stopped)
-		if err != nil {
+		if err != nil && !errors.Is(err, ledger.ErrShardDown) {
 			return err
 		}
-		gaps = cmp.Or(gaps, round.isolated())
+		gaps, down = cmp.Or(gaps, round.isolated()), err
 		if !handled || r == nil {
 			break
 		}
 	}
-	return gaps
+	return cmp.Or(gaps, down)
 }
 
 // drainConsumers reports whether a handler may have run, and so may have enqueued. It adds those that met a gap to stopped.
 func (a *App) drainConsumers(round *parts, consumers []consumer, total *Drained, stopped *sync.Map) (handled bool, err error) {
-	var mu sync.Mutex
+	var (
+		mu   sync.Mutex
+		down error
+	)
 	for _, c := range consumers {
 		round.consume(c, func(ctx context.Context) error {
 			done, err := c.inbox.Drain(ctx, a.transport)
@@ -87,11 +92,15 @@ func (a *App) drainConsumers(round *parts, consumers []consumer, total *Drained,
 				total.Counts[disposition] += n
 			}
 			handled = handled || done.Resumed > 0 || len(done.Counts) > 0
+			if errors.Is(err, ledger.ErrShardDown) {
+				// An error would stop the other consumers.
+				down, err = err, nil
+			}
 			return err
 		})
 	}
 	err = round.all.Wait()
-	return handled, err
+	return handled, cmp.Or(err, down)
 }
 
 func (a *App) countUnfinished(ctx context.Context, consumer string) (n int, err error) {

@@ -1,6 +1,7 @@
 package onceward
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -18,6 +19,9 @@ import (
 	"github.com/onceward/onceward/ledger"
 )
 
+// Kubernetes gives a probe one second by default.
+const shardsPatience = 500 * time.Millisecond
+
 // health is what an app's probes know of its work.
 type health struct {
 	loops loop.Monitor
@@ -30,7 +34,8 @@ type health struct {
 //   - /healthz answers 503 if a loop hangs past all its deadlines, and else 200. An outage is no
 //     reason to restart the process.
 //   - /readyz answers 200 if the database has the schema and takes writes, a broker answers, no loop
-//     keeps failing and no consumer has stopped, and else 503.
+//     keeps failing and no consumer has stopped, and else 503. Its body also names each shard that is down.
+//     That alone leaves the answer 200, since every replica has the same shards, and can still serve the others.
 //   - /metrics has the series in [Config.Metrics], to which Monitor adds the loops, and the backlogs in
 //     the database. If that is no [prometheus.Gatherer], serving them is left to you.
 func (a *App) Monitor() http.Handler {
@@ -52,7 +57,14 @@ func (a *App) MonitorWith(serve func(prometheus.Gatherer) http.Handler) http.Han
 		answerProbe(w, a.loopsThatAre(loop.Hanging, "hangs"))
 	})
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		answerProbe(w, a.whyNotReady(r.Context()))
+		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+		defer cancel()
+		faults := a.whyNotReady(ctx)
+		// The first sign of a silent shard must not make the answer late. A later one names it.
+		brief, cancel := context.WithTimeout(ctx, shardsPatience)
+		defer cancel()
+		down, _ := a.shardsDown(brief) // A database that does not answer is among the faults.
+		answerProbe(w, faults, pg.Column(down, func(d *ShardDown) string { return fmt.Sprintf("shard %d is down", d.Number) })...)
 	})
 	return mux
 }
@@ -67,18 +79,17 @@ func (a *App) jobGauges(ctx context.Context) ([]metrics.Job, error) {
 	}), err
 }
 
-func answerProbe(w http.ResponseWriter, faults []string) {
+func answerProbe(w http.ResponseWriter, faults []string, warnings ...string) {
+	body := cmp.Or(strings.Join(append(faults, warnings...), "\n"), "ok")
 	if len(faults) > 0 {
-		http.Error(w, strings.Join(faults, "\n"), http.StatusServiceUnavailable)
+		http.Error(w, body, http.StatusServiceUnavailable)
 		return
 	}
-	_, _ = fmt.Fprintln(w, "ok")
+	_, _ = fmt.Fprintln(w, body)
 }
 
 // whyNotReady leaves out the causes, which name hosts and users, and are in the log.
 func (a *App) whyNotReady(ctx context.Context) (faults []string) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
 	switch {
 	case pg.Schema(a.cfg.Schema).Check(ctx, a.pool) != nil:
 		return []string{"PostgreSQL does not answer, or needs `onceward migrate`"}

@@ -27,12 +27,20 @@ type Status struct {
 	Consumers []ConsumerStatus
 	// Jobs has the runs of verify and compare.
 	Jobs []ledger.Job
+	// ShardsDown has the shards that did not answer. The consumers' sums leave them out.
+	ShardsDown []ShardDown
 	// ReadOnly says that the database takes no writes from this app's connections.
 	ReadOnly bool
 	// Unreachable says that no broker answered.
 	Unreachable bool
 	// BrokerErr says why Kafka was not asked or did not answer, or else why a consumer's lag is not known.
 	BrokerErr error
+}
+
+// ShardDown is a shard that did not answer. Err is a [ledger.ErrShardDown], and says why.
+type ShardDown struct {
+	Number int
+	Err    error
 }
 
 // ConsumerStatus is the health of one consumer. Without Kafka, only its Name and Standing are known.
@@ -80,19 +88,23 @@ func (a *App) Status(ctx context.Context) (s Status, err error) {
 	if err != nil && !s.ReadOnly {
 		return s, err
 	}
+	if s.ShardsDown, err = a.shardsDown(ctx); err != nil {
+		return s, err
+	}
 	names, err := a.Ledger().Consumers(ctx)
-	if err != nil {
+	if err = s.noteDown(err); err != nil {
 		return s, err
 	}
 	gaps, err := store.Parted(ctx, a.pool, pg.Schema(a.cfg.Schema))
-	if err != nil {
+	if err = s.noteDown(err); err != nil {
 		return s, err
 	}
 	// A shard may have lost every other trace of a consumer.
 	names = slices.AppendSeq(names, maps.Keys(gaps))
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(names, a.Consumers()...)))) {
 		c := ConsumerStatus{Name: name, Gap: gaps[name] != nil, GapErr: gaps[name]}
-		if c.Standing, err = a.Ledger().Standing(ctx, name); err != nil {
+		c.Standing, err = a.Ledger().Standing(ctx, name)
+		if err = s.noteDown(err); err != nil {
 			return s, err
 		}
 		s.Consumers = append(s.Consumers, c)
@@ -115,6 +127,23 @@ func (a *App) Status(ctx context.Context) (s Status, err error) {
 		s.BrokerErr = cmp.Or(s.BrokerErr, c.LagErr)
 	}
 	return s, nil
+}
+
+func (a *App) shardsDown(ctx context.Context) (down []ShardDown, err error) {
+	shards, err := pg.Schema(a.cfg.Schema).Shards(ctx, a.pool)
+	for _, e := range shards.Down(ctx, a.pool) {
+		down = append(down, ShardDown{e.Shard.Number, e})
+	}
+	return down, err
+}
+
+// noteDown takes the error of a shard, which may have gone down only now. It returns any other.
+func (s *Status) noteDown(err error) error {
+	e, down := errors.AsType[*pg.DownError](err)
+	if down && !slices.ContainsFunc(s.ShardsDown, func(d ShardDown) bool { return d.Number == e.Shard.Number }) {
+		s.ShardsDown = append(s.ShardsDown, ShardDown{e.Shard.Number, e})
+	}
+	return pg.UnlessDown(err)
 }
 
 func (a *App) pingBroker(ctx context.Context) error {

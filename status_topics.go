@@ -78,7 +78,8 @@ func (in *inspection) run(ctx context.Context) (err error) {
 	if moving {
 		c.Stalled = nil
 	}
-	return err
+	// The positions will show whether it moves.
+	return pg.UnlessDown(err)
 }
 
 func (in *inspection) stallAfter() time.Duration {

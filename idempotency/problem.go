@@ -30,6 +30,8 @@ func problemFor(err error) *problem {
 	case errors.Is(err, onceward.ErrInDoubt):
 		return &problem{"It is not known whether the request was handled", http.StatusServiceUnavailable,
 			"Nothing was done now. If you have sent it before, it may have taken effect: find out before you send it again."}
+	case errors.Is(err, ledger.ErrShardDown):
+		return &problem{"A part of the database is down", http.StatusServiceUnavailable, "Send it again later, with the same key. If it did take effect, you get its reply."}
 	case errors.Is(err, ledger.ErrPaused):
 		return &problem{"These requests are paused", http.StatusServiceUnavailable, "Nothing was done. Send it again later, with the same key."}
 	}

@@ -39,8 +39,8 @@ type Result = entry.Result
 // for each once it is durable. It is safe to call from many goroutines.
 //
 // A handler's failure is a result, not an error; [Inbox.Run] makes the later attempts. An error
-// means that the database, a [Decoder] or ctx failed, or is [ledger.ErrPaused]. The results then
-// cover the records known to be committed, and it is safe to deliver them all again.
+// means that the database, a [Decoder] or ctx failed, or is [ledger.ErrPaused] or [ledger.ErrShardDown].
+// The results then cover the records known to be committed, and it is safe to deliver them all again.
 func (in *Inbox) Deliver(ctx context.Context, records ...event.Record) ([]Result, error) {
 	return in.engine().Deliver(ctx, records)
 }

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,10 @@ var ErrNotFound = errors.New("not found")
 
 // ErrPaused is returned for work that a consumer will not take until it is resumed.
 var ErrPaused = errors.New("the consumer was paused")
+
+// ErrShardDown is returned for work or a question that needs a shard which does not answer. The error names the shard.
+// Such work has cost no attempt, and can be tried again.
+var ErrShardDown = pg.ErrShardDown
 
 // Config works at its zero value.
 type Config struct {
@@ -57,10 +62,11 @@ var (
 const selectRemoved = `SELECT consumer FROM onceward.pauses WHERE resumed_at IS NULL AND removed`
 
 // Consumers returns the names of the consumers that have left a trace in the ledger and were not removed, sorted.
+// With [ErrShardDown] it returns those that the other shards know.
 func (l *Ledger) Consumers(ctx context.Context) ([]string, error) {
-	names, err := collectAll(ctx, l, pgx.RowTo[string], selectNamesInShard)
-	if err != nil {
-		return nil, err
+	names, down := collectAll(ctx, l, pgx.RowTo[string], selectNamesInShard)
+	if pg.UnlessDown(down) != nil {
+		return nil, down
 	}
 	more, err := collect(ctx, l, pgx.RowTo[string], selectNamesInMain)
 	if err != nil {
@@ -69,7 +75,7 @@ func (l *Ledger) Consumers(ctx context.Context) ([]string, error) {
 	removed, err := collect(ctx, l, pgx.RowTo[string], selectRemoved)
 	names = slices.DeleteFunc(append(names, more...), func(name string) bool { return slices.Contains(removed, name) })
 	slices.Sort(names)
-	return slices.Compact(names), err
+	return slices.Compact(names), cmp.Or(err, down)
 }
 
 // within is the condition that a column lies between the parameter numbered first and the next one.

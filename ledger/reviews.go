@@ -122,6 +122,10 @@ func (l *Ledger) Review(ctx context.Context, id int64) (Review, error) {
 func (l *Ledger) ReviewsByID(ctx context.Context, ids []int64) ([]Review, error) {
 	reviews, err := collectAll(ctx, l, scanReview, selectReviews+` WHERE id = ANY ($1::bigint[])`, ids)
 	slices.SortFunc(reviews, oldestFirst)
+	if len(reviews) == len(slices.Compact(slices.Sorted(slices.Values(ids)))) {
+		// An id names one review, so a shard that is down has none of these.
+		err = pg.UnlessDown(err)
+	}
 	return reviews, err
 }
 

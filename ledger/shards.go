@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -16,21 +17,30 @@ import (
 func run[T any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[T], query string, args []any) ([]T, error) {
 	rows, err := l.pool.Query(ctx, query, append([]any{pgx.QueryExecModeExec}, args...)...)
 	if err != nil {
-		return nil, l.schema.Explain(err)
+		return nil, err
 	}
-	all, err := pgx.CollectRows(rows, scan)
-	return all, l.schema.Explain(err)
+	return pgx.CollectRows(rows, scan)
 }
 
 // collect reads the tables of the main schema.
 func collect[T any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[T], query string, args ...any) ([]T, error) {
-	return run(ctx, l, scan, l.schema.SQL(query), args)
+	all, err := run(ctx, l, scan, l.schema.SQL(query), args)
+	return all, l.schema.Explain(err)
 }
 
 // collectIn reads those of one shard.
 func collectIn[T any](ctx context.Context, l *Ledger, shard pg.Shard, scan pgx.RowToFunc[T], query string, args ...any) ([]T, error) {
-	all, err := run(ctx, l, scan, shard.SQL(query), args)
-	if err != nil && shard.Schema() != l.schema {
+	shards, err := l.schema.Shards(ctx, l.pool)
+	if err != nil {
+		return nil, err
+	}
+	var all []T
+	err = shards.Health(l.pool).Reach(ctx, pg.Shards{shard}, func(ctx context.Context) (err error) {
+		all, err = run(ctx, l, scan, shard.SQL(query), args)
+		return err
+	})
+	err = l.schema.Explain(err)
+	if pg.UnlessDown(err) != nil && shards.Sharded() {
 		err = fmt.Errorf("shard %d: %w", shard.Number, err)
 	}
 	return all, err
@@ -45,34 +55,49 @@ func collectOf[T any](ctx context.Context, l *Ledger, requestID string, scan pgx
 	return collectIn(ctx, l, shards.Of(requestID), scan, query, args...)
 }
 
-// collectAll reads those of every shard, one after another.
+// collectAll reads those of every shard, one after another. With [ErrShardDown] it returns what the others have.
 func collectAll[T any](ctx context.Context, l *Ledger, scan pgx.RowToFunc[T], query string, args ...any) (all []T, err error) {
 	shards, err := l.schema.Shards(ctx, l.pool)
-	for i := 0; err == nil && i < len(shards); i++ {
-		var own []T
-		own, err = collectIn(ctx, l, shards[i], scan, query, args...)
-		all = append(all, own...)
+	for _, shard := range shards {
+		own, failed := collectIn(ctx, l, shard, scan, query, args...)
+		if pg.UnlessDown(failed) != nil {
+			return nil, failed
+		}
+		all, err = append(all, own...), cmp.Or(err, failed)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return all, nil
+	return all, err
 }
 
 // list merges the pages of the shards that have the requests, or of all if the first of those is empty.
+// The error of a shard that is down comes before any row, so that a reader who stops early cannot miss it. The others' rows follow.
 func list[T any](ctx context.Context, l *Ledger, requests []string, compare func(a, b T) int, page func(shard pg.Shard, after T) ([]T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		shards, err := l.schema.Shards(ctx, l.pool)
+		var none T
 		if err != nil {
-			var none T
 			yield(none, err)
 			return
 		}
 		if requests[0] != "" {
 			shards = shards.Having(requests...)
 		}
-		pg.Merge(pg.Column(shards, func(shard *pg.Shard) iter.Seq2[T, error] {
-			return pg.Pages(func(after T) ([]T, error) { return page(*shard, after) })
-		}), compare)(yield)
+		var lists []iter.Seq2[T, error]
+		for _, shard := range shards {
+			rows, err := page(shard, none)
+			if err != nil {
+				if !yield(none, err) || !pg.IsDown(err) {
+					return
+				}
+				continue
+			}
+			lists = append(lists, pg.Pages(func(after T) ([]T, error) {
+				if first := rows; first != nil {
+					rows = nil
+					return first, nil
+				}
+				return page(shard, after)
+			}))
+		}
+		pg.Merge(lists, compare)(yield)
 	}
 }

@@ -1,10 +1,13 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/onceward/onceward/internal/base/pg"
 )
 
 // Standing is where one consumer's ledger stands.
@@ -53,14 +56,15 @@ const (
 )
 
 // Standing sums a consumer up. Its cost follows the unfinished work, and not the size of the ledger.
+// With [ErrShardDown] it returns the sums of the other shards.
 func (l *Ledger) Standing(ctx context.Context, consumer string) (s Standing, err error) {
 	s = Standing{Entries: map[State]int{}, Reviews: map[ReviewKind]int{}}
-	states, err := collectAll(ctx, l, pgx.RowToStructByPos[struct {
+	states, down := collectAll(ctx, l, pgx.RowToStructByPos[struct {
 		State               State
 		N, Overdue, Unknown int
 	}], selectStates, consumer)
-	if err != nil {
-		return s, err
+	if pg.UnlessDown(down) != nil {
+		return s, down
 	}
 	for _, row := range states {
 		s.Entries[row.State], s.Overdue, s.Unknown = s.Entries[row.State]+row.N, s.Overdue+row.Overdue, s.Unknown+row.Unknown
@@ -69,9 +73,10 @@ func (l *Ledger) Standing(ctx context.Context, consumer string) (s Standing, err
 		Kind ReviewKind
 		N    int
 	}], selectOpenKinds, consumer)
-	if err != nil {
+	if pg.UnlessDown(err) != nil {
 		return s, err
 	}
+	down = cmp.Or(down, err)
 	for _, row := range kinds {
 		s.Reviews[row.Kind] += row.N
 	}
@@ -82,7 +87,7 @@ func (l *Ledger) Standing(ctx context.Context, consumer string) (s Standing, err
 		return s, err
 	}
 	s.Positions, err = l.Positions(ctx, consumer)
-	return s, err
+	return s, cmp.Or(err, down)
 }
 
 // Positions returns how far a consumer has read each partition, by topic and number.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/published"
 	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/ledger"
@@ -117,8 +118,9 @@ func trace(ctx context.Context, own, outbox Database, requestID string, discards
 		j.Steps = append(j.Steps, producerStep(requestID, h))
 	}
 	books := ledger.Open(own.Pool, ledger.Config{Schema: own.Schema})
+	// A consumer that only a shard which is down knows has nothing in the shards that are read below.
 	names, err := books.Consumers(ctx)
-	if err != nil {
+	if pg.UnlessDown(err) != nil || err != nil && len(names) == 0 {
 		return Journey{}, err
 	}
 	for _, name := range names {

@@ -106,6 +106,9 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if down := shards.Down(ctx, c.pool); len(down) > 0 {
+		return down[0]
+	}
 	tx, err := c.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` +
 		`SET LOCAL jit = off; SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 1`})
 	if err != nil {
@@ -133,7 +136,8 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 		return c.writesOf(s, values, keep)
 	}
 	for _, shard := range shards {
-		if err := c.readShard(ctx, tx.Conn().PgConn(), shard, take); err != nil {
+		read := func(ctx context.Context) error { return c.readShard(ctx, tx.Conn().PgConn(), shard, take) }
+		if err := shards.Health(c.pool).Reach(ctx, pg.Shards{shard}, read); err != nil {
 			return err
 		}
 	}

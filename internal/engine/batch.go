@@ -177,12 +177,18 @@ func (b batch) fit(jobs []*job) []*job {
 // the first, unless the database fails.
 func (b batch) settle(ctx context.Context, jobs []*job) (int, error) {
 	learnt, waiting := caution{}, loop.Outage{Log: b.log, What: "waiting for a lock on the ledger"}
-	for {
+	for metDown := false; ; {
 		r := &round{batch: b, caution: learnt}
 		n, err := r.transact(ctx, jobs)
 		switch {
 		case err == nil || ctx.Err() != nil:
 			return n, err
+		case pg.IsDown(err) && (len(jobs) > 1 || !metDown):
+			// The first jobs may not need that shard. What failed so far may have failed with it.
+			for _, j := range jobs {
+				j.failed, j.strikes = nil, 0
+			}
+			metDown, jobs = len(jobs) == 1, jobs[:(len(jobs)+1)/2]
 		case errors.Is(err, errMarkAgain):
 			// The next round marks the keys that this one settled.
 		case errors.Is(err, errDecodeFirst):

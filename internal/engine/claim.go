@@ -126,12 +126,13 @@ func (c claim) take(ctx context.Context, keys []event.Key) (done claimed, err er
 		}
 		return claimed{}, err
 	}
-	for _, call := range slices.Backward(done.begun) {
-		if call.Action != entry.LookUp {
-			c.store.Memory.Called(call.args.Key, call.Fence, began)
-			break
+	c.store.Called(ctx, began, func(note func(event.Key, int) bool) {
+		for _, call := range slices.Backward(done.begun) {
+			if call.Action != entry.LookUp && !note(call.args.Key, call.Fence) {
+				return
+			}
 		}
-	}
+	})
 	for _, call := range done.begun {
 		call.launched = time.Now()
 		c.launch(call)

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/internal/store"
 )
@@ -39,20 +41,41 @@ func (f *failures) note(records []event.Record, err error) {
 	}
 }
 
+// noteWaits takes a batch of which only some records are left.
+func (f *failures) noteWaits(batch, left []event.Record, err error) {
+	f.note(left, err)
+	waiting := map[store.Partition]bool{}
+	for _, r := range left {
+		waiting[offsets.PartitionOf(r)] = true
+	}
+	f.note(slices.DeleteFunc(slices.Clone(batch), func(r event.Record) bool { return waiting[offsets.PartitionOf(r)] }), nil)
+}
+
 func (f *failures) isEmpty() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return len(f.of) == 0
 }
 
+// downFor returns the error of the shard that a partition waits for, or nil.
+func (f *failures) downFor(p store.Partition) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := f.of[p].err; pg.IsDown(err) {
+		return err
+	}
+	return nil
+}
+
 // lasting returns the error of a batch that still waits, or nil. Another member of the group may have recorded it since.
-func (f *failures) lasting(waits func(p store.Partition, offset int64) bool) error {
+// It returns that of a shard only if there is no other.
+func (f *failures) lasting(waits func(p store.Partition, offset int64) bool) (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for p, failed := range f.of {
-		if waits(p, failed.offset) {
-			return failed.err
+		if waits(p, failed.offset) && pg.UnlessDown(err) == nil {
+			err = failed.err
 		}
 	}
-	return nil
+	return err
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/waits"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/ledger"
@@ -69,8 +71,9 @@ func (f *feed) follow(ctx context.Context, partitions []offsets.Partition, watch
 			f.tracker.NoteCompaction(ctx, topics)
 			workCtx, cancel := loop.Finish(ctx)
 			defer cancel()
-			return f.source.Subscribe(ctx, offsets.Subscription{Group: f.settings.Group, Topics: topics, Floor: f.tracker.Floor}, func(records []event.Record) error {
-				return f.deliver(ctx, workCtx, records)
+			offered, mayWait := waits.Offer(ctx)
+			return f.source.Subscribe(offered, offsets.Subscription{Group: f.settings.Group, Topics: topics, Floor: f.tracker.Floor}, func(records []event.Record) error {
+				return f.deliver(ctx, workCtx, records, mayWait.Load())
 			})
 		})
 	}
@@ -78,42 +81,65 @@ func (f *feed) follow(ctx context.Context, partitions []offsets.Partition, watch
 }
 
 // deliver returns nil once every record's disposition is durable. It tries again while ctx is
-// alive, and does the work itself on workCtx, which outlasts it.
-func (f *feed) deliver(ctx, workCtx context.Context, records []event.Record) error {
-	var workers errgroup.Group
-	shares := min(f.settings.Workers, 1+int(int64(len(records))*f.each.Load()/int64(minShare)))
-	for _, share := range deal(records, shares, offsets.PartitionOf) {
-		workers.Go(func() error {
-			f.slots <- struct{}{}
-			defer func() { <-f.slots }()
-			workCtx, unwatch := f.watch(workCtx, "deliveries", f.settings.Retry.Timeout)
-			defer unwatch()
-			outage := loop.Outage{Log: f.log, What: "recording deliveries"}
-			for {
-				start := time.Now()
-				done, err := f.record(workCtx, share)
-				if err == nil {
-					f.each.Store(int64(time.Since(start)) / int64(len(share)))
-					f.failures.note(share, nil)
-					if f.failures.isEmpty() {
-						outage.Over(ctx)
-					} else {
-						// The probes must go on showing that another partition fails.
-						outage.Over(workCtx)
-					}
-					return nil
-				}
-				if !needsPerson(err) && !errors.Is(err, offsets.ErrReplaced) {
-					f.failures.note(share, err)
-				}
-				share = share[done:]
-				if needsPerson(err) || errors.Is(err, offsets.ErrReplaced) || pg.IsRefusal(err) || outage.Lasted(patience) || !outage.Failed(ctx, err) {
-					return err
-				}
+// alive, and does the work itself on workCtx, which outlasts it. With mayWait, it leaves to the
+// source the records that wait for a shard, and returns an [waits.Error].
+func (f *feed) deliver(ctx, workCtx context.Context, records []event.Record, mayWait bool) error {
+	var (
+		workers errgroup.Group
+		shares  = deal(records, min(f.settings.Workers, 1+int(int64(len(records))*f.each.Load()/int64(minShare))), offsets.PartitionOf)
+		wait    = make([]*waits.Error, len(shares))
+	)
+	for i := range shares {
+		workers.Go(func() (err error) {
+			shares[i], err = f.deliverShare(ctx, workCtx, shares[i], mayWait)
+			if wait[i], _ = errors.AsType[*waits.Error](err); wait[i] != nil {
+				err = nil
 			}
+			return err
 		})
 	}
-	return workers.Wait()
+	if err := workers.Wait(); err != nil || cmp.Or(wait...) == nil {
+		return err
+	}
+	return waitsOf(records, shares, wait)
+}
+
+// deliverShare returns the records that it did not record.
+func (f *feed) deliverShare(ctx, workCtx context.Context, share []event.Record, mayWait bool) ([]event.Record, error) {
+	f.slots <- struct{}{}
+	defer func() { <-f.slots }()
+	workCtx, unwatch := f.watch(workCtx, "deliveries", f.settings.Retry.Timeout)
+	defer unwatch()
+	outage := loop.Outage{Log: f.log, What: "recording deliveries"}
+	for {
+		start := time.Now()
+		left, err := f.recordApart(workCtx, share)
+		if err == nil {
+			f.each.Store(int64(time.Since(start)) / int64(len(share)))
+			f.failures.note(share, nil)
+			if f.failures.isEmpty() {
+				outage.Over(ctx)
+			} else {
+				// The probes must go on showing that another partition fails.
+				outage.Over(workCtx)
+			}
+			return nil, nil
+		}
+		retry := outage.Failed
+		switch {
+		case needsPerson(err), errors.Is(err, offsets.ErrReplaced):
+			return left, err
+		case pg.IsDown(err):
+			f.failures.noteWaits(share, left, err)
+			retry = outage.Held
+		default:
+			f.failures.note(share, err)
+		}
+		share = left
+		if mayWait && pg.IsDown(err) || pg.IsRefusal(err) || outage.Lasted(patience) || !retry(ctx, err) {
+			return left, err
+		}
+	}
 }
 
 func (f *feed) record(ctx context.Context, records []event.Record) (int, error) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -100,12 +101,12 @@ func (x *Leased) drain(ctx context.Context) (total int, err error) {
 	for {
 		attempts, err := x.newWorkerLoop().work(ctx, true)
 		total += attempts
-		if err != nil || x.finisher == nil {
+		if pg.UnlessDown(err) != nil || x.finisher == nil {
 			return total, err
 		}
-		finished, err := x.finisher.drain(ctx)
+		finished, failed := x.finisher.drain(ctx)
 		total += finished
-		if err != nil {
+		if err := cmp.Or(failed, err); err != nil {
 			return total, err
 		}
 		_, awake := x.room()
@@ -178,7 +179,7 @@ func (x *Leased) transact(ctx context.Context, open opener, keys []event.Key, vi
 	})
 }
 
-// visitFree visits the entries that nobody else holds, and returns the keys of the others.
+// visitFree visits the entries that nobody else holds and whose shards are up, and returns the keys of the others.
 func (x *Leased) visitFree(ctx context.Context, keys []event.Key, visit visitor) (busy []event.Key, err error) {
 	err = x.transact(ctx, func(ctx context.Context, keys []event.Key) (tx *store.Tx, err error) {
 		tx, busy, err = x.store.HoldFree(ctx, keys)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/internal/base/loop"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 )
@@ -43,7 +44,7 @@ func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
 		if err == nil && !held {
 			x.toWatch.Store(0)
 		}
-		return 0, err
+		return 0, pg.UnlessDown(err)
 	}
 	var (
 		watched = x.toWatch.Load() > 0
@@ -99,7 +100,7 @@ func (x *inTransaction) drain(ctx context.Context) (total int, err error) {
 			continue
 		}
 		blocked := x.awaitsBlocked()
-		if due, err := x.store.AnyDue(work, x.room()); err != nil || !due && !blocked {
+		if due, err := x.store.AnyDue(work, x.room()); pg.UnlessDown(err) != nil || !due && !blocked {
 			return total, err
 		}
 		loop.Sleep(ctx, 10*time.Millisecond)

@@ -104,7 +104,7 @@ func (f *feed) consume(ctx context.Context, startRecovery func()) error {
 		switch err := pass(ctx, outage, startRecovery); {
 		case offsets.Fatal(err):
 			return err
-		case errors.Is(err, ledger.ErrPaused):
+		case errors.Is(err, ledger.ErrPaused), pg.IsDown(err):
 			outage.Held(ctx, err)
 		case err != nil:
 			outage.Failed(ctx, err)
@@ -173,11 +173,16 @@ func (f *feed) patrol(ctx context.Context, following []offsets.Partition, outage
 		case needsPerson(err):
 			return err
 		case ctx.Err() != nil:
+		case pg.IsDown(err):
+			outage.Held(ctx, err)
 		case err != nil:
 			outage.Failed(ctx, err)
 		case !maps.Equal(partitionCounts(partitions), partitionCounts(following)) || f.tracker.Replaced():
 			// Left alone, clients take minutes to see a new partition, and never see a new log.
 			return nil
+		case pg.IsDown(failure):
+			// No other process would do better.
+			outage.Held(ctx, failure)
 		case failure != nil:
 			// That the checks pass does not show that records can be stored.
 			outage.Failed(ctx, failure)
@@ -242,16 +247,19 @@ func (c *Consumer) Drain(ctx context.Context, source offsets.Source) (done Drain
 	} else {
 		err = f.checkTopicless(ctx)
 	}
-	if err != nil {
+	// A shard that is down fails the drain only once all else is done.
+	if pg.UnlessDown(err) != nil {
 		return done, err
 	}
 	if !c.settings.RecoveryElsewhere {
-		if done.Resumed, err = c.executor.drain(ctx); err != nil {
-			return done, f.tracker.GapIfLost(err)
+		var failed error
+		if done.Resumed, failed = c.drainEntries(ctx); pg.UnlessDown(failed) != nil {
+			return done, f.tracker.GapIfLost(failed)
 		}
+		err = cmp.Or(err, failed)
 	}
 	retention.drain(ctx)
-	return done, c.store.CheckPause(ctx)
+	return done, cmp.Or(c.store.CheckPause(ctx), err)
 }
 
 func (f *feed) drain(ctx context.Context) error {
@@ -266,7 +274,7 @@ func (f *feed) drain(ctx context.Context) error {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case err == nil, needsPerson(err), pg.IsRefusal(err), outage.Lasted(drainPatience):
+		case err == nil, needsPerson(err), pg.IsRefusal(err), pg.IsDown(err), outage.Lasted(drainPatience):
 			return err
 		}
 		outage.Failed(ctx, err)
@@ -283,12 +291,12 @@ func (f *feed) catchUp(ctx context.Context, ends offsets.Ends) error {
 		f.warnOfMissing(ctx, partitions)
 		ends.Fix(partitions)
 	}
-	if behind, err := f.tracker.Behind(ctx, ends); err != nil || !behind {
+	if behind, err := f.tracker.Behind(ctx, ends, f.failures.downFor); err != nil || !behind {
 		return err
 	}
 	return f.follow(ctx, partitions, func(ctx context.Context) error {
 		for wait := 2 * time.Millisecond; loop.Sleep(ctx, wait); wait = min(2*wait, 50*time.Millisecond) {
-			if behind, err := f.tracker.Behind(ctx, ends); err != nil || !behind {
+			if behind, err := f.tracker.Behind(ctx, ends, f.failures.downFor); err != nil || !behind {
 				return err
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/internal/base/loop"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 )
@@ -23,9 +24,11 @@ type workerLoop struct {
 	*Leased
 	// unrecorded counts the calls that have begun, and whose results are not yet in the ledger.
 	unrecorded int
-	attempts   int
-	breakers   []breaker
-	forecast   forecast
+	// kept counts those of them that have ended, and that the last pass could not record.
+	kept     int
+	attempts int
+	breakers []breaker
+	forecast forecast
 	// searched is when a claim last looked for entries.
 	searched time.Time
 
@@ -60,17 +63,19 @@ func (w *workerLoop) work(ctx context.Context, drain bool) (attempts int, err er
 		if err == nil {
 			err = w.watchBreakers(recordCtx)
 		}
-		if err == nil && drain && moved+w.unrecorded == 0 && ctx.Err() == nil {
+		// A pass that has just found a shard down has not done all that it could. The next one leaves that shard out.
+		passing := pg.IsDown(err) && !outage.Lasted(drainPatience)
+		if err == nil && drain && moved == 0 && w.unrecorded == w.kept && ctx.Err() == nil {
 			// Entries behind an open breaker or a spent retry budget are waiting, and do not count as due.
 			_, awake := w.room()
 			var due bool
 			due, err = w.store.AnyDue(recordCtx, awake)
-			if err == nil && !due {
+			if err == nil && !due && w.unrecorded == 0 {
 				return w.attempts, nil
 			}
 		}
 		if err != nil {
-			if drain || errors.Is(err, store.ErrLost) {
+			if drain && !passing || errors.Is(err, store.ErrLost) {
 				stop(err)
 			}
 			outage.Failed(recordCtx, err)
@@ -120,11 +125,11 @@ func (w *workerLoop) pass(ctx, recordCtx, callCtx context.Context, begin bool) (
 	if failed := recording.Wait(); failed != nil {
 		return 0, failed
 	}
-	w.unrecorded -= len(ended) - len(kept)
+	w.unrecorded, w.kept = w.unrecorded-len(ended)+len(kept), len(kept)
 	return moved + len(ended) - len(kept), err
 }
 
-// record returns the calls whose requests are locked, which it keeps for the next pass.
+// record returns the calls whose requests are locked or whose shards are down, which it keeps for the next pass.
 func (w *workerLoop) record(ctx context.Context, ended []*stepCall) (kept []*stepCall, err error) {
 	if len(ended) == 0 {
 		return nil, nil

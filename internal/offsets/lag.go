@@ -1,6 +1,7 @@
 package offsets
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -191,8 +192,9 @@ func (ends Ends) Fix(partitions []Partition) {
 }
 
 // Behind reports whether a record lies between the group's offsets and ends. Once none does, it
-// fails if a partition is offline.
-func (t *Tracker) Behind(ctx context.Context, ends Ends) (bool, error) {
+// fails if a partition is offline, or if held gives a reason why it cannot be read further.
+func (t *Tracker) Behind(ctx context.Context, ends Ends, held func(store.Partition) error) (bool, error) {
+	var stuck error
 	partitions, err := t.Check(ctx)
 	if err != nil {
 		return false, err
@@ -208,6 +210,10 @@ func (t *Tracker) Behind(ctx context.Context, ends Ends) (bool, error) {
 		from := t.resumesAt(p)
 		// A partition may end in transaction markers, which no offset is ever committed past.
 		lag, err := Extent{Partition: p, Next: from}.Lag(ctx, t.source)
+		if why := held(p.id()); why != nil && lag.Offsets > 0 {
+			stuck = why
+			continue
+		}
 		if err != nil || lag.Offsets > 0 {
 			return err == nil, err
 		}
@@ -215,5 +221,5 @@ func (t *Tracker) Behind(ctx context.Context, ends Ends) (bool, error) {
 			return false, err
 		}
 	}
-	return false, Offline(partitions)
+	return false, cmp.Or(Offline(partitions), stuck)
 }

@@ -77,6 +77,8 @@ type backlog struct {
 	shard     pg.Shard
 	bookmarks *bookmarks
 	oldest    map[string]time.Time
+	// down is set, and nothing else is known, if the shard is down.
+	down error
 }
 
 // bookmarks remembers where each lane's due entries begin.
@@ -157,11 +159,14 @@ func oldestDueOfEach(ctx context.Context, stores []*Store, expected []string, sw
 	found := map[*Store][]backlog{}
 	for _, shard := range shards {
 		searches, err := searchShard(ctx, shard, stores, expected, sweep)
-		if err != nil {
+		if pg.UnlessDown(err) != nil {
 			return nil, err
 		}
+		for i := 0; err != nil && i < len(stores); i++ {
+			found[stores[i]] = append(found[stores[i]], backlog{down: err})
+		}
 		for _, next := range searches {
-			found[next.store] = append(found[next.store], backlog{shard, next.bookmarks, next.oldest})
+			found[next.store] = append(found[next.store], backlog{shard, next.bookmarks, next.oldest, nil})
 		}
 	}
 	return found, nil
@@ -239,7 +244,7 @@ func searchFromBookmarks(ctx context.Context, shard pg.Shard, searches []*search
 func sweepFromStart(ctx context.Context, shard pg.Shard, sweeps []*search) error {
 	err := readLanes(ctx, shard, sweeps, sweepEach)
 	for _, next := range sweeps {
-		if err != nil {
+		if pg.UnlessDown(err) != nil {
 			// A sweep that is too long to finish must leave time for searches from the bookmarks.
 			next.rowsRead = int64((uptime() - next.began) / sweepRowTime * 10)
 		}
@@ -290,7 +295,7 @@ func readLanes(ctx context.Context, shard pg.Shard, searches []*search, statemen
 		})
 		return err
 	})
-	return pg.Send(ctx, s.Pool, &batch)
+	return s.read(ctx, &batch)
 }
 
 // note takes the first due time of each lane in which an entry waits.

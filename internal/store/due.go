@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -100,7 +101,7 @@ func (r Room) since(b backlog) (first time.Time) {
 // Due returns up to limit entries, the most overdue first, each with up to followers of the entries
 // that wait behind it. No lane gives more than its room. It is a hint, to be checked again under the lock.
 //
-// It takes all that it can from the most overdue shard first, so that a transaction spans few.
+// It takes all that it can from the most overdue shard first, so that a transaction spans few. It leaves out those that are down.
 func (s *Store) Due(ctx context.Context, room Room, limit, followers int) (due []Waiting, err error) {
 	backlogs, err := s.oldestDue(ctx, slices.Collect(maps.Keys(room.Lanes)), false)
 	if err != nil {
@@ -128,7 +129,9 @@ func (s *Store) Due(ctx context.Context, room Room, limit, followers int) (due [
 			query, args = selectDueAndFollowers, append(args, followers+1)
 		}
 		found, err := collect[waitingInLane](ctx, s, b.shard, query, args...)
-		if err != nil {
+		if pg.IsDown(err) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		b.bookmarks.found(len(found))
@@ -147,9 +150,11 @@ type waitingInLane struct {
 
 // AnyDue reports whether an entry is due in a lane that has room, counting those that others are
 // working on. Before it says no, it reads the index from the start, so a drain leaves nothing behind.
-func (s *Store) AnyDue(ctx context.Context, room Room) (bool, error) {
+// It cannot say no while a shard is down, and then fails.
+func (s *Store) AnyDue(ctx context.Context, room Room) (due bool, err error) {
+	var backlogs []backlog
 	for _, sweep := range []bool{false, true} {
-		backlogs, err := s.oldestDue(ctx, nil, sweep)
+		backlogs, err = s.oldestDue(ctx, nil, sweep)
 		if err != nil {
 			return false, err
 		}
@@ -157,7 +162,10 @@ func (s *Store) AnyDue(ctx context.Context, room Room) (bool, error) {
 			return true, nil
 		}
 	}
-	return false, nil
+	for _, b := range backlogs {
+		err = cmp.Or(err, b.down)
+	}
+	return false, err
 }
 
 // Unresolved returns up to limit entries whose outcome is unknown and that no attempt holds, in
@@ -168,7 +176,7 @@ func (s *Store) Unresolved(ctx context.Context, afterRequest string, limit int) 
 	return keys[:min(len(keys), limit)], err
 }
 
-// AnyWaiting reports whether an entry is in one of the lanes, whenever it is due.
+// AnyWaiting reports whether an entry is in one of the lanes, whenever it is due. It leaves out the shards that are down.
 func (s *Store) AnyWaiting(ctx context.Context, lanes []string) (found bool, err error) {
 	err = s.eachShard(ctx, func(shard pg.Shard) error {
 		if found {
@@ -177,7 +185,7 @@ func (s *Store) AnyWaiting(ctx context.Context, lanes []string) (found bool, err
 		var batch pgx.Batch
 		batch.Queue(pg.PinPlan)
 		s.queueIn(&batch, shard, selectAnyWaiting, lanes).QueryRow(scanInto(&found))
-		return pg.Send(ctx, s.Pool, &batch)
+		return pg.UnlessDown(s.read(ctx, &batch))
 	})
 	return found, err
 }

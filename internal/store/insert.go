@@ -143,7 +143,7 @@ func requestOfAudit(row *entry.AuditRow) string {
 
 func addRows[Row any](ctx context.Context, t *Tx, batch *pgx.Batch, table *pg.Table[Row], rows []Row, request func(*Row) string) error {
 	for shard, rows := range changesByShard(t, rows, request) {
-		if err := table.Add(ctx, t.db, batch, shard, rows); err != nil {
+		if err := t.reach(ctx, func(ctx context.Context) error { return table.Add(ctx, t.db, batch, shard, rows) }, shard); err != nil {
 			return err
 		}
 	}

@@ -67,6 +67,8 @@ type Tx struct {
 	shards   pg.Shards
 	changed  []bool
 	ofCaller bool
+	// named has the shards that its statements have named so far.
+	named pg.Shards
 	// db is nil until the first [Tx.send], which begin goes out with.
 	db    pgx.Tx
 	begin *pgx.Batch
@@ -139,9 +141,11 @@ func (t *Tx) claim(ctx context.Context, deliveries []*entry.Delivery, expectRepe
 	)
 	s.queuePauseCheck(&batch)
 	t.queueHeads(&batch, claimHeads, open)
-	batch.Queue(t.shards[0].SQL(selectIDs), len(deliveries)).QueryRow(func(row pgx.Row) error { return row.Scan(&ids, &hidden) })
+	t.named = t.shards.NamedIn(&batch, t.named)
+	first := t.anyShard()
+	batch.Queue(first.SQL(selectIDs), len(deliveries)).QueryRow(func(row pgx.Row) error { return row.Scan(&ids, &hidden) })
 	for shard := range pg.ByShard(t.shards, keysOf(open), requestOfKey) {
-		if shard.Number > 0 {
+		if shard.Number != first.Number {
 			batch.Queue(shard.SQL(`SELECT WHERE ` + rowsHidden)).Exec(func(tag pgconn.CommandTag) error {
 				hidden = hidden || tag.RowsAffected() > 0
 				return nil
@@ -223,7 +227,7 @@ func (s *Store) Resume(ctx context.Context, keys []event.Key) (*Tx, error) {
 			batch pgx.Batch
 			free  bool
 		)
-		t.queueRecall(&batch)
+		t.queueRecall(&batch, keys)
 		s.queueServerCheck(&batch)
 		s.queue(&batch, `SELECT `+notPaused).QueryRow(scanInto(&free))
 		err := t.hold(ctx, &batch, skipLocked, keys, func(batch *pgx.Batch, held []event.Key) {
@@ -245,9 +249,10 @@ func (s *Store) Hold(ctx context.Context, keys []event.Key) (*Tx, error) {
 }
 
 // HoldFree is [Store.Hold] for the requests whose heads are free. It also returns the keys of the
-// entries that another transaction holds.
+// entries that another transaction holds, or whose shard is down.
 func (s *Store) HoldFree(ctx context.Context, keys []event.Key) (t *Tx, busy []event.Key, err error) {
 	t, err = s.open(ctx, func(t *Tx) error {
+		keys, busy = t.apartFromDown(keys)
 		err := t.hold(ctx, &pgx.Batch{}, skipLocked, keys)
 		if others := without(keys, func(k event.Key) bool { return t.Holds(t.Entry(k)) }); err == nil && len(others) > 0 {
 			var batch pgx.Batch

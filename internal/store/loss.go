@@ -43,8 +43,8 @@ type Memory struct {
 }
 
 type leasedCall struct {
-	key   event.Key
-	fence int
+	key          event.Key
+	shard, fence int
 	// noted is by this process's clock, and at by the database's.
 	noted, at time.Time
 }
@@ -71,11 +71,13 @@ func (m *Memory) Clear() {
 
 // Called notes a committed lease, under which a write is about to be sent. Its transaction checked
 // the calls that were noted before it began. Commits are lost from the end, so it now stands for those.
-func (m *Memory) Called(key event.Key, fence int, began time.Time) {
+func (m *Memory) Called(key event.Key, fence int, began time.Time) { m.calledIn(0, key, fence, began) }
+
+func (m *Memory) calledIn(shard int, key event.Key, fence int, began time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.calls = slices.DeleteFunc(m.calls, func(c leasedCall) bool { return c.noted.Before(began) })
-	m.calls = append(m.calls, leasedCall{key, fence, time.Now(), time.UnixMicro(m.clock.Load())})
+	m.calls = slices.DeleteFunc(m.calls, func(c leasedCall) bool { return c.shard == shard && c.noted.Before(began) })
+	m.calls = append(m.calls, leasedCall{key, shard, fence, time.Now(), time.UnixMicro(m.clock.Load())})
 }
 
 func (m *Memory) learn(p Partition, at reach) {
@@ -91,12 +93,12 @@ func (m *Memory) learn(p Partition, at reach) {
 
 // queueRecall makes the batch fail with [ErrLost] if the database holds less than is remembered now.
 // From the same rows it learns whether records that are in doubt have yet to be read.
-func (t *Tx) queueRecall(batch *pgx.Batch) {
+func (t *Tx) queueRecall(batch *pgx.Batch, keys []event.Key) {
 	s, m := t.store, &t.store.Memory
 	m.mu.Lock()
 	known, calls := maps.Clone(m.reached), slices.Clone(m.calls)
 	m.mu.Unlock()
-	for _, c := range calls {
+	for _, c := range t.callsToCheck(calls, keys) {
 		key := c.key
 		s.queueIn(batch, t.shards.Of(key.RequestID), selectCallKept, key.RequestID, key.Revision, key.Operation, c.fence, c.at).QueryRow(func(row pgx.Row) error {
 			var kept bool

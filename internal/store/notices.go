@@ -73,7 +73,7 @@ func (s *Store) Notify(ctx context.Context, db pgx.Tx, key event.Key, vouched bo
 		batch.Queue(s.Schema.SQL(lockHeads(linesOfKeys, waitForLocked)), s.keyArgs(keys)...)
 	}
 	queueClaim(&batch, shards, s.Consumer, requestsOf(keys))
-	t.queueAllDoubts(&batch)
+	t.queueAllDoubts(&batch, keys)
 	err = t.hold(ctx, &batch, waitForLocked, keys)
 	if err == nil {
 		err = t.LoadProgress(ctx, keys)
@@ -89,9 +89,9 @@ func (s *Store) Notify(ctx context.Context, db pgx.Tx, key event.Key, vouched bo
 }
 
 // queueAllDoubts loads what a restore has left in doubt, whether or not it has been repaired.
-func (t *Tx) queueAllDoubts(batch *pgx.Batch) {
+func (t *Tx) queueAllDoubts(batch *pgx.Batch, keys []event.Key) {
 	t.queueDoubts(batch)
-	t.queueRecall(batch)
+	t.queueRecall(batch, keys)
 	t.store.queue(batch, selectUnrepaired).QueryRow(scanInto(&t.Doubts.Unrepaired))
 }
 

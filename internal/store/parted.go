@@ -145,10 +145,15 @@ func Parted(ctx context.Context, pool *pgxpool.Pool, schema pg.Schema, consumers
 	}
 	gaps = map[string]error{}
 	for _, shard := range slices.Backward(shards) {
-		limited, cancel := context.WithTimeout(ctx, shardPatience)
-		parted, failed := partedIn(limited, pool, shard, consumers)
-		cancel()
-		err = cmp.Or(failed, err)
+		var parted map[slot]copies
+		failed := shards.Health(pool).Reach(ctx, pg.Shards{shard}, func(ctx context.Context) (err error) {
+			limited, cancel := context.WithTimeout(ctx, shardPatience)
+			defer cancel()
+			parted, err = partedIn(limited, pool, shard, consumers)
+			return err
+		})
+		// A shard that is down must not hide another failure.
+		err = cmp.Or(pg.UnlessDown(failed), pg.UnlessDown(err), failed, err)
 		for at := range parted {
 			gaps[at.consumer] = partedError{at.consumer, shard.Number}
 		}

@@ -157,7 +157,8 @@ func (t *Tx) queueSelfPause(batch *pgx.Batch) {
 	if s.PauseAfter == 0 || !slices.ContainsFunc(t.Findings, escalated) {
 		return
 	}
-	counts := pg.Column(t.shards, func(shard *pg.Shard) string { return shard.SQL(countBurst) })
+	// A shard that is down is not counted. With none up, the statement is still whole, and is never sent.
+	counts := append(pg.Column(t.shardsUp(), func(shard *pg.Shard) string { return shard.SQL(countBurst) }), "0")
 	batch.Queue(s.Schema.SQL(insertPause)+` WHERE $4 <= `+strings.Join(counts, " + ")+unlessPaused, s.Consumer, itself,
 		fmt.Sprintf("%d entries went to review within %v", s.PauseAfter, s.PauseWindow), s.PauseAfter, s.PauseWindow)
 }

@@ -138,7 +138,9 @@ func (s *Store) Prune(ctx context.Context, age time.Duration, dryRun bool, progr
 	if err := s.Pool.QueryRow(ctx, selectCutoff, age).Scan(&cutoff); err != nil {
 		return done, err
 	}
-	err = s.tryEachShard(ctx, func(shard pg.Shard) error { return s.pruneShard(ctx, shard, cutoff, dryRun, &done, progress) })
+	err = s.tryEachShard(ctx, func(ctx context.Context, shard pg.Shard) error {
+		return s.pruneShard(ctx, shard, cutoff, dryRun, &done, progress)
+	})
 	return done, err
 }
 
@@ -250,11 +252,11 @@ func (s *Store) exhaustIn(ctx context.Context, shard pg.Shard, statement string,
 }
 
 // tryEachShard is [Store.eachShard] for work that goes on past a shard that fails. Its error names each of those.
-func (s *Store) tryEachShard(ctx context.Context, do func(pg.Shard) error) error {
+func (s *Store) tryEachShard(ctx context.Context, do func(context.Context, pg.Shard) error) error {
 	shards, failed := s.Shards(ctx)
 	for _, shard := range shards {
-		err := do(shard)
-		if err != nil && shards.Sharded() {
+		err := s.reach(ctx, shard, func(ctx context.Context) error { return do(ctx, shard) })
+		if pg.UnlessDown(err) != nil && shards.Sharded() {
 			err = fmt.Errorf("shard %d: %w", shard.Number, err)
 		}
 		if failed = errors.Join(failed, err); ctx.Err() != nil && failed != nil {

@@ -162,7 +162,7 @@ func (f *followers) load(ctx context.Context, t *Tx, c Choice, withLater bool) (
 		chosen, succeeded bool
 		before            = len(f.all) + len(f.leaders)
 	)
-	t.queueAllDoubts(&batch)
+	t.queueAllDoubts(&batch, f.leaders)
 	t.queueForKeys(&batch, selectFollowers, f.leaders, func(rows pgx.Rows) error {
 		_, err := pgx.ForEachRow(rows, []any{&key.RequestID, &key.Revision, &key.Operation, &chosen, &succeeded}, func() error {
 			f.add(key, chosen || withLater && succeeded)

@@ -51,7 +51,7 @@ const (
 // which keeps the copy has kept its records below them too. One that does not answer keeps its older copy.
 func (s *Store) cover(ctx context.Context, shards pg.Shards, positions map[Partition]Position) error {
 	w := &s.Memory.shards
-	for _, shard := range shards {
+	for _, shard := range shards.Health(s.Pool).Up(shards) {
 		if maps.Equal(w.covered[shard.Number], positions) {
 			continue
 		}

@@ -132,7 +132,7 @@ func (w *Sweep) Now(ctx context.Context) (now time.Time, err error) {
 
 // InEachShard calls sweep for each shard, whether or not that failed for another. The other methods are for sweep to call.
 func (w *Sweep) InEachShard(ctx context.Context, sweep func() error) error {
-	return w.Store.tryEachShard(ctx, func(shard pg.Shard) error {
+	return w.Store.tryEachShard(ctx, func(_ context.Context, shard pg.Shard) error {
 		w.shard = shard
 		return sweep()
 	})

@@ -84,7 +84,9 @@ func (s *Store) WrittenAt(ctx context.Context, review ReviewAt) (time.Time, erro
 	var at pgtype.Timestamptz
 	shard, err := s.shardOf(ctx, review.request)
 	if err == nil {
-		err = s.Pool.QueryRow(ctx, shard.SQL(selectWrittenAt), review.ID).Scan(&at)
+		err = s.reach(ctx, shard, func(ctx context.Context) error {
+			return s.Pool.QueryRow(ctx, shard.SQL(selectWrittenAt), review.ID).Scan(&at)
+		})
 	}
 	return at.Time, err
 }
@@ -93,7 +95,7 @@ func (s *Store) WrittenAt(ctx context.Context, review ReviewAt) (time.Time, erro
 func (s *Store) NewestReview(ctx context.Context) (newest int64, err error) {
 	err = s.eachShard(ctx, func(shard pg.Shard) error {
 		var id int64
-		err := s.Pool.QueryRow(ctx, shard.SQL(selectNewestReview)).Scan(&id)
+		err := s.reach(ctx, shard, func(ctx context.Context) error { return s.Pool.QueryRow(ctx, shard.SQL(selectNewestReview)).Scan(&id) })
 		newest = max(newest, id)
 		return err
 	})

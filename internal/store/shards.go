@@ -33,7 +33,9 @@ func (s *Store) eachShard(ctx context.Context, do func(pg.Shard) error) error {
 func (s *Store) sum(ctx context.Context, query string, args []any, sums ...*int) error {
 	return s.eachShard(ctx, func(shard pg.Shard) error {
 		counts := make([]int, len(sums))
-		err := s.Pool.QueryRow(ctx, shard.SQL(query), append([]any{s.Consumer}, args...)...).Scan(pg.Column(counts, func(n *int) any { return n })...)
+		err := s.reach(ctx, shard, func(ctx context.Context) error {
+			return s.Pool.QueryRow(ctx, shard.SQL(query), append([]any{s.Consumer}, args...)...).Scan(pg.Column(counts, func(n *int) any { return n })...)
+		})
 		for i, n := range counts {
 			*sums[i] += n
 		}

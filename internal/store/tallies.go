@@ -29,13 +29,13 @@ func measureOf(state entry.State) string {
 
 func (t *Tx) queueTallies(batch *pgx.Batch) {
 	counts := make([]map[string]int, len(t.shards))
-	count := func(request, measure string, n int) {
-		shard := t.shards.Of(request).Number
+	countIn := func(shard int, measure string, n int) {
 		if counts[shard] == nil {
 			counts[shard] = map[string]int{}
 		}
 		counts[shard][measure] += n
 	}
+	count := func(request, measure string, n int) { countIn(t.shards.Of(request).Number, measure, n) }
 	for i, d := range t.Deliveries {
 		count(requestOfAudit(&t.Deliveries[i]), string(d.Disposition), 1)
 	}
@@ -46,11 +46,9 @@ func (t *Tx) queueTallies(batch *pgx.Batch) {
 		}
 	}
 	// Ignored records belong to no shard, so they need none that the others do not.
-	neighbour := pg.Keyless
-	if len(t.Deliveries) > 0 {
-		neighbour = requestOfAudit(&t.Deliveries[0])
+	if t.Ignored > 0 {
+		countIn(t.anyShard().Number, string(entry.Ignored), t.Ignored)
 	}
-	count(neighbour, string(entry.Ignored), t.Ignored)
 	for _, shard := range t.shards {
 		own := counts[shard.Number]
 		maps.DeleteFunc(own, func(_ string, n int) bool { return n == 0 })

@@ -85,8 +85,14 @@ func (s *Store) Write(ctx context.Context, dryRun bool, change func(pgx.Tx) erro
 
 // send runs a batch of short writes in a durable transaction.
 func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
+	shards, err := s.Shards(ctx)
+	if err != nil {
+		return err
+	}
 	return pg.Within(ctx, s.Pool, pg.Patience, func(ctx context.Context) error {
-		return s.Write(ctx, false, func(tx pgx.Tx) error { return tx.SendBatch(ctx, batch).Close() })
+		return s.Write(ctx, false, func(tx pgx.Tx) error {
+			return shards.Health(s.Pool).Reach(ctx, shards.NamedIn(batch, nil), func(ctx context.Context) error { return tx.SendBatch(ctx, batch).Close() })
+		})
 	})
 }
 
@@ -124,9 +130,15 @@ func (s *Store) openWith(ctx context.Context, begin *pgx.Batch, load func(*Tx) e
 
 // send runs a batch of the ledger's own statements, in one round trip.
 func (t *Tx) send(ctx context.Context, batch *pgx.Batch) error {
-	switch {
-	case batch.Len() == 0:
+	if batch.Len() == 0 {
 		return nil
+	}
+	t.named = t.shards.NamedIn(batch, t.named)
+	return t.reach(ctx, func(ctx context.Context) error { return t.sendNow(ctx, batch) })
+}
+
+func (t *Tx) sendNow(ctx context.Context, batch *pgx.Batch) error {
+	switch {
 	case t.db == nil:
 		t.begin.QueuedQueries = append(t.begin.QueuedQueries, batch.QueuedQueries...)
 		db, err := pg.Begin(ctx, t.store.Pool, t.begin)
@@ -178,5 +190,5 @@ func (s *Store) look(ctx context.Context, queue func(*pgx.Batch)) error {
 	pg.QueueWritable(&batch)
 	queue(&batch)
 	batch.Queue(`COMMIT`)
-	return pg.Send(ctx, s.Pool, &batch)
+	return s.read(ctx, &batch)
 }

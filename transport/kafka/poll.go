@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/waits"
 	"github.com/onceward/onceward/transport/internal/kafkarules"
 )
 
@@ -30,6 +33,8 @@ type poller struct {
 	held      []*kgo.Record
 	heldBytes int
 	heldSince time.Time
+	// waiting has a goroutine for each partition that waits for a shard.
+	waiting sync.WaitGroup
 }
 
 // step delivers what is held, if anything, and else waits for records.
@@ -50,9 +55,51 @@ func (p *poller) step(ctx context.Context, deliver func([]event.Record) error) e
 	if err == nil {
 		p.client.MarkCommitRecords(records...)
 	}
-	err = cmp.Or(err, <-gathered)
+	failed := <-gathered
+	if wait, some := errors.AsType[*waits.Error](err); some {
+		// Its time says nothing of the handler's speed.
+		p.setAside(ctx, records, wait)
+		return failed
+	}
 	p.size = kafkarules.NextBatch(p.size, len(records), time.Since(start))
-	return err
+	return cmp.Or(err, failed)
+}
+
+// setAside marks the records that were recorded. Each partition that has others goes back to the first of
+// those, and is not fetched until its wait is over. So nothing is kept that a rebalance would have to undo.
+func (p *poller) setAside(ctx context.Context, records []*kgo.Record, wait *waits.Error) {
+	back := map[string]map[int32]kgo.EpochOffset{}
+	goesBack := func(r *kgo.Record) bool {
+		_, found := back[r.Topic][r.Partition]
+		return found
+	}
+	var recorded []*kgo.Record
+	for _, r := range records {
+		at := event.Record{Topic: r.Topic, Position: &event.Position{Partition: r.Partition, Offset: r.Offset}}
+		switch {
+		case goesBack(r):
+		case wait.Recorded(at):
+			recorded = append(recorded, r)
+		default:
+			if back[r.Topic] == nil {
+				back[r.Topic] = map[int32]kgo.EpochOffset{}
+			}
+			back[r.Topic][r.Partition] = kgo.EpochOffset{Epoch: -1, Offset: r.Offset}
+			partition := map[string][]int32{r.Topic: {r.Partition}}
+			p.client.PauseFetchPartitions(partition)
+			p.waiting.Go(func() {
+				if wait.Await(ctx, at) {
+					p.client.ResumeFetchPartitions(partition)
+				}
+			})
+		}
+	}
+	p.client.MarkCommitRecords(recorded...)
+	p.client.SetOffsets(back)
+	p.held = slices.DeleteFunc(p.held, goesBack)
+	if len(p.held) == 0 {
+		p.heldBytes = 0
+	}
 }
 
 func (p *poller) gather(ctx context.Context) (err error) {

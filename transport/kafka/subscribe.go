@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/loop"
+	"github.com/onceward/onceward/internal/base/waits"
 	"github.com/onceward/onceward/transport/internal/kafkarules"
 )
 
@@ -57,15 +58,15 @@ func (t *Transport) Subscribe(ctx context.Context, s inbox.Subscription, deliver
 			committed(commitFailure(answer, err))
 		}),
 		kgo.BlockRebalanceOnPoll(),
-		kgo.AdjustFetchOffsetsFn(func(_ context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
-			for topic, partitions := range offsets {
+		kgo.AdjustFetchOffsetsFn(func(_ context.Context, starts map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
+			for topic, partitions := range starts {
 				for partition, offset := range partitions {
 					if floor := s.Floor(topic, partition); floor > max(offset.EpochOffset().Offset, 0) {
 						partitions[partition] = kgo.NewOffset().At(floor)
 					}
 				}
 			}
-			return offsets, nil
+			return starts, nil
 		}),
 	)
 	if err != nil {
@@ -87,6 +88,11 @@ func (t *Transport) Subscribe(ctx context.Context, s inbox.Subscription, deliver
 	}()
 
 	p := &poller{Transport: t, client: client, size: firstPoll}
+	defer func() {
+		fail(nil)
+		p.waiting.Wait()
+	}()
+	waits.Accept(ctx)
 	for polling.Err() == nil {
 		if err := p.step(polling, deliver); err != nil {
 			return err

@@ -2,7 +2,9 @@ package watermill
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/IBM/sarama"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/waits"
 	"github.com/onceward/onceward/transport/internal/kafkarules"
 )
 
@@ -18,7 +21,8 @@ import (
 // meanwhile, and shows it only the last of them. To acknowledge that one marks the offset past all.
 type batchedClaim struct {
 	sarama.ConsumerGroupClaim
-	lasts chan *sarama.ConsumerMessage
+	session sarama.ConsumerGroupSession
+	lasts   chan *sarama.ConsumerMessage
 	// taken has the records of the message that watermill-kafka took last.
 	taken chan []event.Record
 	// size is the most records in a batch. It follows the handler's speed.
@@ -73,7 +77,7 @@ type claims struct {
 
 // consume has watermill-kafka's handler read the partition in batches.
 func (all *claims) consume(handler sarama.ConsumerGroupHandler, session sarama.ConsumerGroupSession, claim sarama.ConsumerGroupClaim) error {
-	c := &batchedClaim{ConsumerGroupClaim: claim, lasts: make(chan *sarama.ConsumerMessage), taken: make(chan []event.Record, 1)}
+	c := &batchedClaim{ConsumerGroupClaim: claim, session: session, lasts: make(chan *sarama.ConsumerMessage), taken: make(chan []event.Record, 1)}
 	c.size.Store(1)
 	at := topicPartition{claim.Topic(), claim.Partition()}
 	all.batched.Store(at, c)
@@ -88,8 +92,8 @@ func (all *claims) consume(handler sarama.ConsumerGroupHandler, session sarama.C
 	return handler.ConsumeClaim(session, c)
 }
 
-// deliverTaken delivers the records that a partition's message stands for.
-func (all *claims) deliverTaken(at topicPartition, deliver func([]event.Record) error) error {
+// deliverTaken delivers the records that a partition's message stands for. After nil, the message is to be acknowledged.
+func (all *claims) deliverTaken(ctx context.Context, at topicPartition, deliver func([]event.Record) error) error {
 	found, ok := all.batched.Load(at)
 	if !ok {
 		return fmt.Errorf("topic %s, partition %d is no longer this member's", at.topic, at.number)
@@ -97,6 +101,40 @@ func (all *claims) deliverTaken(at topicPartition, deliver func([]event.Record) 
 	c := found.(*batchedClaim)
 	records, start := <-c.taken, time.Now()
 	err := deliver(records)
+	if wait, some := errors.AsType[*waits.Error](err); some {
+		return c.outwait(ctx, records, wait, deliver)
+	}
 	c.size.Store(int64(kafkarules.NextBatch(int(c.size.Load()), len(records), time.Since(start))))
 	return err
+}
+
+// errStoppedWaiting reports that the subscription ended while records waited for a shard.
+var errStoppedWaiting = errors.New("the subscription ended")
+
+// outwait delivers the records again when their shard is back. Each partition has its own goroutine, so the others go on.
+func (c *batchedClaim) outwait(ctx context.Context, records []event.Record, wait *waits.Error, deliver func([]event.Record) error) error {
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	defer context.AfterFunc(c.session.Context(), stop)()
+	for {
+		n := slices.IndexFunc(records, func(r event.Record) bool { return !wait.Recorded(r) })
+		if n < 0 {
+			return nil
+		}
+		if n > 0 {
+			c.session.MarkOffset(c.Topic(), c.Partition(), records[n-1].Position.Offset+1, "")
+		}
+		records = records[n:]
+		switch back := wait.Await(waiting, records[0]); {
+		case c.session.Context().Err() != nil:
+			// The rebalance waits for this message. watermill-kafka marks none once its session has ended.
+			return nil
+		case !back:
+			return errStoppedWaiting
+		}
+		err := deliver(records)
+		if !errors.As(err, &wait) {
+			return err
+		}
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/loop"
+	"github.com/onceward/onceward/internal/base/waits"
 	"github.com/onceward/onceward/transport/internal/kafkarules"
 )
 
@@ -31,6 +32,7 @@ func (t *Transport) Subscribe(ctx context.Context, to inbox.Subscription, delive
 			return loop.UnlessStopped(ctx, err)
 		}
 	}
+	waits.Accept(ctx)
 	claimed := &claims{}
 	s := &subscription{topics: topics, claims: claimed, deliver: func(records []event.Record) error {
 		// The Router would swallow a panic, and offer the record again for ever.
@@ -77,7 +79,7 @@ func (t *Transport) Subscribe(ctx context.Context, to inbox.Subscription, delive
 	kill()
 	waitBriefly(func() {
 		routing.Wait()
-		_ = subscriber.Close() // it only waits for the last commit, and always returns nil
+		_ = subscriber.Close() // it only wait for the last commit, and always returns nil
 	})
 	return s.failure()
 }
@@ -123,13 +125,15 @@ func (s *subscription) handle(topic string, msg *message.Message) error {
 	}
 	if s.enter() {
 		number, _ := wkafka.MessagePartitionFromCtx(msg.Context())
-		err := s.claims.deliverTaken(topicPartition{topic, number}, s.deliver)
+		err := s.claims.deliverTaken(s.ctx, topicPartition{topic, number}, s.deliver)
 		if err == nil {
 			// The subscriber ends this context once it has marked the offset.
 			context.AfterFunc(msg.Context(), s.inFlight.Done)
 			return nil
 		}
-		s.fail(err)
+		if !errors.Is(err, errStoppedWaiting) {
+			s.fail(err)
+		}
 		s.inFlight.Done()
 	}
 	<-msg.Context().Done()

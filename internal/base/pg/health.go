@@ -24,6 +24,8 @@ import (
 const (
 	// The shards are probed when statements have taken this long, and one that is down is probed this often.
 	probeEvery = time.Second
+	// Statements that go on for long bring ever fewer.
+	longestBetweenProbes = 8 * time.Second
 	// A shard has this long to answer.
 	probePatience = 2 * time.Second
 	// What was found this long ago is checked before it is used.
@@ -96,12 +98,16 @@ type shardState struct {
 	probing chan struct{}
 }
 
+// isDue reports a shard that is down, and is to be probed again.
+func (s shardState) isDue() bool { return s.down != nil && time.Since(s.ended) > probeEvery }
+
 // healths has the *Health of each [ledgerAt].
 var healths sync.Map
 
 // Health returns that of these shards, which must be all of the ledger's in this pool.
+// Code that has only a caller's transaction has no pool to probe with.
 func (all Shards) Health(pool *pgxpool.Pool) *Health {
-	if !all.Sharded() {
+	if !all.Sharded() || pool == nil {
 		return nil
 	}
 	at := ledgerAt{weak.Make(pool), all[0].main.Name()}
@@ -116,6 +122,7 @@ func (all Shards) Health(pool *pgxpool.Pool) *Health {
 }
 
 // Reach runs statements that need some shards. If one of those is down, or goes down meanwhile, it soon fails with a [DownError].
+// They must return the server's error as it is.
 func (h *Health) Reach(ctx context.Context, need Shards, statements func(context.Context) error) error {
 	if h == nil || len(need) == 0 {
 		return statements(ctx)
@@ -126,18 +133,22 @@ func (h *Health) Reach(ctx context.Context, need Shards, statements func(context
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	defer time.AfterFunc(probeEvery, func() {
-		for ok := true; ok; ok = loop.Sleep(watched, probeEvery) {
+		for rest := probeEvery; watched.Err() == nil; rest = min(2*rest, longestBetweenProbes) {
 			if err := h.probed(watched, time.Now().Add(-probeEvery), need); err != nil {
 				stop(err)
 			}
+			loop.Sleep(watched, rest)
 		}
 	}).Stop()
 	err := statements(watched)
 	switch code := Code(err); {
-	case err == nil, ctx.Err() != nil, IsDown(err), IsRace(err), strings.HasPrefix(code, "22"), strings.HasPrefix(code, "23"):
+	case err == nil, ctx.Err() != nil:
 		return err
 	case watched.Err() != nil:
 		return context.Cause(watched)
+	case code == "", IsRace(err), strings.HasPrefix(code, "22"), strings.HasPrefix(code, "23"):
+		// The main schema's server did not raise it, or it is about the data.
+		return err
 	}
 	if down := h.probed(ctx, time.Now(), need); down != nil {
 		return down
@@ -148,7 +159,7 @@ func (h *Health) Reach(ctx context.Context, need Shards, statements func(context
 // Known returns the [DownError] of the first of the shards that was found down, or nil. It has such a shard probed again, in the background.
 func (h *Health) Known(ctx context.Context, need ...Shard) error {
 	for i := 0; h != nil && i < len(need); i++ {
-		state := h.state(need[i], func(s shardState) bool { return s.down != nil && time.Since(s.ended) > probeEvery })
+		state := h.state(need[i], shardState.isDue)
 		if state.down != nil && state.probing == nil && time.Since(state.ended) > staleAfter {
 			state.down = h.await(ctx, state.ended, need[i])
 		}
@@ -160,12 +171,14 @@ func (h *Health) Known(ctx context.Context, need ...Shard) error {
 }
 
 // Down returns the shards that are down. Unless it has found that out lately, it asks them all now.
+// If ctx ends first, it returns what is known, and the probes go on.
 func (all Shards) Down(ctx context.Context, pool *pgxpool.Pool) (down []*DownError) {
 	h := all.Health(pool)
-	if h == nil || !IsDown(h.Reach(ctx, all, func(ctx context.Context) error {
+	// One statement on the pool is enough while all is well.
+	if h == nil || h.Reach(ctx, all, func(ctx context.Context) error {
 		_, err := pool.Exec(ctx, strings.Join(Column(all, func(s *Shard) string { return s.SQL(probeShard) }), ""))
 		return err
-	})) {
+	}) == nil {
 		return nil
 	}
 	now := time.Now()
@@ -254,7 +267,7 @@ func (h *Health) probe(pool *pgxpool.Pool, shard Shard) {
 func whyDown(pool *pgxpool.Pool, shard Shard) error {
 	conn, err := pool.Acquire(context.Background())
 	if err != nil {
-		return nil //nolint:nilerr // nothing is known of the shard
+		return nil
 	}
 	defer conn.Release()
 	ask := func(statements string) error {
@@ -264,7 +277,7 @@ func whyDown(pool *pgxpool.Pool, shard Shard) error {
 		return conn.Conn().PgConn().Exec(ctx, statements).Close()
 	}
 	if ask(`SELECT`) != nil {
-		return nil //nolint:nilerr // nothing is known of the shard
+		return nil
 	}
 	err = ask(limitProbe + shard.SQL(probeShard))
 	switch pgErr, answered := errors.AsType[*pgconn.PgError](err); {
@@ -276,19 +289,32 @@ func whyDown(pool *pgxpool.Pool, shard Shard) error {
 	return nil
 }
 
-// With returns the shards, and those of all whose tables the batch names.
-func (some Shards) With(all Shards, batch *pgx.Batch) Shards {
+// Up returns those of the shards that were not found down. It never waits.
+func (h *Health) Up(shards Shards) Shards {
+	if h == nil {
+		return shards
+	}
+	return slices.DeleteFunc(slices.Clone(shards), func(shard Shard) bool { return h.state(shard, shardState.isDue).down != nil })
+}
+
+// Has reports whether the shard is among these.
+func (all Shards) Has(shard Shard) bool {
+	return slices.ContainsFunc(all, func(s Shard) bool { return s.Number == shard.Number })
+}
+
+// NamedIn adds to named the shards whose tables the batch names. It finds none in a ledger that has only one.
+func (all Shards) NamedIn(batch *pgx.Batch, named Shards) Shards {
 	if !all.Sharded() {
-		return some
+		return named
 	}
 	prefix := `"` + all[0].main.Name() + `_s`
 	for _, q := range batch.QueuedQueries {
 		for _, rest, found := strings.Cut(q.SQL, prefix); found; _, rest, found = strings.Cut(rest, prefix) {
 			number, _, _ := strings.Cut(rest, `"`)
-			if n, err := strconv.Atoi(number); err == nil && n < len(all) && !slices.ContainsFunc(some, func(s Shard) bool { return s.Number == n }) {
-				some = append(some, all[n])
+			if n, err := strconv.Atoi(number); err == nil && n < len(all) && !named.Has(all[n]) {
+				named = append(named, all[n])
 			}
 		}
 	}
-	return some
+	return named
 }

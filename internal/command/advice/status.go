@@ -38,6 +38,10 @@ func ForStatus(o onceward.Status) []Action {
 			add(true, c.Name+" is paused until it is repaired: "+c.Pause.Note, "restored --dry-run"+flag)
 		}
 	})
+	for _, down := range o.ShardsDown {
+		// The cause may name hosts, and the console shows findings.
+		add(true, fmt.Sprintf("shard %d is down, and the work that needs it waits; bring its node back", down.Number), "status --check")
+	}
 	add(o.ReadOnly && !isReplica(o), "the database is read-only, so no work can be recorded; make it writable, or connect to the primary", "status --check")
 	add(o.Unreachable, fmt.Sprintf("Kafka cannot be reached (%v); mend it, or the kafka settings", o.BrokerErr), "status --check")
 	each(func(c onceward.ConsumerStatus, flag string) {
@@ -93,6 +97,9 @@ func NotChecked(o onceward.Status) []string {
 	left := []string{}
 	if errors.Is(o.BrokerErr, onceward.ErrNoBrokers) {
 		left = append(left, "Kafka, and whether records wait there or were lost, since no brokers are set")
+	}
+	for _, down := range o.ShardsDown {
+		left = append(left, fmt.Sprintf("the entries and reviews of shard %d, which no sum includes", down.Number))
 	}
 	if isReplica(o) {
 		left = append(left, "whether the consumers can write, since this connection to the database is read-only")

@@ -3,6 +3,7 @@ package program
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -96,9 +97,18 @@ func (p *Program) findEntry(ctx context.Context, arg, by string, consumer *strin
 	return key, o, books, p.chooseConsumer(ctx, books, consumer)
 }
 
+// consumersWith returns the ledger's consumers. A shard that is down matters only if none is chosen, or the others do not know one that is.
+func consumersWith(ctx context.Context, books *ledger.Ledger, chosen ...string) ([]string, error) {
+	names, err := books.Consumers(ctx)
+	if errors.Is(err, ledger.ErrShardDown) && len(chosen) > 0 && !slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }) {
+		err = nil
+	}
+	return names, err
+}
+
 // chooseConsumer fills in the consumer's name if there is only one.
 func (p *Program) chooseConsumer(ctx context.Context, books *ledger.Ledger, consumer *string) error {
-	names, err := books.Consumers(ctx)
+	names, err := consumersWith(ctx, books, *consumer)
 	switch {
 	case err != nil:
 		return err
@@ -114,7 +124,7 @@ func (p *Program) chooseConsumer(ctx context.Context, books *ledger.Ledger, cons
 
 // knownConsumers returns the chosen consumers, or all for none. It refuses a name that the ledger does not have.
 func knownConsumers(ctx context.Context, books *ledger.Ledger, chosen []string) ([]string, error) {
-	names, err := books.Consumers(ctx)
+	names, err := consumersWith(ctx, books, chosen...)
 	if err != nil || len(chosen) == 0 {
 		return names, err
 	}
@@ -128,7 +138,7 @@ func knownConsumers(ctx context.Context, books *ledger.Ledger, chosen []string) 
 
 // ConsumersBesides returns the consumers that the ledger and this program have, or none if name is among them.
 func (p *Program) ConsumersBesides(ctx context.Context, books *ledger.Ledger, name string) ([]string, error) {
-	names, err := books.Consumers(ctx)
+	names, err := consumersWith(ctx, books, name)
 	if err != nil || slices.Contains(names, name) {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (p *Program) operatorOf(ctx context.Context, by string, consumer *string) (
 	if err != nil {
 		return operator, err
 	}
-	names, err := books.Consumers(ctx)
+	names, err := consumersWith(ctx, books, *consumer)
 	if err != nil {
 		return operator, err
 	}

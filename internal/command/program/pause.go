@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/recovery"
 )
 
@@ -42,10 +43,10 @@ func (p *Program) switchCommand(paused bool, turn func(context.Context, recovery
 		}
 		// A consumer may be paused before its first start, so an unknown name is reported and not refused.
 		known, err := books.Consumers(ctx)
-		if err == nil && len(known) > 0 {
+		if pg.UnlessDown(err) == nil && len(known) > 0 {
 			known, err = p.ConsumersBesides(ctx, books, consumer)
 		}
-		if err != nil {
+		if pg.UnlessDown(err) != nil {
 			return err
 		}
 		changed, err := turn(ctx, operator, consumer)

@@ -22,10 +22,16 @@ type statusView struct {
 	Consumers   []standingView  `json:"consumers"`
 	BrokerError *string         `json:"broker_error"`
 	ReadOnly    bool            `json:"read_only"`
+	ShardsDown  []shardDownView `json:"shards_down,omitempty"`
 	NotChecked  []string        `json:"not_checked"`
 	Next        []advice.Action `json:"next"`
 	// Jobs have no part in Next, and so none in the exit code.
 	Jobs []*jobView `json:"jobs"`
+}
+
+type shardDownView struct {
+	Shard int    `json:"shard"`
+	Error string `json:"error"`
 }
 
 type backlogView struct {
@@ -62,6 +68,9 @@ func viewStatus(o onceward.Status) statusView {
 	}
 	for i := range o.Jobs {
 		v.Jobs = append(v.Jobs, viewJob(&o.Jobs[i]))
+	}
+	for _, down := range o.ShardsDown {
+		v.ShardsDown = append(v.ShardsDown, shardDownView{down.Number, down.Err.Error()})
 	}
 	if o.BrokerErr != nil {
 		v.BrokerError = new(o.BrokerErr.Error())
@@ -124,6 +133,9 @@ func (v statusView) draw(g page) {
 	section(g, "Jobs", v.Jobs)
 	if v.BrokerError != nil {
 		_, _ = fmt.Fprintf(g.out, "\nLag is not known: %s\n", text.Printable(*v.BrokerError))
+	}
+	for _, down := range v.ShardsDown {
+		_, _ = fmt.Fprintf(g.out, "\nNo answer: %s\n", text.Printable(down.Error))
 	}
 	for _, what := range v.NotChecked {
 		_, _ = fmt.Fprintf(g.out, "\nNot checked: %s.\n", text.Printable(what))
