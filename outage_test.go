@@ -85,6 +85,8 @@ func TestDeliverCommitsUpToTheRecordWhoseShardIsDown(t *testing.T) {
 			Equal(t, errors.Is(err, ledger.ErrShardDown), true)
 			Equal(t, len(results), 4)
 			Equal(t, must(in.Deliver(t.Context(), records[0]))[0].Disposition, ledger.Ignored)
+			_, err = in.Drain(t.Context(), nil)
+			Fails(t, err, "shard 0")
 
 			bringBack()
 			Equal(t, db.Count("onceward.entries"), 3)

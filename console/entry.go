@@ -16,6 +16,8 @@ const maxHappenings = 200
 
 type entryPage struct {
 	frame
+	// Lacks says which reviews could not be read.
+	Lacks []string
 	ledger.Report
 	Summary   *advice.Summary
 	Record    *record
@@ -72,7 +74,7 @@ func (c *console) entry(v *visit) (view, error) {
 		return nil, err
 	}
 	reviews := ledger.ReviewFilter{Consumer: consumer, RequestID: key.RequestID, IncludeClosed: true}
-	if p.Reviews, err = take(books.Reviews(ctx, reviews), pageRows); err != nil {
+	if p.Reviews, p.Lacks, err = c.reviewsOfRequest(ctx, reviews); err != nil {
 		return nil, err
 	}
 	deliveries, err := books.LatestDeliveries(ctx, consumer, key, before, pageRows+1)

@@ -3,6 +3,7 @@ package console
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/onceward/onceward/ledger"
 )
 
 const (
@@ -45,7 +48,7 @@ func (c *console) change(v *visit, r route) (outcome, error) {
 	detached := *v
 	detached.Request = v.WithContext(ctx)
 	// A database that is already down fails here, while it is certain that nothing was written.
-	if _, err := c.app.Ledger().Consumers(ctx); err != nil {
+	if _, err := c.app.Ledger().Consumers(ctx); err != nil && !errors.Is(err, ledger.ErrShardDown) {
 		return outcome{}, err
 	}
 	return r.post(&detached)

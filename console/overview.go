@@ -93,6 +93,10 @@ func (c *console) overview(v *visit) (view, error) {
 	}
 	periods, err := c.app.Ledger().TotalActivity(v.Context(), charted, p.Window.Period, p.Window.periods)
 	p.Charts = draw(periods, p.Window)
+	if len(o.ShardsDown) > 0 {
+		// The page says that its sums leave those out.
+		err = pg.UnlessDown(err)
+	}
 	return p, err
 }
 
@@ -139,9 +143,13 @@ func pageFor(command string) string {
 	return ""
 }
 
+// consumers does without a shard that is down. Whatever then reads that shard reports it.
 func (c *console) consumers(ctx context.Context) ([]string, error) {
 	names, err := c.app.Ledger().Consumers(ctx)
-	return slices.Compact(slices.Sorted(slices.Values(append(names, c.app.Consumers()...)))), err
+	if names = append(names, c.app.Consumers()...); len(names) > 0 {
+		err = pg.UnlessDown(err)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), err
 }
 
 func (c *console) pauseOrResume(v *visit) (outcome, error) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -64,6 +65,8 @@ func statusOf(err error) int {
 		return http.StatusConflict
 	case errors.Is(err, recovery.ErrNotAllowed):
 		return http.StatusUnprocessableEntity
+	case errors.Is(err, ledger.ErrShardDown):
+		return http.StatusServiceUnavailable
 	case errors.Is(err, context.DeadlineExceeded):
 		return http.StatusGatewayTimeout
 	}
@@ -79,6 +82,9 @@ func inWords(err error) string {
 	}
 	if statusOf(err) < http.StatusInternalServerError || strings.HasPrefix(err.Error(), "the schema is missing") {
 		return sentence(err.Error())
+	}
+	if down, ok := errors.AsType[*pg.DownError](err); ok {
+		return "Shard " + strconv.Itoa(down.Shard.Number) + " is down, and this needs it. The console's log says why."
 	}
 	_, notConnected := errors.AsType[*pgconn.ConnectError](err)
 	_, lineFailed := errors.AsType[net.Error](err)

@@ -62,6 +62,10 @@ func (c *console) review(v *visit) (view, error) {
 	if len(following.Items) > 0 {
 		p.Following = following.Items[0].ID
 	}
+	if errors.Is(err, ledger.ErrShardDown) {
+		// Only the link to the next review needs the other shards.
+		err = nil
+	}
 	return p, err
 }
 

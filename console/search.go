@@ -159,11 +159,13 @@ func (c *console) readRequest(ctx context.Context, id string, everywhere bool) (
 	if r.Entries, err = c.findEntries(ctx, ledger.EntryFilter{RequestID: id}); err != nil {
 		return r, err
 	}
-	if r.Reviews, err = take(c.app.Ledger().Reviews(ctx, ledger.ReviewFilter{RequestID: id, IncludeClosed: true}), pageRows); err != nil {
+	if r.Reviews, r.Untraced, err = c.reviewsOfRequest(ctx, ledger.ReviewFilter{RequestID: id, IncludeClosed: true}); err != nil {
 		return r, err
 	}
 	var journey replay.Journey
 	switch {
+	case len(r.Untraced) > 0:
+		journey.Unchecked = append(r.Untraced, "the trace, which needs that shard too")
 	case everywhere:
 		journey, err = c.app.Trace(ctx, replay.Database{}, id)
 	case r.Entries.More:

@@ -45,6 +45,12 @@ groups:
         for: 2m
         labels: {severity: page}
         annotations: {summary: "Onceward cannot read PostgreSQL, and takes no work"}
+      # Meanwhile there are no gauges of entries and reviews, so their alerts are silent.
+      - alert: OncewardShardDown
+        expr: min by (job, shard) (onceward_shard_up) == 0
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: "Shard {{ $labels.shard }} is down, and the work that needs it waits; run onceward status"}
       - alert: OncewardOutboxStuck
         expr: max by (job) (onceward_outbox_oldest_seconds) > 300
         for: 5m

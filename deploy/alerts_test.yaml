@@ -162,6 +162,19 @@ tests:
         eval_time: 14m
         exp_alerts: [{exp_labels: {severity: page, instance: a, job: shop}, exp_annotations: {summary: "Onceward cannot read PostgreSQL, and takes no work"}}]
 
+  - name: a shard's node restarts, and later goes down
+    interval: 1m
+    input_series:
+      - {series: 'onceward_shard_up{job="shop", instance="a", shard="0"}', values: 1x20}
+      - {series: 'onceward_shard_up{job="shop", instance="a", shard="1"}', values: 1 0 1x8 0x10}
+      - {series: 'onceward_shard_up{job="shop", instance="b", shard="1"}', values: 1 0 1x8 0x10}
+    alert_rule_test:
+      - {alertname: OncewardShardDown, eval_time: 1m, exp_alerts: []}
+      - {alertname: OncewardShardDown, eval_time: 10m, exp_alerts: []}
+      - alertname: OncewardShardDown
+        eval_time: 14m
+        exp_alerts: [{exp_labels: {severity: page, job: shop, shard: "1"}, exp_annotations: {summary: "Shard 1 is down, and the work that needs it waits; run onceward status"}}]
+
   - name: the outbox stops moving
     interval: 1m
     input_series:

@@ -148,7 +148,8 @@ func (p prometheus) silent(d dashboard) (problems []string) {
 				problems = append(problems, panel.Title+" shows only its fallback")
 			}
 			for _, part := range selector.FindAllString(target.Expr, -1) {
-				if len(p.query(part, ".*", "")) == 0 {
+				// This ledger has no shards. Their gauge only takes a fallback away.
+				if len(p.query(part, ".*", "")) == 0 && !strings.Contains(target.Expr, " unless min("+part+") == 0") {
 					problems = append(problems, panel.Title+" finds no "+part)
 				}
 			}

@@ -48,6 +48,7 @@ type tally struct {
 }
 
 // Activity returns the latest n periods of a length in whole minutes, oldest first. The last is under way.
+// With [ErrShardDown] it returns the sums of the other shards.
 func (l *Ledger) Activity(ctx context.Context, consumer string, length time.Duration, n int) ([]Period, error) {
 	return l.TotalActivity(ctx, []string{consumer}, length, n)
 }
@@ -65,7 +66,7 @@ func (l *Ledger) TotalActivity(ctx context.Context, consumers []string, length t
 	}
 	measures := append(pg.Column(Dispositions(), func(d *Disposition) string { return string(*d) }), string(Ignored), backlog)
 	sums, err := collectAll(ctx, l, pgx.RowToStructByPos[tally], selectActivity, consumers, measures, first, int64(length.Seconds()), n-1)
-	if err != nil {
+	if pg.UnlessDown(err) != nil {
 		return nil, err
 	}
 	// Within a minute the falls come first, so that only its end can be a peak.
@@ -87,5 +88,5 @@ func (l *Ledger) TotalActivity(ctx context.Context, consumers []string, length t
 		unfinished -= change
 		periods[i].Peak = unfinished + rises[i]
 	}
-	return periods, nil
+	return periods, err
 }

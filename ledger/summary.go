@@ -47,6 +47,7 @@ var selectReviewGroups = `
 	FROM reasons GROUP BY 1, 2, 3, 4`
 
 // ReviewGroups sums reviews up by consumer, kind, reason and the consumer's version, the largest group first.
+// With [ErrShardDown] it returns the sums of the other shards.
 func (l *Ledger) ReviewGroups(ctx context.Context, filter ReviewFilter) ([]ReviewGroup, error) {
 	parts, err := collectAll(ctx, l, pgx.RowToStructByPos[ReviewGroup], selectReviewGroups, filter.args()...)
 	byCause := map[ReviewGroup]ReviewGroup{}

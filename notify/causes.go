@@ -19,6 +19,7 @@ import (
 // These are the kinds of cause. The schema and [onceward.App.Restored] know kindStopped by its name too.
 const (
 	kindStopped = "stopped"
+	kindShard   = "shard"
 	kindPause   = "pause"
 	kindRefused = "refused"
 	kindStuck   = "stuck"
@@ -74,6 +75,15 @@ func (w *watcher) stops(known map[causeID]note) (causes []cause) {
 		}})
 	}
 	return causes
+}
+
+// shardsDown returns a cause for each shard that does not answer.
+func (w *watcher) shardsDown(ctx context.Context) ([]cause, error) {
+	shards, err := w.schema.Shards(ctx, w.Pool)
+	return pg.Column(shards.Down(ctx, w.Pool), func(down **pg.DownError) cause {
+		number := strconv.Itoa((*down).Shard.Number)
+		return cause{causeID: causeID{kindShard, number}, item: item{"Shard " + number + " is down, and the work that needs it waits.", "", "status"}}
+	}), err
 }
 
 // holdUps returns the pauses, and what is wrong in the outbox.

@@ -32,7 +32,7 @@ type changes struct {
 	mark  reviewMark
 }
 
-// survey reads what waits, the most pressing first. If the reviews cannot be read, as when a shard is down, it returns the rest with the error.
+// survey reads what waits, the most pressing first. If the reviews cannot be read, it returns the rest with the error.
 func (w *watcher) survey(ctx context.Context, mark reviewMark) (c changes, err error) {
 	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
@@ -48,12 +48,20 @@ func (w *watcher) survey(ctx context.Context, mark reviewMark) (c changes, err e
 	if err != nil {
 		return c, err
 	}
-	reviews, unread := w.reviews(ctx, mark, known)
+	down, err := w.shardsDown(ctx)
+	if err != nil {
+		return c, err
+	}
+	read := w.reviews
+	if len(down) > 0 {
+		read = w.reviewsOfOtherShards
+	}
+	reviews, unread := read(ctx, mark, known)
 	if unread != nil {
 		reviews = reviewCauses{mark: mark}
 	}
 	c.mark = reviews.mark
-	for _, now := range slices.Concat(w.stops(known), holdUps, reviews.causes, jobs) {
+	for _, now := range slices.Concat(down, w.stops(known), holdUps, reviews.causes, jobs) {
 		switch before := known[now.causeID]; {
 		case !before.told:
 			c.untold = append(c.untold, now)

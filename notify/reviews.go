@@ -80,8 +80,7 @@ func (w *watcher) reviews(ctx context.Context, old reviewMark, known map[causeID
 	if err != nil {
 		return found, err
 	}
-	// Money may have moved for an unknown write, so those come before larger groups.
-	slices.SortStableFunc(groups, func(a, b ledger.ReviewGroup) int { return urgency[b.Kind] - urgency[a.Kind] })
+	slices.SortStableFunc(groups, mostUrgentFirst)
 	found.causes = pg.Column(groups, reviewCause)
 	closings, err := w.closings(ctx, shards, found.causes, known)
 	for i, g := range groups {
@@ -101,6 +100,17 @@ func (w *watcher) reviews(ctx context.Context, old reviewMark, known map[causeID
 	}
 	return found, err
 }
+
+// reviewsOfOtherShards is [watcher.reviews] while a shard is down. It finds new causes, and cannot tell that any has ended.
+func (w *watcher) reviewsOfOtherShards(ctx context.Context, old reviewMark, known map[causeID]note) (reviewCauses, error) {
+	groups, err := w.ledger.ReviewGroups(ctx, ledger.ReviewFilter{})
+	slices.SortStableFunc(groups, mostUrgentFirst)
+	causes := slices.DeleteFunc(pg.Column(groups, reviewCause), func(c cause) bool { return known[c.causeID].told })
+	return reviewCauses{causes: causes, mark: old}, pg.UnlessDown(err)
+}
+
+// Money may have moved for an unknown write, so those come before larger groups.
+func mostUrgentFirst(a, b ledger.ReviewGroup) int { return urgency[b.Kind] - urgency[a.Kind] }
 
 // addDigests returns the digest of two sets of reviews together. That of none is empty.
 func addDigests(a, b string) string {

@@ -34,11 +34,11 @@ func TestReviewsThatCommitInAnyOrderAcrossShardsAreEachToldOnce(t *testing.T) {
 	Must(t, begin(0, "same").Commit(t.Context()))
 	Contains(t, r.later(), "1 thing", "review show 4")
 
-	// A shard that cannot be read silences nothing else, and ends no cause.
-	r.Do("ALTER TABLE onceward_s1.reviews RENAME TO away; INSERT INTO onceward.pauses (consumer, paused_by, note) VALUES ('billing', 'ann', '')")
+	// Reviews that cannot be read in a shard that is up silence nothing else, and end no cause.
+	r.Do("ALTER TABLE onceward_s1.reviews RENAME closed_at TO away; INSERT INTO onceward.pauses (consumer, paused_by, note) VALUES ('billing', 'ann', '')")
 	r.Advance(2 * defaultEvery)
-	Fails(t, r.process().look(t.Context(), true), "onceward_s1.reviews")
+	Fails(t, r.process().look(t.Context(), true), "closed_at")
 	Contains(t, strings.Join(r.read(), ""), "1 thing", "paused by ann")
-	r.Do("ALTER TABLE onceward_s1.away RENAME TO reviews")
+	r.Do("ALTER TABLE onceward_s1.reviews RENAME away TO closed_at")
 	Equal(t, r.later(), "")
 }
