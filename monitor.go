@@ -39,19 +39,12 @@ type health struct {
 //   - /metrics has the series in [Config.Metrics], to which Monitor adds the loops, and the backlogs in
 //     the database. If that is no [prometheus.Gatherer], serving them is left to you.
 func (a *App) Monitor() http.Handler {
-	return a.MonitorWith(func(series prometheus.Gatherer) http.Handler {
-		return promhttp.HandlerFor(series, promhttp.HandlerOpts{})
-	})
-}
-
-// MonitorWith is [App.Monitor] with a handler of your own for /metrics, such as one that serves OpenMetrics.
-func (a *App) MonitorWith(serve func(prometheus.Gatherer) http.Handler) http.Handler {
 	metrics.Register(a.cfg.Metrics, metrics.Database{Pool: a.pool, Schema: pg.Schema(a.cfg.Schema)})
 	metrics.Register(a.cfg.Metrics, metrics.Loops{Monitor: &a.health.loops})
 	metrics.Register(a.cfg.Metrics, metrics.Jobs{Read: a.jobGauges})
 	mux := http.NewServeMux()
 	if gatherer, ok := a.cfg.Metrics.(prometheus.Gatherer); ok {
-		mux.Handle("GET /metrics", serve(gatherer))
+		mux.Handle("GET /metrics", promhttp.HandlerFor(gatherer, promhttp.HandlerOpts{}))
 	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		answerProbe(w, a.loopsThatAre(loop.Hanging, "hangs"))

@@ -8,7 +8,7 @@
 //   - The configuration's consumers, which run none of your code either, with its schema_registry and notify.
 //     Go consumers can still use the packages handlers/..., schemaregistry and notify.
 //   - The watermill driver. Pass --driver franz, if the configuration names the other.
-//   - Compression and Protobuf for /metrics, which is always plain text.
+//   - The HTTP server of --listen, unless you call [RunListening].
 //   - The OTLP exporter. Spans go to the provider that your program gives otel.SetTracerProvider before [Run].
 //
 // Asking for one of these exits 2, with an error that says what to use. A long command logs its
@@ -23,6 +23,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/otel"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/base/tracing"
 	"github.com/onceward/onceward/internal/command/config"
 	"github.com/onceward/onceward/internal/command/program"
@@ -37,13 +38,22 @@ type light struct{ *program.Program }
 
 // Run runs one command, and returns its exit code. Ending ctx asks it to finish the work in hand.
 func Run(ctx context.Context, args []string, options Options) int {
+	return run(ctx, args, options, program.Edition{Listen: refuseListen})
+}
+
+// RunListening is [Run] with --listen. It links an HTTP server, which a service that has one already pays little for.
+func RunListening(ctx context.Context, args []string, options Options) int {
+	return run(ctx, args, options, program.Edition{Listen: (*program.Program).Listen})
+}
+
+func run(ctx context.Context, args []string, options Options, with program.Edition) int {
 	p := light{program.New(options)}
 	var absent []*cobra.Command
 	for _, name := range []string{"migrate", "config", "console", "emit", "compare", "trace", "consumer", "notify", "retry", "demo", "dev"} {
 		absent = append(absent, p.absent("", name))
 	}
 	return p.Run(ctx, args, program.Edition{
-		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadLight, Monitor: monitor, EraseFile: refuseFile,
+		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadLight, Listen: with.Listen, EraseFile: refuseFile,
 		Commands:       absent,
 		LedgerCommands: []*cobra.Command{p.absent("ledger ", "import")},
 		Drivers:        map[string]program.Driver{"franz": program.Franz},
@@ -57,6 +67,10 @@ func (p light) absent(group, name string) *cobra.Command {
 		Use: name, Short: refusal, Hidden: true, DisableFlagParsing: true, Args: cobra.ArbitraryArgs,
 		RunE: p.Action(func(context.Context, []string) error { return program.Usagef("%s", refusal) }),
 	}
+}
+
+func refuseListen(*program.Program, context.Context, string, *onceward.App) error {
+	return program.Usagef("this program has no HTTP server for --listen or ONCEWARD_LISTEN; call ops.RunListening in place of ops.Run")
 }
 
 func refuseFile(context.Context, string, program.IDFile, recovery.Erasure) error {

@@ -10,7 +10,6 @@ import (
 	"io"
 	"log/slog"
 	"maps"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -228,8 +227,8 @@ type Edition struct {
 	EraseFile func(ctx context.Context, by string, file IDFile, e recovery.Erasure) error
 	// Drivers holds the values of --driver that the edition serves.
 	Drivers map[string]Driver
-	// Monitor answers on --listen.
-	Monitor func(*onceward.App) http.Handler
+	// Listen carries out --listen.
+	Listen func(p *Program, ctx context.Context, address string, app *onceward.App) error
 	// Trace runs before a command relays or consumes.
 	Trace func(context.Context) error
 	// TerminalMeter shows progress to a person.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/ledger"
 )
@@ -36,8 +37,10 @@ func (p *Program) serviceCommand(name, short string, d duties) *cobra.Command {
 			if err != nil {
 				return loop.UnlessStopped(ctx, err)
 			}
-			if err := p.serve(ctx, listen, p.edition.Monitor(app)); err != nil {
-				return err
+			if address := cmp.Or(listen, os.Getenv("ONCEWARD_LISTEN")); address != "" {
+				if err := p.edition.Listen(p, ctx, address, app); err != nil {
+					return err
+				}
 			}
 			p.Log.InfoContext(ctx, "started", "command", name)
 			defer context.AfterFunc(ctx, func() { p.Log.InfoContext(ctx, "stopping, once the work in hand is done") })()
@@ -94,16 +97,13 @@ func describeCounts(verb string, counts map[ledger.Disposition]int, none string)
 	return verb + " " + plural(sum(counts), "record", "records") + ": " + strings.Join(parts, ", ") + "."
 }
 
-// serve answers on address, unless it is empty, until the command ends.
-func (p *Program) serve(ctx context.Context, address string, handler http.Handler) error {
-	if address = cmp.Or(address, os.Getenv("ONCEWARD_LISTEN")); address == "" {
-		return nil
-	}
+// Listen serves the app's probes and metrics on address, until the command ends.
+func (p *Program) Listen(ctx context.Context, address string, app *onceward.App) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
-	server := &http.Server{Handler: handler, ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{Handler: app.Monitor(), ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
 	go func() { _ = server.Serve(listener) }()
 	p.Defer(func() { _ = server.Close() })
 	p.Log.InfoContext(ctx, "serving /healthz, /readyz and /metrics", "address", listener.Addr())
