@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/chaos/internal/fault"
+	"github.com/onceward/onceward/chaos/internal/rig"
 	"github.com/onceward/onceward/chaos/internal/sabotage"
 	"github.com/onceward/onceward/chaos/internal/trial"
 )
@@ -48,16 +49,30 @@ func parse(args []string, stderr io.Writer) (c command, err error) {
 	flags.Func("faults", "cause this `many` faults (default one of each kind)", positive(&base.Faults))
 	flags.Func("kinds", "cause only the faults in this `list`: "+strings.Join(fault.Kinds(), ", "), someOf(fault.Kinds(), &base.Kinds))
 	flags.Func("sabotage", "break onceward in each way in this `list`, and expect the checker to catch it after a clean control: all, "+strings.Join(names, ", "), someOf(names, &chosen))
+	database := flags.String("database-url", "", "use the empty database at this `URL`, and leave out the faults that need its server: "+strings.Join(fault.OfServer, ", "))
+	flags.Func("shards", "put the ledger in this `many` shards, and leave out order_by and the first release's relay and consumer", positive(&base.Shards))
+	flags.DurationVar(&base.Patience, "patience", 0, "how `long` the system may make no progress (default 2m, and 15s with --sabotage)")
 	flags.BoolVar(&c.json, "json", false, "print each run's result as a line of JSON")
 	flags.BoolVar(&c.keep, "keep", false, "keep the logs and data of a run that succeeds too")
 	if err := flags.Parse(args); err != nil {
 		return c, err
 	}
-	if flags.NArg() > 0 {
-		err := fmt.Errorf("chaos takes only flags, and not %q; see --help", flags.Arg(0))
+	switch {
+	case flags.NArg() > 0:
+		err = fmt.Errorf("chaos takes only flags, and not %q; see --help", flags.Arg(0))
+	case base.Shards == 1:
+		err = errors.New("--shards must be 2 or more")
+	case *database != "" && chosen != nil:
+		err = errors.New("--sabotage makes several runs, and --database-url has room for one")
+	case *database != "":
+		err = useDatabase(&base, *database)
+	}
+	if err != nil {
 		_, _ = fmt.Fprintln(stderr, err)
 		return c, err
 	}
+	// The first release refuses a ledger in shards, and would take the faults that are meant for a sabotaged binary.
+	base.WithRelease = base.Shards == 0 && chosen == nil
 	for _, name := range chosen {
 		c.addSabotaged(withDefaults(base, sabotages[name].Faults, sabotageFaults, sabotagePatience), sabotages[name])
 	}
@@ -65,6 +80,22 @@ func parse(args []string, stderr io.Writer) (c command, err error) {
 		c.trials = append(c.trials, withDefaults(base, fault.Kinds(), 0, patience))
 	}
 	return c, nil
+}
+
+// useDatabase leaves out the faults that somebody else's server cannot be given.
+func useDatabase(o *trial.Options, address string) (err error) {
+	if o.Database, err = rig.ParseDatabaseURL(address); err != nil {
+		return fmt.Errorf("--database-url: %w", err)
+	}
+	ofServer := func(kind string) bool { return slices.Contains(fault.OfServer, kind) }
+	if i := slices.IndexFunc(o.Kinds, ofServer); i >= 0 {
+		return fmt.Errorf("the fault %s needs a server of the run's own, so it cannot go with --database-url", o.Kinds[i])
+	}
+	if o.Kinds == nil {
+		o.Kinds = slices.DeleteFunc(fault.Kinds(), ofServer)
+		o.Log.Info("the server is somebody else's, so these faults are left out", "kinds", strings.Join(fault.OfServer, ","))
+	}
+	return nil
 }
 
 // addSabotaged puts a control before the run, unless its faults have had one: the same run with
@@ -83,7 +114,7 @@ func withDefaults(o trial.Options, kinds []string, faults int, patience time.Dur
 	}
 	o.Faults = cmp.Or(o.Faults, faults, len(o.Kinds))
 	o.Events = cmp.Or(o.Events, eventsPerFault*o.Faults)
-	o.Patience = patience
+	o.Patience = cmp.Or(o.Patience, patience)
 	return o
 }
 

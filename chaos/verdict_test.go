@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/onceward/onceward/chaos/internal/check"
+	"github.com/onceward/onceward/chaos/internal/fault"
 	"github.com/onceward/onceward/chaos/internal/sabotage"
 	"github.com/onceward/onceward/chaos/internal/trial"
 )
@@ -48,6 +49,25 @@ func TestASabotageIsCaughtOnlyByItsOwnHarmAfterACleanControl(t *testing.T) {
 		o.Sabotage = sabotage.Sabotage{Name: "resend", Shows: []check.Violation{check.Doubled}}
 		if v := clean.judge(o, test.sabotaged); !strings.HasPrefix(v.headline, want) || v.OK != (want == "CAUGHT") {
 			t.Errorf("got %q (ok: %v), want %s", v.headline, v.OK, want)
+		}
+	}
+}
+
+func TestSomebodyElsesServerGetsNoFaultThatNeedsItsFiles(t *testing.T) {
+	const database = "--database-url=postgres://app@127.0.0.1:5432/empty?sslmode=disable"
+	var said strings.Builder
+	c, err := parse([]string{database}, &said)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, kind := range fault.OfServer {
+		if slices.Contains(c.trials[0].Kinds, kind) || !strings.Contains(said.String(), kind) {
+			t.Errorf("%s should be left out, and named in %q", kind, said.String())
+		}
+	}
+	for _, args := range [][]string{{database, "--kinds=restore"}, {database, "--sabotage=all"}, {"--database-url=postgres://127.0.0.1/empty"}} {
+		if _, err := parse(args, io.Discard); err == nil {
+			t.Errorf("%q was not refused", args)
 		}
 	}
 }

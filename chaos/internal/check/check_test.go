@@ -13,7 +13,7 @@ import (
 // revised (2), contradicted (3) and revised late (4). B is in doubt (5), with a revision waiting
 // behind it (6). C is rolled back.
 func story() *Stream {
-	s := &Stream{Name: "charges", Outside: true}
+	s := &Stream{Name: "charges", Traits: Traits{Outside: true}}
 	for i, step := range []struct {
 		Key
 		cents                       int64
@@ -28,29 +28,29 @@ func story() *Stream {
 		{Key{"B", 2}, 200, "NEW_REVISION", "PENDING", ""},
 	} {
 		id, at := "e"+strconv.Itoa(i), Position{0, int64(i)}
-		s.Writes = append(s.Writes, Write{Key: step.Key, EventID: id, RecordKey: step.Request, Cents: step.cents, Committed: true})
+		s.Writes = append(s.Writes, Write{Key: step.Key, EventID: id, RecordKey: step.Request, Cents: step.cents, Fate: Committed})
 		s.Records = append(s.Records, Record{Key: step.Key, Position: at, EventID: id, RecordKey: step.Request})
-		s.Deliveries = append(s.Deliveries, Delivery{step.Key, at, id, step.disposition})
+		s.Deliveries = append(s.Deliveries, Delivery{Key: step.Key, Position: at, EventID: id, Disposition: step.disposition})
 		if step.state != "" {
 			s.Entries = append(s.Entries, Entry{Key: step.Key, EventID: id, State: step.state, Outcome: step.outcome, Destination: "for-" + id})
 		}
 		if step.outcome == "SUCCEEDED" {
-			s.Effects = append(s.Effects, Effect{step.Key, id, "for-" + id, step.cents, false})
+			s.Effects = append(s.Effects, Effect{Key: step.Key, Run: 1, EventID: id, Reference: "for-" + id, Cents: step.cents})
 		}
 	}
-	s.Writes = append(s.Writes, Write{Key: Key{"C", 1}, EventID: "undone", RecordKey: "C", Cents: 100})
+	s.Writes = append(s.Writes, Write{Key: Key{"C", 1}, EventID: "undone", RecordKey: "C", Cents: 100, Fate: RolledBack})
 	s.Reviews = []Review{{Key: Key{"A", 3}, ID: 1, Kind: "conflict", EventID: "e3"}, {Key: Key{"B", 1}, ID: 2, Kind: "unknown", EventID: "e5"}}
-	s.History = []Happening{{Key{"A", 1}, "start", "STARTED", 1, ""}, {Key{"A", 1}, "attempt", "RECORDED", 1, ""}}
+	s.History = []Happening{{Key{"A", 1}, "start", "", "STARTED", 1, ""}, {Key{"A", 1}, "attempt", "", "RECORDED", 1, ""}}
 	return s
 }
 
 // publish puts a record at the end of the topic, and delivers it.
 func (s *Stream) publish(r Record, disposition string) {
 	r.Offset = int64(len(s.Records))
-	s.Records, s.Deliveries = append(s.Records, r), append(s.Deliveries, Delivery{r.Key, r.Position, r.EventID, disposition})
+	s.Records, s.Deliveries = append(s.Records, r), append(s.Deliveries, Delivery{Key: r.Key, Position: r.Position, EventID: r.EventID, Disposition: disposition})
 }
 
-var doubtedCharge = Effect{Key: Key{"B", 1}, EventID: "e5", Reference: "for-e5", Cents: 100}
+var doubtedCharge = Effect{Key: Key{"B", 1}, Run: 1, EventID: "e5", Reference: "for-e5", Cents: 100}
 
 type (
 	counts     = map[Violation]int
@@ -80,9 +80,9 @@ func TestEachViolationIsCounted(t *testing.T) {
 		"nothing is wrong":            {func(*Stream) {}, nil},
 		"a relay repeats a record":    {func(s *Stream) { s.publish(s.Records[0], "DUPLICATE_SKIPPED") }, nil},
 		"a call in doubt took effect": {func(s *Stream) { s.Effects = append(s.Effects, doubtedCharge) }, nil},
-		"a late result is kept":       {func(s *Stream) { s.History = append(s.History, Happening{Key{"A", 1}, "late", "RECORDED", 1, ""}) }, nil},
+		"a late result is kept":       {func(s *Stream) { s.History = append(s.History, Happening{Key{"A", 1}, "late", "", "RECORDED", 1, ""}) }, nil},
 
-		"a committed event is not published": {func(s *Stream) { s.Writes[7].Committed = true }, counts{Lost: 1}},
+		"a committed event is not published": {func(s *Stream) { s.Writes[7].Fate = Committed }, counts{Lost: 1}},
 		"a success has no effect":            {func(s *Stream) { s.Effects = s.Effects[1:] }, counts{Lost: 1}},
 		"a key has no entry":                 {func(s *Stream) { s.Entries = s.Entries[:4] }, counts{Lost: 1}},
 		"work is skipped untried":            {func(s *Stream) { s.Entries[0].Outcome, s.Effects = "SKIPPED", s.Effects[1:] }, counts{Lost: 1}},
@@ -113,9 +113,11 @@ func TestEachViolationIsCounted(t *testing.T) {
 		"unfinished work is called done": {func(s *Stream) { s.publish(s.Records[6], "DUPLICATE_SKIPPED") }, counts{WrongEntry: 1}},
 		"an effect is called a failure":  {func(s *Stream) { s.Effects, s.Reviews[1].Kind = append(s.Effects, doubtedCharge), "failed" }, counts{WrongEntry: 1}},
 
-		"a finished entry changes": {func(s *Stream) { s.History = append(s.History, Happening{Key{"A", 1}, "lookup", "RECORDED", 1, ""}) }, counts{Overwritten: 1}},
+		"a finished entry changes": {func(s *Stream) {
+			s.History = append(s.History, Happening{Key{"A", 1}, "lookup", "", "RECORDED", 1, ""})
+		}, counts{Overwritten: 1}},
 		"an attempt has two results": {func(s *Stream) {
-			s.History = slices.Insert(s.History, 1, Happening{Key{"A", 1}, "attempt", "NEEDS_RECONCILIATION", 1, ""})
+			s.History = slices.Insert(s.History, 1, Happening{Key{"A", 1}, "attempt", "", "NEEDS_RECONCILIATION", 1, ""})
 		}, counts{Overwritten: 1}},
 
 		"a review is not listed": {func(s *Stream) { s.Reviews = s.Reviews[:1] }, counts{Stuck: 2}},

@@ -1,66 +1,62 @@
 package check
 
-// countEscalations takes closed reviews too, so that operators cannot cover for the engine.
-func (c *checker) countEscalations(effects map[Key]*Effect) {
-	for _, r := range c.Reviews {
-		if r.Kind != "failed" && r.Kind != "unknown" {
-			continue
-		}
-		c.report.Escalated++
-		// After a retry, the effect is the new attempt's.
-		effect := effects[r.Key]
-		if findable := effect != nil && !effect.Hidden && r.Resolution != "retry"; findable || !c.Outside || c.Authoritative && r.Kind == "unknown" {
-			c.report.Needless++
-		}
-	}
-}
-
 // checkDecisions holds the reviews and the history against the operators' notes. A closed review
 // has exactly one winner, and nobody else's decision leaves a trace.
-func (c *checker) checkDecisions(effects map[Key]*Effect) {
-	reviews, retried := map[int64]Review{}, map[Key]int64{}
-	// traces counts each person's rows in the history, and unclaimed has the reviews that people closed.
-	traces, unclaimed := map[string]int{}, map[int64]Review{}
+func (c *checker) checkDecisions() {
+	type signature struct {
+		Key
+		by string
+	}
+	// traces counts each person's decisions in the history, and retried has each key's first retry of an unknown write.
+	reviews, traces, retried := map[int64]Review{}, map[signature]int{}, map[Key]int64{}
 	for _, h := range c.History {
-		traces[h.By]++
+		if h.Kind == "decision" {
+			traces[signature{h.Key, h.By}]++
+		}
 	}
 	for _, r := range c.Reviews {
-		if reviews[r.ID] = r; r.By != "" {
-			unclaimed[r.ID] = r
-		}
-		if r.Kind != "unknown" || r.Resolution == "" {
-			continue
-		}
-		switch c.report.Resolutions[r.Resolution]++; {
-		case r.By == "" && (r.Resolution != FoundByLookup || effects[r.Key] == nil):
-			c.found(WrongDecision, r.Key, "review %d ended as %q, with no person and no effect found", r.ID, r.Resolution)
-		case r.Resolution == "retry" && retried[r.Key] != 0:
+		switch reviews[r.ID] = r; {
+		case r.Kind != "unknown" || r.Resolution != string(Retry):
+		case retried[r.Key] != 0:
 			c.found(WrongDecision, r.Key, "it was retried on a person's word in review %d, and again in %d", retried[r.Key], r.ID)
-		case r.Resolution == "retry":
+		default:
 			retried[r.Key] = r.ID
 		}
 	}
+	c.closers, c.gaveUp = map[int64]Decision{}, map[Key]bool{}
 	for _, d := range c.Decisions {
-		c.report.Replies[d.Reply]++
+		if c.report.Replies[d.Reply]++; d.Reply == Accepted {
+			c.report.Choices[d.Choice]++
+		}
+		// After a restore, the id of a review that was forgotten may be another's.
+		if d.Review == 0 || c.Losses.Cover(d.At) {
+			continue
+		}
 		r, wantTraces := reviews[d.Review], 0
-		won := r.By == d.By && r.Resolution == d.Choice
+		won := r.By == d.By && r.Resolution == string(d.Choice)
 		if won {
+			c.closers[r.ID], c.gaveUp[d.Key] = d, c.gaveUp[d.Key] || d.Choice == Failed
+		}
+		if won && r.holdsEntry() && d.Choice != Amend {
 			wantTraces = 1
-			delete(unclaimed, r.ID)
 		}
 		if spent := retried[d.Key] != 0 && retried[d.Key] < d.Review; !d.fits(r, won, spent) {
 			c.found(WrongDecision, d.Key, "the %s of %s got the reply %s, and review %d ended as %q by %q", d.Choice, d.By, d.Reply, d.Review, r.Resolution, r.By)
-		} else if traces[d.By] != wantTraces {
-			c.found(WrongDecision, d.Key, "the history has %d decisions by %s, and should have %d", traces[d.By], d.By, wantTraces)
+		} else if n := traces[signature{d.Key, d.By}]; n != wantTraces {
+			c.found(WrongDecision, d.Key, "the history has %d decisions by %s, and should have %d", n, d.By, wantTraces)
 		}
 	}
-	for _, r := range unclaimed {
-		c.found(WrongDecision, r.Key, "review %d ended as %q by %s, who did not say so", r.ID, r.Resolution, r.By)
+	for _, r := range c.Reviews {
+		if _, claimed := c.closers[r.ID]; r.By != "" && !claimed && !r.isRepair() {
+			c.found(WrongDecision, r.Key, "review %d ended as %q by %s, who did not say so", r.ID, r.Resolution, r.By)
+		}
 	}
 }
 
+func (r Review) holdsEntry() bool { return r.Kind == "failed" || r.Kind == "unknown" }
+
 // fits reports whether the reply was true. spent says that the entry had had its one retry, the
-// only ground on which the truth may be refused.
+// only ground on which the truth may be refused. A mend may have to wait for other work.
 func (d Decision) fits(r Review, won, spent bool) bool {
 	switch d.Reply {
 	case Accepted:
@@ -68,8 +64,34 @@ func (d Decision) fits(r Review, won, spent bool) bool {
 	case TooLate:
 		return !won && r.Resolution != ""
 	case Refused:
-		return !won && spent && d.Choice == "retry"
+		return !won && (spent && d.Choice == Retry || d.Choice == Accept || d.Choice == Amend)
 	default:
 		return true
+	}
+}
+
+// checkUnknownWrites wants evidence for each review that closed without a person. It counts closed
+// reviews among the escalations too, so that operators cannot cover for the engine.
+func (c *checker) checkUnknownWrites() {
+	for _, r := range c.Reviews {
+		if !r.holdsEntry() {
+			continue
+		}
+		effects, repaired := c.effects[r.Key], len(c.Losses) > 0
+		if r.Kind == "unknown" && r.Resolution != "" {
+			c.report.Resolutions[r.Resolution]++
+			if r.By == "" && (r.Resolution != FoundByLookup || effects == nil) && (r.Resolution != "restored" || !repaired) {
+				c.found(WrongDecision, r.Key, "review %d ended as %q, with no person and no effect found", r.ID, r.Resolution)
+			}
+		}
+		if w := c.committed[r.EventID]; r.OfRestore && repaired || w != nil && w.Quirk == Broken {
+			continue
+		}
+		c.report.Escalated++
+		// After a retry, the effect is the new attempt's. A repair leaves it open who made the attempt.
+		findable := effects != nil && !effects[0].Hidden && r.Resolution != string(Retry) && r.Resolution != "restored"
+		if findable || !c.Outside || c.Authoritative && r.Kind == "unknown" {
+			c.report.Needless++
+		}
 	}
 }

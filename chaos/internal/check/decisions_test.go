@@ -1,16 +1,19 @@
 package check
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 // contested is the story after B's charge was found, and two operators said so at once.
 func contested() *Stream {
 	s, b := story(), Key{"B", 1}
 	s.Entries[3].State, s.Entries[3].Outcome = "RECORDED", "SUCCEEDED"
 	s.Entries[4].State, s.Entries[4].Outcome = "RECORDED", "SUCCEEDED"
-	s.Effects = append(s.Effects, doubtedCharge, Effect{Key: Key{"B", 2}, EventID: "e6", Reference: "for-e6", Cents: 200})
+	s.Effects = append(s.Effects, doubtedCharge, Effect{Key: Key{"B", 2}, Run: 1, EventID: "e6", Reference: "for-e6", Cents: 200})
 	s.Reviews[1].Resolution, s.Reviews[1].By = "succeeded", "ann"
 	s.History = append(s.History, Happening{Key: b, Kind: "decision", State: "RECORDED", By: "ann"})
-	s.Decisions = []Decision{{b, 2, "ann", "succeeded", Accepted}, {b, 2, "bob", "succeeded", TooLate}}
+	s.Decisions = []Decision{{Key: b, Review: 2, By: "ann", Choice: Succeeded, Reply: Accepted}, {Key: b, Review: 2, By: "bob", Choice: Succeeded, Reply: TooLate}}
 	return s
 }
 
@@ -20,7 +23,7 @@ func retried() *Stream {
 	s.Reviews[1].Resolution, s.Reviews[1].By = "retry", "ann"
 	s.Reviews = append(s.Reviews, Review{Key: b, ID: 3, Kind: "unknown", EventID: "e5"})
 	s.History = append(s.History, Happening{Key: b, Kind: "decision", State: "PENDING", By: "ann"})
-	s.Decisions = []Decision{{b, 2, "ann", "retry", Accepted}, {b, 3, "bob", "retry", Refused}}
+	s.Decisions = []Decision{{Key: b, Review: 2, By: "ann", Choice: Retry, Reply: Accepted}, {Key: b, Review: 3, By: "bob", Choice: Retry, Reply: Refused}}
 	return s
 }
 
@@ -36,13 +39,15 @@ func TestADecisionHasOneWinner(t *testing.T) {
 		"the loser hears nothing":   {func(s *Stream) { s.Decisions[1].Reply = NoReply }, nil},
 		"a lookup finds the charge": {func(s *Stream) { s.closeWithoutAPerson(FoundByLookup) }, nil},
 
-		"both are accepted":           {func(s *Stream) { s.Decisions[1].Reply = Accepted }, wrong},
-		"both are too late":           {func(s *Stream) { s.Decisions[0].Reply = TooLate }, wrong},
-		"the truth is refused":        {func(s *Stream) { s.Decisions[1].Reply = Refused }, wrong},
-		"another choice is kept":      {func(s *Stream) { s.Reviews[1].Resolution = "failed" }, counts{WrongDecision: 2}},
-		"the winner never spoke":      {func(s *Stream) { s.Decisions = s.Decisions[1:] }, wrong},
-		"the winner leaves no trace":  {func(s *Stream) { s.History = s.History[:2] }, wrong},
-		"the loser leaves a trace":    {func(s *Stream) { s.History[0].By = "bob" }, wrong},
+		"both are accepted":          {func(s *Stream) { s.Decisions[1].Reply = Accepted }, wrong},
+		"both are too late":          {func(s *Stream) { s.Decisions[0].Reply = TooLate }, wrong},
+		"the truth is refused":       {func(s *Stream) { s.Decisions[1].Reply = Refused }, wrong},
+		"another choice is kept":     {func(s *Stream) { s.Reviews[1].Resolution = "failed" }, counts{WrongDecision: 2}},
+		"the winner never spoke":     {func(s *Stream) { s.Decisions = s.Decisions[1:] }, wrong},
+		"the winner leaves no trace": {func(s *Stream) { s.History = s.History[:2] }, wrong},
+		"the loser leaves a trace": {func(s *Stream) {
+			s.History = slices.Insert(s.History, 0, Happening{Key: Key{"B", 1}, Kind: "decision", By: "bob"})
+		}, wrong},
 		"the review closes by itself": {func(s *Stream) { s.closeWithoutAPerson("corrected") }, wrong},
 		"the reference is not kept":   {func(s *Stream) { s.Entries[3].Destination = "" }, counts{WrongEntry: 1}},
 	})

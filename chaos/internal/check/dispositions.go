@@ -5,6 +5,9 @@ type model struct {
 	keys map[Key]*admission
 	// top has each request's highest revision.
 	top map[string]int64
+	// conflicts and invalid have those that were delivered.
+	conflicts map[conflict]bool
+	invalid   map[Position]*Write
 }
 
 // admission is how a key came into the ledger.
@@ -15,34 +18,76 @@ type admission struct {
 	calledFinished bool
 }
 
-// conflict is one content that a key must not take.
+// conflict is one content that a key must not take, unless a person accepts it.
 type conflict struct {
 	Key
 	cents int64
 }
 
+func (c *checker) newModel() model {
+	return model{make(map[Key]*admission, len(c.Entries)), map[string]int64{}, map[conflict]bool{}, map[Position]*Write{}}
+}
+
 // replayDeliveries works out each disposition from the request's earlier deliveries, and so each
 // chain of revisions.
 func (c *checker) replayDeliveries() model {
-	m := model{make(map[Key]*admission, len(c.Entries)), map[string]int64{}}
-	conflicts := map[conflict]bool{}
+	m, accepted, amended := c.newModel(), map[conflict]bool{}, map[Position]bool{}
+	for _, r := range c.Reviews {
+		if w := c.committed[r.EventID]; w != nil && r.Resolution == string(Accept) {
+			accepted[conflict{w.Key, w.Cents}] = true
+		}
+		if r.Kind == "invalid" && r.Resolution == string(Amend) {
+			amended[r.Position] = true
+		}
+	}
 	for _, d := range c.Deliveries {
 		w := c.committed[d.EventID]
 		if w == nil {
 			continue // a phantom, counted already
 		}
-		want := m.admit(w)
-		switch {
-		case want == "IDENTITY_CONFLICT":
-			conflicts[conflict{w.Key, w.Cents}] = true
-		case want == "IN_PROGRESS" && d.Disposition == "DUPLICATE_SKIPPED":
+		var want string
+		switch content := (conflict{w.Key, w.Cents}); {
+		// A correction is delivered once, in the record's place.
+		case amended[d.Position] && d.Disposition != "INVALID":
+			want = m.admit(w)
+			delete(amended, d.Position)
+		case w.Quirk == Garbled:
+			want, m.invalid[d.Position] = "INVALID", w
+		// The audit trail does not say when a conflict was accepted, and so became a repeat.
+		case m.conflicts[content] && accepted[content] && d.Disposition != "IDENTITY_CONFLICT":
+			want = "IN_PROGRESS"
+		default:
+			want = m.admit(w)
+		}
+		if want == "IN_PROGRESS" && d.Disposition == "DUPLICATE_SKIPPED" {
 			want, m.keys[w.Key].calledFinished = d.Disposition, true
 		}
 		if d.Disposition != want {
-			c.found(WrongDisposition, d.Key, "event %s is %s, and should be %s", d.EventID, d.Disposition, want)
+			c.found(WrongDisposition, w.Key, "event %s is %s, and should be %s", d.EventID, d.Disposition, want)
 		}
 	}
-	c.checkReviews(conflicts)
+	for at := range amended {
+		c.found(Lost, Key{}, "the record at %v was corrected, and not delivered again", at)
+	}
+	c.checkReviews(m)
+	return m
+}
+
+// replayEntries stands in where retention has taken the audit trail. The entries say which events
+// came first, and every record on the topic must have come at some time.
+func (c *checker) replayEntries() model {
+	m := c.newModel()
+	for _, e := range c.Entries {
+		if w := c.committed[e.EventID]; w != nil {
+			m.admit(w)
+		}
+	}
+	for _, r := range c.Records {
+		if w := c.committed[r.EventID]; w != nil && m.keys[w.Key] != nil {
+			m.admit(w)
+		}
+	}
+	c.checkReviews(m)
 	return m
 }
 
@@ -51,6 +96,7 @@ func (c *checker) replayDeliveries() model {
 func (m model) admit(w *Write) string {
 	if known := m.keys[w.Key]; known != nil {
 		if known.first.Cents != w.Cents {
+			m.conflicts[conflict{w.Key, w.Cents}] = true
 			return "IDENTITY_CONFLICT"
 		}
 		return "IN_PROGRESS"
@@ -66,18 +112,33 @@ func (m model) admit(w *Write) string {
 	return "NEW_REVISION"
 }
 
-// checkReviews wants each conflict shown once. The run makes no gap and no invalid record.
-func (c *checker) checkReviews(unshown map[conflict]bool) {
+// checkReviews wants each conflict and each invalid record shown once, until a person closes it. The
+// only gaps are those that a repair has closed.
+func (c *checker) checkReviews(m model) {
+	conflicts, invalid := map[conflict]bool{}, map[Position]bool{}
 	for _, r := range c.Reviews {
-		switch w := c.committed[r.EventID]; {
-		case r.Kind == "failed", r.Kind == "unknown":
-		case r.Kind == "conflict" && r.Resolution == "" && w != nil && unshown[conflict{r.Key, w.Cents}]:
-			delete(unshown, conflict{r.Key, w.Cents})
+		w := c.committed[r.EventID]
+		shown := w != nil && (r.Resolution == "" || r.By != "")
+		switch {
+		case r.holdsEntry(), r.isRepair() && len(c.Losses) > 0:
+		case r.Kind == "conflict" && shown && m.conflicts[conflict{r.Key, w.Cents}] && !conflicts[conflict{r.Key, w.Cents}]:
+			conflicts[conflict{r.Key, w.Cents}] = true
+		case r.Kind == "invalid" && shown && m.invalid[r.Position] == w && !invalid[r.Position]:
+			invalid[r.Position] = true
 		default:
 			c.found(WrongDisposition, r.Key, "nothing called for its %s review", r.Kind)
 		}
 	}
-	for missing := range unshown {
-		c.found(WrongDisposition, missing.Key, "its conflict over %d cents is in no review", missing.cents)
+	for delivered := range m.conflicts {
+		if !conflicts[delivered] {
+			c.found(WrongDisposition, delivered.Key, "its conflict over %d cents is in no review", delivered.cents)
+		}
+	}
+	for at, w := range m.invalid {
+		if !invalid[at] {
+			c.found(WrongDisposition, w.Key, "its invalid record at %v is in no review", at)
+		}
 	}
 }
+
+func (r Review) isRepair() bool { return r.Kind == "gap" && r.Resolution == "rewind" }

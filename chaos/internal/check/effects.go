@@ -1,65 +1,67 @@
 package check
 
-// checkEffects holds the destination's log against the writers' history: guarantee 3. It returns
-// each key's first effect.
-func (c *checker) checkEffects() map[Key]*Effect {
+import "slices"
+
+// checkEffects holds the destination's log against the writers' history: guarantee 3.
+func (c *checker) checkEffects() {
 	if c.report.Effects += len(c.Effects); c.Outside {
 		c.report.OutsideEffects += len(c.Effects)
 	}
-	first := make(map[Key]*Effect, len(c.Effects))
-	top := map[string]int64{}
-	for i, e := range c.Effects {
+	c.effects = make(map[Key][]*Effect, len(c.Effects))
+	// top has each request's highest revision, and onTop a lower one that has run again since that last did.
+	top, onTop := map[string]int64{}, map[string]*Effect{}
+	for i := range c.Effects {
+		e := &c.Effects[i]
 		if w := c.committed[e.EventID]; w == nil || w.Key != e.Key || w.Cents != e.Cents {
 			c.found(Phantom, e.Key, "effect %s, of %d cents, is from no committed event", e.Reference, e.Cents)
 		}
-		if earlier := first[e.Key]; earlier != nil {
-			c.found(Doubled, e.Key, "it took effect as %s, and again as %s", earlier.Reference, e.Reference)
+		if !c.isSingle(e) {
 			continue
 		}
-		if e.Revision < top[e.Request] {
+		c.effects[e.Key] = append(c.effects[e.Key], e)
+		if e.Run > 1 {
+			c.report.Reruns++
+		}
+		if c.Losses.Cover(e.At) {
+			c.report.ForgottenCalls++
+		}
+		switch {
+		case e.Revision >= top[e.Request]:
+			top[e.Request] = e.Revision
+			delete(onTop, e.Request)
+		case e.Run > 1:
+			onTop[e.Request] = e
+		default:
 			c.found(OutOfOrder, e.Key, "it took effect after revision %d", top[e.Request])
 		}
-		first[e.Key], top[e.Request] = &c.Effects[i], max(top[e.Request], e.Revision)
 	}
-	return first
-}
-
-// checkEntries holds the ledger against what it should be, and against the effects.
-func (c *checker) checkEntries(m model, effects map[Key]*Effect) {
-	accounted := make(map[Key]bool, len(c.Entries))
-	inDoubt := c.reviewed("unknown")
-	for _, e := range c.Entries {
-		accounted[e.Key] = true
-		switch admitted, effect := m.keys[e.Key], effects[e.Key]; {
-		case admitted == nil || admitted.first.EventID != e.EventID:
-			c.found(WrongEntry, e.Key, "its entry is from event %s, which was not its first delivery", e.EventID)
-		case admitted.calledFinished && e.State != "RECORDED":
-			c.found(WrongEntry, e.Key, "a repeat was skipped as finished, and it is %s", e.State)
-		case admitted.stale && e.Outcome != "SKIPPED":
-			c.found(WrongEntry, e.Key, "it came after a higher revision, and is %s %s", e.State, e.Outcome)
-		case effect != nil:
-			c.checkDone(e, effect, c.Outside && inDoubt[e.Key])
-		// A higher revision may also take the place of one that was tried and failed.
-		case e.Outcome == "SKIPPED" && (admitted.stale || e.Attempts > 0 && m.top[e.Request] > e.Revision):
-		case e.State == "RECORDED":
-			c.found(Lost, e.Key, "it ended as %s, and had no effect", e.Outcome)
-		}
-	}
-	for _, w := range c.Writes {
-		if _, published := c.published[w.EventID]; published && !accounted[w.Key] {
-			accounted[w.Key] = true
-			c.found(Lost, w.Key, "it is on the topic, and has no entry")
-		}
+	for _, e := range onTop {
+		c.found(OutOfOrder, e.Key, "its run %d was left on top of revision %d", e.Run, top[e.Request])
 	}
 }
 
-// checkDone wants the entry of a key that took effect to say so, or to show its doubt to a person.
-func (c *checker) checkDone(e Entry, effect *Effect, inDoubt bool) {
-	switch {
-	case effect.EventID != e.EventID:
-		c.found(WrongEntry, e.Key, "its entry is from event %s, and its effect from %s", e.EventID, effect.EventID)
-	case e.State == "NEEDS_REVIEW" && inDoubt:
-	case e.Outcome != "SUCCEEDED" || e.Destination != effect.Reference:
-		c.found(WrongEntry, e.Key, "it took effect as %s, and its entry is %s %s %s", effect.Reference, e.State, e.Outcome, e.Destination)
+// isSingle wants one effect for each step of each run that was called for.
+func (c *checker) isSingle(e *Effect) bool {
+	for _, earlier := range c.effects[e.Key] {
+		// A handler replaces its earlier row, but nothing undoes a call.
+		if earlier.Step == e.Step && (earlier.Run == e.Run || !c.Outside && earlier.Stands()) {
+			c.found(Doubled, e.Key, "it took effect as %s, and again as %s", earlier.Reference, e.Reference)
+			return false
+		}
 	}
+	if !c.ordered(e) {
+		c.found(Doubled, e.Key, "it took effect as %s in run %d, which nobody ordered", e.Reference, e.Run)
+		return false
+	}
+	return true
+}
+
+// effectOf returns the last effect of the runs that the ledger knows of, or nil.
+func (c *checker) effectOf(key Key) *Effect {
+	for _, e := range slices.Backward(c.effects[key]) {
+		if e.Run <= max(c.mends[key].run, 1) {
+			return e
+		}
+	}
+	return nil
 }

@@ -17,6 +17,9 @@ func (c *checker) reviewed(kinds ...string) map[Key]bool {
 func (c *checker) checkUnfinished() {
 	shown, blocked := c.reviewed("failed", "unknown"), map[string]bool{}
 	for _, e := range c.Entries {
+		if e.Pruned {
+			c.report.Pruned++
+		}
 		switch {
 		case e.State == "RECORDED":
 			if shown[e.Key] {
@@ -33,26 +36,30 @@ func (c *checker) checkUnfinished() {
 	}
 }
 
-// checkHistory wants one result for each attempt, and no change to a finished entry. A result
-// from a worker that has lost its lease may only be kept as evidence.
+// checkHistory wants one result for each attempt, and no change to a finished entry but a mend. A
+// result from a worker that has lost its lease may only be kept as evidence.
 func (c *checker) checkHistory() {
 	type attempt struct {
 		Key
-		number int
+		step        string
+		run, number int
 	}
-	concluded, finished := map[attempt]bool{}, map[Key]bool{}
+	concluded, finished, runs := map[attempt]bool{}, map[Key]bool{}, map[Key]int{}
 	for _, h := range c.History {
+		this := attempt{h.Key, h.Step, runs[h.Key], h.Number}
 		switch {
+		case h.Kind == "redo":
+			finished[h.Key], runs[h.Key] = false, h.Number
 		case h.Kind == "late":
 			c.report.LateResults++
 			continue
 		case finished[h.Key]:
 			c.found(Overwritten, h.Key, "it was finished, and then %s %d left it %s", h.Kind, h.Number, h.State)
-		case h.Kind == "attempt" && concluded[attempt{h.Key, h.Number}]:
+		case h.Kind == "attempt" && concluded[this]:
 			c.found(Overwritten, h.Key, "attempt %d was concluded twice", h.Number)
 		}
 		if h.Kind == "attempt" {
-			concluded[attempt{h.Key, h.Number}] = true
+			concluded[this] = true
 		}
 		finished[h.Key] = finished[h.Key] || h.State == "RECORDED"
 	}

@@ -1,6 +1,6 @@
 package check
 
-// checkLines wants each record key's work to take effect in the order in which it was written, and
+// checkLines wants each record key's work to take effect in its order on the topic, and
 // none to pass work that is unfinished, even if that did take effect.
 func (c *checker) checkLines() {
 	if !c.ByRecordKey {
@@ -17,18 +17,18 @@ func (c *checker) checkLines() {
 		finished[e.Key] = e.State == "RECORDED"
 	}
 	last, seen := map[string]Key{}, map[Key]bool{}
-	for _, w := range c.Writes {
-		if !w.Committed || seen[w.Key] {
+	for _, r := range c.Records {
+		if seen[r.Key] {
 			continue
 		}
-		before, follows := last[w.RecordKey]
-		last[w.RecordKey], seen[w.Key] = w.Key, true
+		before, follows := last[r.RecordKey]
+		last[r.RecordKey], seen[r.Key] = r.Key, true
 		switch {
-		case !follows || place[w.Key] == 0:
+		case !follows || place[r.Key] == 0:
 		case !finished[before]:
-			c.found(OutOfOrder, w.Key, "it took effect, and %s, before it under %s, is unfinished", before.Request, w.RecordKey)
-		case place[w.Key] < place[before]:
-			c.found(OutOfOrder, w.Key, "it took effect ahead of %s, which was before it under %s", before.Request, w.RecordKey)
+			c.found(OutOfOrder, r.Key, "it took effect, and %s, before it under %s, is unfinished", before.Request, r.RecordKey)
+		case place[r.Key] < place[before]:
+			c.found(OutOfOrder, r.Key, "it took effect ahead of %s, which was before it under %s", before.Request, r.RecordKey)
 		default:
 			c.report.InLine++
 		}

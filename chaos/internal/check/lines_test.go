@@ -7,10 +7,10 @@ import (
 
 // account returns four deposits under one record key. A and B are done, C is in doubt, and D waits for it.
 func account() *Stream {
-	s := &Stream{Name: "deposits", Outside: true, ByRecordKey: true}
+	s := &Stream{Name: "deposits", Traits: Traits{Outside: true, ByRecordKey: true}}
 	for i, state := range []string{"RECORDED", "RECORDED", "NEEDS_REVIEW", "PENDING"} {
 		key := Key{"ABCD"[i : i+1], 1}
-		s.Writes = append(s.Writes, Write{Key: key, EventID: key.Request, RecordKey: "account", Committed: true})
+		s.Writes = append(s.Writes, Write{Key: key, EventID: key.Request, RecordKey: "account", Fate: Committed})
 		s.publish(Record{Key: key, EventID: key.Request, RecordKey: "account"}, "NEW")
 		if s.Entries = append(s.Entries, Entry{Key: key, EventID: key.Request, State: state}); state == "RECORDED" {
 			s.finish(i)
@@ -21,7 +21,7 @@ func account() *Stream {
 }
 
 func (s *Stream) land(i int) {
-	s.Effects = append(s.Effects, Effect{Key: s.Entries[i].Key, EventID: s.Entries[i].EventID})
+	s.Effects = append(s.Effects, Effect{Key: s.Entries[i].Key, Run: 1, EventID: s.Entries[i].EventID})
 }
 
 func (s *Stream) finish(i int) {
@@ -35,7 +35,7 @@ func TestWorkKeepsTheOrderOfItsRecordKey(t *testing.T) {
 		"nothing is wrong":            {func(*Stream) {}, nil},
 		"the one in doubt has landed": {func(s *Stream) { s.land(2) }, nil},
 		"a rolled back event holds no place": {func(s *Stream) {
-			s.Writes = slices.Insert(s.Writes, 0, Write{Key: Key{"B", 1}, EventID: "undone", RecordKey: "account"})
+			s.Writes = slices.Insert(s.Writes, 0, Write{Key: Key{"B", 1}, EventID: "undone", RecordKey: "account", Fate: RolledBack})
 		}, nil},
 
 		"two effects change places":       {func(s *Stream) { slices.Reverse(s.Effects) }, overtaken},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -12,40 +13,60 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// The columns are in the order of their structs' fields.
+// The columns are in the order of their structs' fields. LEDGER stands for a schema.
 const (
 	anyKey           = `coalesce(request_id, ''), coalesce(revision, 0)`
-	selectDeliveries = `SELECT ` + anyKey + `, record_partition, record_offset, event_id, disposition
-		FROM onceward.deliveries WHERE consumer = $1 ORDER BY id`
-	selectEntries = `SELECT request_id, revision, event_id, state, coalesce(outcome, ''), destination, attempts
-		FROM onceward.entries WHERE consumer = $1 ORDER BY turn`
-	selectHistory = `SELECT request_id, revision, kind, state, number, decided_by FROM onceward.history WHERE consumer = $1 ORDER BY id`
-	selectReviews = `SELECT ` + anyKey + `, id, kind, event_id, coalesce(resolution, ''), coalesce(decided_by, '')
-		FROM onceward.reviews WHERE consumer = $1 ORDER BY id`
-	selectEffects = `SELECT request_id, revision, event_id, id::text AS reference, cents, false FROM effects WHERE consumer = $1 ORDER BY id`
+	selectDeliveries = `SELECT ` + anyKey + `, record_partition, record_offset, event_id, disposition, consumer_version, 'LEDGER'
+		FROM LEDGER.deliveries WHERE consumer = $1 ORDER BY id`
+	selectEntries = `SELECT request_id, revision, event_id, state, coalesce(outcome, ''), destination, attempts, removed IS NOT NULL
+		FROM LEDGER.entries WHERE consumer = $1 ORDER BY turn, revision`
+	selectHistory = `SELECT request_id, revision, kind, step, state, number, decided_by FROM LEDGER.history WHERE consumer = $1 ORDER BY id`
+	selectReviews = `SELECT ` + anyKey + `, coalesce(record_partition, 0), coalesce(record_offset, 0),
+			id, kind, event_id, coalesce(resolution, ''), coalesce(decided_by, ''), reason LIKE '%was restored%'
+		FROM LEDGER.reviews WHERE consumer = $1 ORDER BY id`
+
+	selectEndings = `SELECT request_id, revision, outcome FROM endings WHERE consumer = $1`
+	selectEffects = `SELECT request_id, revision, run, '', event_id, id::text AS reference, cents, undone FROM effects WHERE consumer = $1 ORDER BY id`
 )
 
-// ReadDatabase fills in the ledger's account and, unless they are outside, the effects.
-// Nothing may be writing.
-func (s *Stream) ReadDatabase(ctx context.Context, db *pgxpool.Pool) error {
-	err := errors.Join(
-		readRows(ctx, db, selectDeliveries, s.Name, &s.Deliveries),
-		readRows(ctx, db, selectEntries, s.Name, &s.Entries),
-		readRows(ctx, db, selectHistory, s.Name, &s.History),
-		readRows(ctx, db, selectReviews, s.Name, &s.Reviews),
-	)
-	if err != nil || s.Outside {
-		return err
-	}
-	return readRows(ctx, db, selectEffects, s.Name, &s.Effects)
+// Database has the ledger in these schemas, and the handlers' own tables.
+type Database struct {
+	*pgxpool.Pool
+	Ledgers []string
 }
 
-func readRows[T any](ctx context.Context, db *pgxpool.Pool, query, consumer string, into *[]T) error {
-	rows, err := db.Query(ctx, query, consumer)
-	if err == nil {
-		*into, err = pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+// ReadLedger returns the rows of a query from each of the ledger's schemas, for which it says LEDGER.
+func ReadLedger[Row any](ctx context.Context, db Database, query string, args ...any) (all []Row, err error) {
+	for _, schema := range db.Ledgers {
+		rows, err := readRows[Row](ctx, db, strings.ReplaceAll(query, "LEDGER", schema), args...)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, rows...)
 	}
-	return err
+	return all, nil
+}
+
+func readRows[Row any](ctx context.Context, db Database, query string, args ...any) ([]Row, error) {
+	rows, err := db.Query(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Row])
+}
+
+// ReadDatabase fills in the ledger's account, and what the handlers wrote beside it. Nothing may be writing.
+func (s *Stream) ReadDatabase(ctx context.Context, db Database) error {
+	var errs [6]error
+	s.Deliveries, errs[0] = ReadLedger[Delivery](ctx, db, selectDeliveries, s.Name)
+	s.Entries, errs[1] = ReadLedger[Entry](ctx, db, selectEntries, s.Name)
+	s.History, errs[2] = ReadLedger[Happening](ctx, db, selectHistory, s.Name)
+	s.Reviews, errs[3] = ReadLedger[Review](ctx, db, selectReviews, s.Name)
+	s.Endings, errs[4] = readRows[Ending](ctx, db, selectEndings, s.Name)
+	if !s.Outside {
+		s.Effects, errs[5] = readRows[Effect](ctx, db, selectEffects, s.Name)
+	}
+	return errors.Join(errs[:]...)
 }
 
 // ReadTopic fills in the records, from the start of each partition to its end.

@@ -6,12 +6,10 @@ import "maps"
 func (c *checker) checkTopic() {
 	c.committed = make(map[string]*Write, len(c.Writes))
 	for i, w := range c.Writes {
-		if w.Committed {
+		if c.report.Events[w.Fate]++; w.Fate != RolledBack {
 			c.committed[w.EventID] = &c.Writes[i]
 		}
 	}
-	c.report.Committed += len(c.committed)
-	c.report.RolledBack += len(c.Writes) - len(c.committed)
 	c.report.Records += len(c.Records)
 
 	c.published = make(map[string]Position, len(c.committed))
@@ -30,11 +28,12 @@ func (c *checker) checkTopic() {
 
 	latest := map[string]Position{}
 	for _, w := range c.Writes {
+		if w.Fate != Committed {
+			continue
+		}
 		at, published := c.published[w.EventID]
 		if !published {
-			if w.Committed {
-				c.found(Lost, w.Key, "event %s was committed, and is not on the topic", w.EventID)
-			}
+			c.found(Lost, w.Key, "event %s was committed, and is not on the topic", w.EventID)
 			continue
 		}
 		if before, follows := latest[w.RecordKey]; follows && (at.Partition != before.Partition || at.Offset < before.Offset) {
@@ -51,11 +50,12 @@ func (c *checker) checkAuditTrail() {
 		unread[r.Position] = &c.Records[i]
 	}
 	records := maps.Clone(unread)
-	latest := map[string]int64{}
+	type queue struct{ shard, recordKey string }
+	latest := map[queue]int64{}
 	for _, d := range c.Deliveries {
 		c.report.Dispositions[d.Disposition]++
 		r := records[d.Position]
-		if r == nil || r.EventID != d.EventID || r.Key != d.Key {
+		if r == nil || r.EventID != d.EventID || r.Key != d.Key && d.Disposition != "INVALID" {
 			c.found(Phantom, d.Key, "event %s has a delivery from %v, where the topic does not have it", d.EventID, d.Position)
 			continue
 		}
@@ -63,14 +63,27 @@ func (c *checker) checkAuditTrail() {
 			continue
 		}
 		delete(unread, d.Position)
-		if d.Offset < latest[r.RecordKey] {
-			c.found(OutOfOrder, d.Key, "the record at %v was first handled after offset %d", d.Position, latest[r.RecordKey])
+		q := queue{d.Shard, r.RecordKey}
+		if d.Offset < latest[q] {
+			c.found(OutOfOrder, d.Key, "the record at %v was first handled after offset %d", d.Position, latest[q])
 		}
-		latest[r.RecordKey] = d.Offset
+		latest[q] = d.Offset
 	}
 	for _, r := range c.Records {
 		if unread[r.Position] != nil {
 			c.found(NoDisposition, r.Key, "the record at %v is not in the audit trail", r.Position)
+		}
+	}
+}
+
+// checkFence wants the first release kept from a consumer that it would get wrong.
+func (c *checker) checkFence() {
+	for _, d := range c.Deliveries {
+		if d.Version != ReleasedVersion {
+			continue
+		}
+		if c.report.ByRelease++; c.Finishes {
+			c.found(Unfenced, d.Key, "the first release handled event %s", d.EventID)
 		}
 	}
 }

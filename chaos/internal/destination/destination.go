@@ -3,11 +3,11 @@
 package destination
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net"
 	"net/http"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -25,16 +25,12 @@ type Server struct {
 	http   http.Server
 	maxAge time.Duration
 
-	mu    sync.Mutex
-	logs  map[string][]check.Effect
-	byKey map[string][]receipt
-	// inHand counts the calls that may yet take effect, and hidden has the charges that no lookup finds.
+	mu sync.Mutex
+	// These have the same charges, by stream, by outside key, by request and by reference.
+	logs, byKey, byRequest map[string][]*charge
+	byReference            map[string]*charge
+	// inHand counts the calls that may yet take effect.
 	inHand map[check.Key]int
-	hidden map[string]bool
-}
-
-type receipt struct {
-	ID string `json:"id"`
 }
 
 // Start listens on loopback. A call that bears a date takes no effect once it is older than maxAge.
@@ -46,11 +42,13 @@ func Start(ctx context.Context, maxAge time.Duration) (*Server, error) {
 	}
 	s := &Server{
 		URL: "http://" + listener.Addr().String(), maxAge: maxAge,
-		logs: map[string][]check.Effect{}, byKey: map[string][]receipt{}, inHand: map[check.Key]int{}, hidden: map[string]bool{},
+		logs: map[string][]*charge{}, byKey: map[string][]*charge{}, byRequest: map[string][]*charge{},
+		byReference: map[string]*charge{}, inHand: map[check.Key]int{},
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /{stream}", s.post)
 	routes.HandleFunc("GET /{stream}/{key}", s.lookUp)
+	routes.HandleFunc("DELETE /{stream}/{reference}", s.undo)
 	s.http.Handler = routes
 	go func() { _ = s.http.Serve(listener) }()
 	return s, nil
@@ -59,31 +57,6 @@ func Start(ctx context.Context, maxAge time.Duration) (*Server, error) {
 // Close cuts every connection.
 func (s *Server) Close() { _ = s.http.Close() }
 
-// Log returns a stream's charges, in the order in which they were made.
-func (s *Server) Log(stream string) []check.Effect {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.logs[stream]
-}
-
-// Inspect is a person's look at the log itself. It returns the reference of the key's charge, if
-// there is one, and whether that is final: no call for the key is in hand.
-func (s *Server) Inspect(stream string, key check.Key) (reference string, final bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.logs[stream], func(e check.Effect) bool { return e.Key == key }); i >= 0 {
-		reference = s.logs[stream][i].Reference
-	}
-	return reference, s.inHand[key] == 0
-}
-
-// Reveal lets lookups find a hidden charge.
-func (s *Server) Reveal(reference string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.hidden, reference)
-}
-
 func (s *Server) count(key check.Key, calls int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -91,27 +64,31 @@ func (s *Server) count(key check.Key, calls int) {
 }
 
 func (s *Server) post(w http.ResponseWriter, r *http.Request) {
-	var body struct{ Cents int64 }
-	revision, err := strconv.ParseInt(r.Header.Get("Ce-Revision"), 10, 64)
-	if err != nil || json.NewDecoder(r.Body).Decode(&body) != nil {
+	var body struct {
+		Cents int64
+		Quirk check.Quirk
+	}
+	revision, badRevision := strconv.ParseInt(r.Header.Get("Ce-Revision"), 10, 64)
+	run, badRun := strconv.Atoi(cmp.Or(r.Header.Get("Onceward-Run"), "1"))
+	if cmp.Or(badRevision, badRun, json.NewDecoder(r.Body).Decode(&body)) != nil {
 		http.Error(w, "that is not a charge", http.StatusBadRequest)
 		return
 	}
 	call := &Call{
-		Stream: r.PathValue("stream"), Caller: r.Header.Get("Caller"), server: s, reply: w, key: r.Header.Get("Idempotency-Key"),
-		effect: check.Effect{
-			Key:     check.Key{Request: r.Header.Get("Ce-Requestid"), Revision: revision},
-			EventID: r.Header.Get("Ce-Id"), Cents: body.Cents,
+		Stream: r.PathValue("stream"), Caller: r.Header.Get("Caller"), Quirk: body.Quirk, server: s, reply: w,
+		outsideKey: r.Header.Get("Idempotency-Key"),
+		Effect: check.Effect{
+			Key: check.Key{Request: r.Header.Get("Ce-Requestid"), Revision: revision},
+			Run: run, Step: r.Header.Get("Step"), EventID: r.Header.Get("Ce-Id"), Cents: body.Cents, At: time.Now(),
 		},
 	}
 	if date, err := strconv.ParseInt(r.Header.Get("Webhook-Timestamp"), 10, 64); err == nil {
 		call.expires = time.Unix(date, 0).Add(s.maxAge)
 	}
-	s.count(call.effect.Key, 1)
-	defer s.count(call.effect.Key, -1)
+	s.count(call.Key, 1)
+	defer s.count(call.Key, -1)
 	if !s.Calls.Offer(call) {
-		call.Charge()
-		call.Acknowledge()
+		call.Take()
 	}
 	if !call.replied {
 		panic(http.ErrAbortHandler)
@@ -119,12 +96,33 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) lookUp(w http.ResponseWriter, r *http.Request) {
+	var (
+		found  []Receipt
+		jammed bool
+	)
 	s.mu.Lock()
-	found := slices.DeleteFunc(slices.Clone(s.byKey[r.PathValue("key")]), func(r receipt) bool { return s.hidden[r.ID] })
-	s.mu.Unlock()
-	if len(found) == 0 {
-		http.NotFound(w, r)
-		return
+	for _, c := range s.byKey[r.PathValue("key")] {
+		if jammed = jammed || c.jammed; !c.Hidden || c.revealed {
+			found = append(found, c.receipt())
+		}
 	}
-	_ = json.NewEncoder(w).Encode(found)
+	s.mu.Unlock()
+	switch {
+	case jammed:
+		w.WriteHeader(http.StatusServiceUnavailable)
+	case found == nil:
+		http.NotFound(w, r)
+	default:
+		_ = json.NewEncoder(w).Encode(found)
+	}
+}
+
+func (s *Server) undo(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.byReference[r.PathValue("reference")]; c != nil {
+		c.Undone = true
+	} else {
+		http.NotFound(w, r)
+	}
 }

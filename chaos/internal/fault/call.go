@@ -22,8 +22,7 @@ func refuseCall(c *destination.Call) { c.Fail(http.StatusTooManyRequests) }
 // delayCall takes effect after the caller has given up, and after a lookup has found nothing.
 func delayCall(c *destination.Call) {
 	time.Sleep(lateBy)
-	c.Charge()
-	c.Acknowledge()
+	c.Take()
 }
 
 func loseReply(c *destination.Call) { c.Charge() }

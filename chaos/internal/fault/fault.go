@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/chaos/internal/destination"
+	"github.com/onceward/onceward/chaos/internal/operator"
 	"github.com/onceward/onceward/chaos/internal/rig"
 )
 
@@ -19,10 +20,11 @@ import (
 type Target struct {
 	*rig.Rig
 	Destination *destination.Server
+	Desk        *operator.Desk
 }
 
 // A strike returns once the fault has happened and been undone. It fails if the fault found no
-// moment to happen. victim chooses among the three brokers, relays or consumers.
+// moment to happen. victim chooses among the brokers, relays or consumers.
 type strike func(ctx context.Context, t Target, victim int) error
 
 var kinds = map[string]strike{
@@ -33,9 +35,12 @@ var kinds = map[string]strike{
 	"kill-in-call":    inCall(kill),
 	"freeze-in-call":  inCall(freeze),
 	"rebalance":       rebalance,
+	"straggler":       runStraggler,
 
 	"kill-broker":    killBroker,
 	"crash-postgres": crashPostgres,
+	"restore":        loseCommits(restore),
+	"failover":       loseCommits(failOver),
 
 	"cut-before-commit":  onWire(cutBefore, consumersCommit, writersCommit),
 	"cut-after-commit":   onWire(cutAfter, consumersCommit, writersCommit),
@@ -57,6 +62,15 @@ var kinds = map[string]strike{
 // Kinds returns the name of every kind of fault, sorted.
 func Kinds() []string { return slices.Sorted(maps.Keys(kinds)) }
 
+// OfServer lists the kinds that need PostgreSQL's files and its process.
+var OfServer = []string{"crash-postgres", "restore", "failover"}
+
+// The costly kinds copy the whole database, so they are in only every third pack.
+var costly = []string{"restore", "failover"}
+
+// victims is divided evenly by three brokers, and by four relays or consumers.
+const victims = 12
+
 // Fault is one that is planned.
 type Fault struct {
 	Kind   string
@@ -67,12 +81,22 @@ type Fault struct {
 func Plan(seed uint64, n int, among []string) []Fault {
 	random := rand.New(rand.NewPCG(seed, math.MaxUint64))
 	var plan []Fault
-	for len(plan) < n {
+	for pack := 0; len(plan) < n; pack++ {
 		for _, i := range random.Perm(len(among)) {
-			plan = append(plan, Fault{among[i], random.IntN(rig.Brokers)})
+			if pack%3 == 0 || !slices.Contains(costly, among[i]) {
+				plan = append(plan, Fault{among[i], random.IntN(victims)})
+			}
 		}
 	}
 	return plan[:n]
+}
+
+// Brokers returns how many the kinds need. Each costs more than all of Onceward's processes.
+func Brokers(kinds []string) int {
+	if slices.Contains(kinds, "kill-broker") {
+		return 3
+	}
+	return 1
 }
 
 // NeedsTraffic reports that the fault may wait for a request or a call.

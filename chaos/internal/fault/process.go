@@ -76,10 +76,12 @@ func (b blow) atPacket(ctx context.Context, t Target, n *rig.Node, match func(*w
 	})
 }
 
+func choose(nodes []*rig.Node, victim int) *rig.Node { return nodes[victim%len(nodes)] }
+
 // atProduce hits a relay that has sent events, and not yet cleared them from the outbox.
 func atProduce(b blow) strike {
 	return func(ctx context.Context, t Target, victim int) error {
-		n := t.Relays[victim]
+		n := choose(t.Relays, victim)
 		return b.atPacket(ctx, t, n, func(p *wiretap.Packet) bool { return p.IsKafka(wiretap.Produce, n.Name) })
 	}
 }
@@ -87,7 +89,7 @@ func atProduce(b blow) strike {
 // inBatch hits a consumer that holds its locks, has run its handlers, and is writing its dispositions.
 func inBatch(b blow) strike {
 	return func(ctx context.Context, t Target, victim int) error {
-		n := t.Consumers[victim]
+		n := choose(t.Consumers, victim)
 		return b.atPacket(ctx, t, n, func(p *wiretap.Packet) bool { return p.Link == n.Name && p.Holds("NEW") })
 	}
 }
@@ -95,7 +97,7 @@ func inBatch(b blow) strike {
 // inCall hits a consumer whose call has taken effect, before it hears so.
 func inCall(b blow) strike {
 	return func(ctx context.Context, t Target, victim int) error {
-		n := t.Consumers[victim]
+		n := choose(t.Consumers, victim)
 		return b.land(ctx, n, func(ctx context.Context, hit func()) error {
 			return t.Destination.Calls.Catch(ctx, func(c *destination.Call) bool { return c.Caller == n.Name }, func(c *destination.Call) {
 				c.Charge()
@@ -108,7 +110,7 @@ func inCall(b blow) strike {
 
 // rebalance has a consumer leave its groups in good order, and join them again.
 func rebalance(ctx context.Context, t Target, victim int) error {
-	n := t.Consumers[victim]
+	n := choose(t.Consumers, victim)
 	n.Turn.Lock()
 	defer n.Turn.Unlock()
 	for !n.Terminate() {
@@ -117,6 +119,13 @@ func rebalance(ctx context.Context, t Target, victim int) error {
 		}
 	}
 	return nil
+}
+
+// runStraggler is a replica that a deploy has missed.
+func runStraggler(ctx context.Context, t Target, _ int) error {
+	t.Turn.Lock()
+	defer t.Turn.Unlock()
+	return t.RunStraggler(ctx)
 }
 
 func killBroker(ctx context.Context, t Target, victim int) error {

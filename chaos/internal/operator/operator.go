@@ -1,102 +1,135 @@
-// Package operator is the people who decide unknown outcomes, with onceward's own commands. They
-// tell the truth: they read the destination's log, and only once no call can still land.
+// Package operator is the people who decide, mend, cancel and repair, with onceward's own commands.
+// They tell the truth: they read the destination's log, and only once no call can still land.
 package operator
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/onceward/onceward/chaos/internal/check"
 	"github.com/onceward/onceward/chaos/internal/destination"
 	"github.com/onceward/onceward/chaos/internal/rig"
+	"github.com/onceward/onceward/chaos/internal/trap"
 )
 
-// wakesIn is how long a worker that was frozen may take to send the call that it had begun.
-const wakesIn = 2 * time.Second
+// patience is how long one round, errand or repair may take.
+const patience = 3 * time.Minute
 
-// A way is how one review is dealt with. At its zero value, the review is left open for good.
-type way struct {
-	// people decide it at once, and with reconcile a lookup that can now find the charge runs beside them.
-	people    int
-	reconcile bool
-}
-
-// Reviews get these in turn, so that even three of each sort meet the ways that matter most.
-var (
-	waysIfAbsent  = []way{{people: 2}, {}, {people: 1}}
-	waysIfCharged = []way{{people: 2}, {reconcile: true}, {}, {people: 1, reconcile: true}, {people: 1}}
-)
-
-// Desk is the operators of one run. Its rounds must not overlap.
+// Desk is the operators of one run. Its rounds must not overlap, nor the runs of one errand.
 type Desk struct {
 	rig         *rig.Rig
 	destination *destination.Server
+	// bookings has the new ones, before they are written.
+	bookings *trap.Set[check.Key]
 
-	ways            map[int64]way
-	absent, charged int
-	people          int
-	decisions       map[string][]check.Decision
+	// work is held, for reading, through each round and each errand.
+	work   sync.RWMutex
+	people atomic.Int64
+	// ways has how each entry's reviews are dealt with, and turns counts the reviews of each sort.
+	ways  map[check.Key]way
+	turns map[string]int
+	// forgottenRedos has those that are to be ordered again.
+	forgottenRedos []check.Key
+
+	mu        sync.Mutex
+	decisions map[string][]check.Decision
+	done      map[string]time.Time
+	losses    check.Losses
 }
 
 // New seats the operators.
-func New(r *rig.Rig, d *destination.Server) *Desk {
-	return &Desk{rig: r, destination: d, ways: map[int64]way{}, decisions: map[string][]check.Decision{}}
+func New(r *rig.Rig, d *destination.Server, bookings *trap.Set[check.Key]) *Desk {
+	return &Desk{
+		rig: r, destination: d, bookings: bookings,
+		ways: map[check.Key]way{}, turns: map[string]int{}, decisions: map[string][]check.Decision{}, done: map[string]time.Time{},
+	}
+}
+
+// Pause waits for the work in hand, and keeps the operators from more until it is resumed.
+func (d *Desk) Pause() (resume func()) {
+	d.work.Lock()
+	return d.work.Unlock
+}
+
+// begin takes up a round or an errand.
+func (d *Desk) begin(ctx context.Context) (_ context.Context, end func()) {
+	d.work.RLock()
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	return ctx, func() {
+		cancel()
+		d.work.RUnlock()
+	}
 }
 
 // Decisions returns the operators' own account of a stream.
-func (d *Desk) Decisions(stream string) []check.Decision { return d.decisions[stream] }
-
-// review is a line of `onceward review list --json`.
-type review struct {
-	ID       int64
-	Consumer string
-	Request  string `json:"request_id"`
-	Revision int64
+func (d *Desk) Decisions(stream string) []check.Decision {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.decisions[stream])
 }
 
-// Round goes through the open reviews once, and reports whether any called for work. After an
-// error, which a fault can cause, the next round tries again.
-func (d *Desk) Round(ctx context.Context) (busy bool, err error) {
-	list, err := d.rig.Command(ctx, "review", "list", "--kind", "unknown", "--json")
-	if err != nil {
-		return true, err
+func (d *Desk) note(stream string, decision check.Decision) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	decision.At = time.Now()
+	d.decisions[stream] = append(d.decisions[stream], decision)
+}
+
+// command signs each with a name of its own, which shows whose decision the ledger kept.
+func (d *Desk) command(ctx context.Context, args ...string) (by string, out rig.Output, err error) {
+	by = fmt.Sprint("operator-", d.people.Add(1))
+	out, err = d.rig.Command(ctx, append(args, "--by", by, "--note", "checked")...)
+	return by, out, err
+}
+
+// result has the fields of a line that any of the commands prints.
+type result struct {
+	Request         string `json:"request_id"`
+	Revision        int64
+	Run             int
+	Answer, Refusal string
+	// Settled is in the last line of compare.
+	Settled *int
+}
+
+// say runs the command for a decision, and notes what came of it. It fails if there was no reply.
+func (d *Desk) say(ctx context.Context, stream string, decision check.Decision, args ...string) (check.Decision, error) {
+	by, out, err := d.command(ctx, args...)
+	decision.By, decision.Reply = by, replyOf(err)
+	if out.NeedsPerson && len(out.Stdout) == 0 {
+		// A rebuild has paused the consumer.
+		decision.Reply = check.Refused
 	}
-	for line := range bytes.Lines(list) {
-		var r review
-		if err := json.Unmarshal(line, &r); err != nil {
-			return true, fmt.Errorf("reading the list of reviews: %w", err)
+	for _, line := range rig.Lines[result](out) {
+		switch decision.Answer = line.Answer; {
+		case line.Refusal != "":
+			decision.Reply = check.Refused
+		case line.Run > 0:
+			decision.Runs = append(decision.Runs, check.Run{Key: check.Key{Request: line.Request, Revision: line.Revision}, Number: line.Run})
+		case line.Settled != nil && *line.Settled == 0:
+			// It does not say why.
+			decision.Reply = check.NoReply
 		}
-		if w, chosen := d.ways[r.ID]; !chosen || w != (way{}) {
-			busy, err = true, errors.Join(err, d.attend(ctx, r))
-		}
 	}
-	return busy, err
+	if d.note(stream, decision); decision.Reply != check.NoReply {
+		err = nil
+	}
+	return decision, err
 }
 
-func (d *Desk) attend(ctx context.Context, r review) error {
-	if slices.ContainsFunc(d.rig.Consumers, func(n *rig.Node) bool { return !n.AwakeFor(wakesIn) }) {
-		return nil
+func replyOf(err error) check.Reply {
+	switch {
+	case err == nil:
+		return check.Accepted
+	case strings.Contains(err.Error(), "it is already closed"):
+		return check.TooLate
+	case strings.Contains(err.Error(), "that is not allowed"):
+		return check.Refused
 	}
-	reference, final := d.destination.Inspect(r.Consumer, check.Key{Request: r.Request, Revision: r.Revision})
-	if !final {
-		return nil
-	}
-	if _, chosen := d.ways[r.ID]; !chosen {
-		d.ways[r.ID] = d.nextWay(reference != "")
-	}
-	return d.decide(ctx, r, reference)
-}
-
-func (d *Desk) nextWay(charged bool) way {
-	ways, turn := waysIfAbsent, &d.absent
-	if charged {
-		ways, turn = waysIfCharged, &d.charged
-	}
-	*turn++
-	return ways[(*turn-1)%len(ways)]
+	return check.NoReply
 }

@@ -11,8 +11,8 @@ import (
 // startPatience is how long anything may take to come up, on a machine that is busy.
 const startPatience = 3 * time.Minute
 
-// await repeats try until it succeeds.
-func await(ctx context.Context, what string, try func(context.Context) error) error {
+// Await repeats try until it succeeds.
+func Await(ctx context.Context, what string, try func(context.Context) error) error {
 	for began := time.Now(); ; {
 		once, cancel := context.WithTimeout(ctx, 5*time.Second)
 		err := try(once)

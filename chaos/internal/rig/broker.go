@@ -15,7 +15,7 @@ var brokerProperties string
 // broker is one Apache Kafka node, and a voter in the controller quorum. Its exported fields
 // fill in its properties.
 type broker struct {
-	ID                                int
+	ID, Replicas, Majority            int
 	Dir, Voters                       string
 	Tapped, Proxy, Direct, Controller string
 

@@ -20,10 +20,7 @@ import (
 	"github.com/onceward/onceward/internal/base/loop"
 )
 
-// Brokers is the size of the cluster, and every topic's replication.
-const Brokers = 3
-
-// Kafka is a cluster that can lose one broker at a time.
+// Kafka is a cluster with every partition on every broker. One of three can lose a broker at a time.
 type Kafka struct {
 	// Direct has the brokers' addresses that no fault on the network touches.
 	Direct  []string
@@ -34,13 +31,13 @@ type Kafka struct {
 	brokers []*broker
 }
 
-func newKafka(ctx context.Context, dir string, network *wiretap.Network) (*Kafka, error) {
+func newKafka(ctx context.Context, dir string, size int, network *wiretap.Network) (*Kafka, error) {
 	k := &Kafka{}
 	var voters []string
-	for id := 1; id <= Brokers; id++ {
+	for id := 1; id <= size; id++ {
 		name := fmt.Sprintf("broker-%d", id)
 		b := &broker{
-			ID: id, Dir: filepath.Join(dir, name),
+			ID: id, Replicas: size, Majority: size/2 + 1, Dir: filepath.Join(dir, name),
 			Tapped: loopback(freePort(ctx)), Direct: loopback(freePort(ctx)), Controller: loopback(freePort(ctx)),
 		}
 		var err error
@@ -75,8 +72,8 @@ func (k *Kafka) create(ctx context.Context, source string) error {
 		return err
 	}
 	for _, topic := range Streams {
-		if err := await(ctx, "Kafka", func(ctx context.Context) error {
-			if _, err := k.admin.CreateTopic(ctx, partitions[topic], Brokers, nil, topic); !errors.Is(err, kerr.TopicAlreadyExists) {
+		if err := Await(ctx, "Kafka", func(ctx context.Context) error {
+			if _, err := k.admin.CreateTopic(ctx, partitions[topic], int16(len(k.brokers)), nil, topic); !errors.Is(err, kerr.TopicAlreadyExists) {
 				return err
 			}
 			return nil
@@ -84,20 +81,20 @@ func (k *Kafka) create(ctx context.Context, source string) error {
 			return err
 		}
 	}
-	return await(ctx, "Kafka", k.inSync)
+	return Await(ctx, "Kafka", k.inSync)
 }
 
-// KillBroker sends SIGKILL to a broker, counted from 0, and returns once it is back in sync.
+// KillBroker sends SIGKILL to the nth broker, counted round from 0, and returns once it is back in sync.
 func (k *Kafka) KillBroker(ctx context.Context, n int, down time.Duration) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	b := k.brokers[n]
+	b := k.brokers[n%len(k.brokers)]
 	b.kill()
 	loop.Sleep(ctx, down)
 	if err := b.start(ctx); err != nil {
 		return err
 	}
-	return await(ctx, "Kafka", k.inSync)
+	return Await(ctx, "Kafka", k.inSync)
 }
 
 // inSync fails unless every broker answers, and has every partition's records.
@@ -121,7 +118,7 @@ func (k *Kafka) inSync(ctx context.Context) error {
 		}
 	}
 	cluster.Topics.EachPartition(func(p kadm.PartitionDetail) {
-		if len(p.ISR) < Brokers {
+		if len(p.ISR) < len(k.brokers) {
 			err = fmt.Errorf("topic %s, partition %d, has only the replicas %v in sync", p.Topic, p.Partition, p.ISR)
 		}
 	})
@@ -133,6 +130,25 @@ func (k *Kafka) Records(ctx context.Context) (n int64, err error) {
 	ends, err := k.admin.ListEndOffsets(ctx, Streams...)
 	ends.Each(func(end kadm.ListedOffset) { n += end.Offset })
 	return n, errors.Join(err, ends.Error())
+}
+
+// Empty deletes all of a topic's records, as its retention would.
+func (k *Kafka) Empty(ctx context.Context, topic string) error {
+	ends, err := k.admin.ListEndOffsets(ctx, topic)
+	if err = errors.Join(err, ends.Error()); err != nil {
+		return err
+	}
+	deleted, err := k.admin.DeleteRecords(ctx, ends.Offsets())
+	return errors.Join(err, deleted.Error())
+}
+
+// Expire gives a topic a retention of a second. The brokers do not look at that, so its records stay.
+func (k *Kafka) Expire(ctx context.Context, topic string) error {
+	altered, err := k.admin.AlterTopicConfigs(ctx, []kadm.AlterConfig{{Name: "retention.ms", Value: new("1000")}}, topic)
+	if err != nil {
+		return err
+	}
+	return altered[0].Err
 }
 
 func (k *Kafka) stop() {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -25,20 +27,28 @@ type Node struct {
 	// Turn is held by the fault that is aimed at the node.
 	Turn sync.Mutex
 
-	args    []string
-	logPath string
-	retire  context.CancelFunc
-	retired chan struct{}
+	args, env []string
+	logPath   string
+	retire    context.CancelFunc
+	retired   chan struct{}
 
 	mu         sync.Mutex
 	process    *process
 	signalled  bool
+	excused    bool
 	frozen     bool
 	thawed     time.Time
 	breakdowns []string
 }
 
+func (n *Node) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := command(ctx, slices.Concat(n.args, args)...)
+	cmd.Env = append(cmd.Env, n.env...)
+	return cmd
+}
+
 func (n *Node) start(ctx context.Context) {
+	n.excused = false
 	life := context.WithoutCancel(ctx)
 	ctx, n.retire = context.WithCancel(life)
 	n.retired = make(chan struct{})
@@ -57,7 +67,7 @@ func (n *Node) runOnce(ctx, life context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	p, err := spawn(command(life, n.args...), n.logPath)
+	p, err := spawn(n.command(life), n.logPath)
 	if err != nil {
 		n.breakdowns = append(n.breakdowns, fmt.Sprintf("%s did not start: %v", n.Name, err))
 		return
@@ -73,12 +83,21 @@ func (n *Node) runOnce(ctx, life context.Context) {
 
 const startingUp = 5 * time.Second
 
-// judgeExit passes over the exits that are documented: on our signal, or for want of PostgreSQL at the start.
+// ExpectGap lets the node end at a gap, until it is next launched.
+func (n *Node) ExpectGap() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.excused = true
+}
+
+// judgeExit passes over the exits that are documented: on our signal, at a true gap, or for want of PostgreSQL at the start.
 func (n *Node) judgeExit(exit *os.ProcessState, lived time.Duration) {
 	log, _ := os.ReadFile(n.logPath)
 	log = bytes.TrimSpace(log)
 	lastLine := log[bytes.LastIndexByte(log, '\n')+1:]
 	switch {
+	case n.excused && exit.ExitCode() == 1:
+		return
 	case bytes.Contains(lastLine, []byte("ahead of the ledger")) && exit.ExitCode() == 1:
 	case exit.ExitCode() == 1 && lived < startingUp, n.signalled && exit.ExitCode() <= 1:
 		return
@@ -145,7 +164,7 @@ func (n *Node) Terminate() bool {
 	return true
 }
 
-// stop ends the node for good, with Kill or Terminate.
+// stop ends the node and its restarts, with Kill or Terminate.
 func (n *Node) stop(how func(*Node) bool) {
 	n.retire()
 	how(n)

@@ -4,11 +4,23 @@ kafka:
   driver: {{.Driver}}
   client_id: {{.Name}}
   session_timeout: 3s
+{{- if .Released}}
+version: released
 relay: {lease: 2s}
+{{- else}}
+{{- with .Rig.Shards}}
+shards: {{.}}
+{{- end}}
+stall_after: 100ms
+relay: {lease: 2s, keep_published: {{if .Forgetful}}1s{{else}}1d{{end}}}
+{{- end}}
 consumers:
-{{- range .Transactional}}
+{{- range .SQL}}
   - name: {{.}}
     topics: [{{.}}]
+    {{- if eq . "refunds"}}
+    retention: {payloads: 2s{{if $.Forgetful}}, keys: 1s{{end}}}
+    {{- end}}
     retry: {waits: [100ms, 300ms, 1s], attempts: 8, timeout: 2s}
     handler:
       type: sql
@@ -16,26 +28,30 @@ consumers:
         INSERT INTO effects (consumer, request_id, revision, event_id, cents)
         VALUES ('{{.}}', @request_id, @revision, @event_id, (@payload::jsonb ->> 'cents')::bigint)
         RETURNING id::text
+      lookup: SELECT FROM effects WHERE consumer = '{{.}}' AND request_id = @request_id AND revision = @revision
 {{- end}}
-{{- range .Outside}}
+{{- range .Webhooks}}
   - name: {{.}}
     topics: [{{.}}]
-    {{- if eq . "deposits"}}
+    {{- if ($.Rig.Traits .).ByRecordKey}}
     order_by: record_key
+    {{- end}}
+    {{- if $.HoldOnFailover}}
+    hold_on_failover: true
     {{- end}}
     retry: {waits: [100ms, 300ms, 1s], attempts: 8, timeout: 2s}
     handler:
       type: webhook
-      url: {{$.Destination}}/{{.}}
-      lookup_url: {{$.Destination}}/{{.}}/{key}
+      url: {{$.Rig.DestinationURL}}/{{.}}
+      lookup_url: {{$.Rig.DestinationURL}}/{{.}}/{key}
       headers: {Caller: {{$.Name}}}
       repeat_safety: non_idempotent
       lease: 3s
       limits: {cooldown: 1s}
-      {{- if eq . "payouts"}}
+      {{- if ($.Rig.Traits .).Authoritative}}
       authoritative: true
       secret: only-for-the-date
-      settle: {{$.PayoutsSettle}}
+      settle: {{$.Settle}}
       {{- else}}
       settle: 3s
       {{- end}}

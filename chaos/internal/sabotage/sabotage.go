@@ -23,6 +23,9 @@ var commitEarly = edit{
 	"_ = p.client.CommitRecords(ctx, records...); err := deliver(fromKafka(records))",
 }
 
+// anyFault is one whose control other sabotages have too.
+var anyFault = []string{"lost-reply"}
+
 // All lists the sabotages.
 var All = []Sabotage{
 	{
@@ -66,5 +69,58 @@ var All = []Sabotage{
 			{"internal/admin/decide.go", "case !open:", "case !open && false:"},
 			{"internal/entry/decide.go", "e == nil || e.State != NeedsReview", "e == nil"},
 		},
+	},
+	{
+		// A record that is read again after a restore is taken for new work.
+		Name: "no-doubt", Faults: []string{"restore"}, Shows: []check.Violation{check.Doubled},
+		edits: []edit{{"internal/entry/doubt.go", "case known.Before(d.RestoredAt):", "case true: return false; case false:"}},
+	},
+	{
+		Name: "no-fence", Faults: []string{"straggler"}, Shows: []check.Violation{check.Unfenced},
+		edits: []edit{{"migrations/sql/00005_finishing.sql", "IF used IS NOT NULL THEN", "IF false THEN"}},
+	},
+	// The rest need no fault, since every run has the errands and the audit.
+	{
+		Name: "no-compensation", Faults: anyFault, Shows: []check.Violation{check.HalfDone},
+		edits: []edit{{"internal/entry/plan.go", "range slices.Backward(p.Steps) {", "range slices.Backward(p.Steps[:0]) {"}},
+	},
+	{
+		Name: "failed-finish-counts", Faults: anyFault, Shows: []check.Violation{check.WrongFinish},
+		edits: []edit{{"internal/entry/finish.go", "if a.Err == nil {", "if true {"}},
+	},
+	{
+		// A cancel is answered and stored, and no worker reads it.
+		Name: "cancel-unread", Faults: anyFault, Shows: []check.Violation{check.BrokenCancel},
+		edits: []edit{{"internal/entry/notice.go", "n.Cancel = row.Reason", ""}},
+	},
+	{
+		// Every signal is taken for a success.
+		Name: "signal-misread", Faults: anyFault, Shows: []check.Violation{check.HalfDone},
+		edits: []edit{{"internal/entry/signal.go", "if last.succeeded {", "if true {"}},
+	},
+	{
+		// Older work may run again alone.
+		Name: "redo-beneath", Faults: anyFault, Shows: []check.Violation{check.OutOfOrder},
+		edits: []edit{
+			{"internal/entry/redo.go", "refusal = cmp.Or(refusal, obstacles[q])", "_ = q"},
+			{"internal/entry/replace.go", "if higher == nil ||", "if higher == nil || e.Mend != nil ||"},
+		},
+	},
+	{
+		// A record from before the horizon runs as new.
+		Name: "no-horizon", Faults: anyFault, Shows: []check.Violation{check.Doubled},
+		edits: []edit{{"internal/entry/horizon.go", "if s.Horizon.IsZero() || d.NeverRan {", "if true {"}},
+	},
+	{
+		Name: "status-blind", Faults: anyFault, Shows: []check.Violation{check.FalseAllClear},
+		edits: []edit{{"internal/command/advice/status.go", "if len(c.Stalled) > 0 {", "if false {"}},
+	},
+	{
+		Name: "verify-blind", Faults: anyFault, Shows: []check.Violation{check.FalseAllClear},
+		edits: []edit{{"replay/verify_effects.go", "case s.Answer == retry.Absent:", "case false:"}},
+	},
+	{
+		Name: "compare-blind", Faults: anyFault, Shows: []check.Violation{check.FalseAllClear},
+		edits: []edit{{"internal/books/join.go", "return OnlyInLedger", `return ""`}},
 	},
 }

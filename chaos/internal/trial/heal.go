@@ -2,18 +2,18 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/onceward/onceward/chaos/internal/check"
 	"github.com/onceward/onceward/chaos/internal/rig"
 	"github.com/onceward/onceward/internal/base/loop"
 )
 
 const (
-	selectRead    = `SELECT coalesce(sum(next_offset), 0)::bigint FROM onceward.positions`
-	selectBacklog = `
-		SELECT (SELECT count(*) FROM onceward.outbox), (` + selectRead + `),
-			(SELECT count(*) FROM onceward.entries WHERE due_at IS NOT NULL)`
+	countUnsent = `SELECT count(*) FROM onceward.outbox`
+	countDue    = `SELECT count(*) FROM LEDGER.entries WHERE due_at IS NOT NULL`
 )
 
 // backlog is the work that Onceward says is left. It only decides when to check, never the verdict.
@@ -51,14 +51,17 @@ func (t *trial) awaitRest(ctx context.Context) bool {
 	}
 }
 
+// backlog looks in the order in which work moves, so that none slips past it.
 func (t *trial) backlog(ctx context.Context) (b backlog, err error) {
-	var read int64
-	if err := t.DB.QueryRow(ctx, selectBacklog).Scan(&b.Unsent, &read, &b.Due); err != nil {
-		return b, err
+	noOutbox := t.DB.QueryRow(ctx, countUnsent).Scan(&b.Unsent)
+	records, noTopics := t.Kafka.Records(ctx)
+	progress, noPositions := t.Progress(ctx)
+	due, noEntries := check.ReadLedger[struct{ N int64 }](ctx, t.DB, countDue)
+	b.Unread = records - progress.Read
+	for _, shard := range due {
+		b.Due += shard.N
 	}
-	records, err := t.Kafka.Records(ctx)
-	b.Unread = records - read
-	return b, err
+	return b, errors.Join(noOutbox, noTopics, noPositions, noEntries)
 }
 
 // stallWatch times how long a value has stayed the same.

@@ -6,69 +6,95 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/onceward/onceward/chaos/internal/audit"
 	"github.com/onceward/onceward/chaos/internal/check"
 	"github.com/onceward/onceward/chaos/internal/rig"
+	"github.com/onceward/onceward/chaos/internal/writer"
 )
 
 // callsAtOnce is the default limit of one consumer.
 const callsAtOnce = 16
 
-// judge gathers the evidence, and hands it to the checker.
-func (t *trial) judge(ctx context.Context, history []check.Write) error {
+// judge gathers the evidence, and hands it to the checker. If that is clean, the truth is known, and the audit follows.
+func (t *trial) judge(ctx context.Context, team *writer.Team) error {
 	t.Log.InfoContext(ctx, "checking")
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Minute)
 	defer cancel()
-	writes := map[string][]check.Write{}
-	for _, w := range history {
-		writes[w.Topic] = append(writes[w.Topic], w)
+	streams, err := t.gather(ctx, team)
+	if err != nil {
+		return err
 	}
-	var streams []check.Stream
-	for _, name := range rig.Streams {
-		s := check.Stream{
-			Name: name, Writes: writes[name], Decisions: t.desk.Decisions(name),
-			Outside: slices.Contains(rig.Outside, name), ByRecordKey: name == rig.Deposits, Authoritative: name == rig.Payouts,
-		}
-		if s.Outside {
-			s.Effects = t.Destination.Log(name)
-		}
-		if err := errors.Join(s.ReadTopic(ctx, t.Kafka.Direct), s.ReadDatabase(ctx, t.DB)); err != nil {
-			return err
-		}
-		streams = append(streams, s)
-	}
-	t.result.Report = check.Check(streams...)
-	t.judgeReviews()
+	t.result.Report = check.Check(slices.Collect(maps.Values(streams))...)
 	if t.result.Passed() {
+		t.Log.InfoContext(ctx, "auditing")
+		if err := (audit.Audit{Rig: t.Rig, Destination: t.Destination, Streams: streams, Report: t.result.Report}).Run(ctx); err != nil {
+			t.result.Trouble = append(t.result.Trouble, "the audit failed: "+err.Error())
+		}
+	}
+	if t.judgeEffort(); t.result.Passed() {
 		return nil
 	}
-	var err error
 	for _, s := range streams {
 		to := filepath.Join(t.result.Dir, s.Name)
 		err = errors.Join(err, save(to+".writes", s.Writes), save(to+".records", s.Records), save(to+".deliveries", s.Deliveries),
 			save(to+".entries", s.Entries), save(to+".history", s.History), save(to+".reviews", s.Reviews), save(to+".effects", s.Effects),
-			save(to+".decisions", s.Decisions))
+			save(to+".endings", s.Endings), save(to+".decisions", s.Decisions))
 	}
-	return err
+	return errors.Join(err, save(filepath.Join(t.result.Dir, "losses"), t.Desk.Losses()))
 }
 
-// judgeReviews objects to a run that broke no guarantee only because it tried none.
-func (t *trial) judgeReviews() {
+func (t *trial) gather(ctx context.Context, team *writer.Team) (map[string]check.Stream, error) {
+	history, err := team.History(ctx, t.DB, t.Desk.Losses())
+	if err != nil {
+		return nil, err
+	}
+	writes := map[string][]check.Write{}
+	for _, w := range history {
+		writes[w.Topic] = append(writes[w.Topic], w)
+	}
+	streams := map[string]check.Stream{}
+	for _, name := range rig.Streams {
+		s := check.Stream{
+			Name: name, Traits: t.Traits(name), Losses: t.Desk.Losses(),
+			Writes: writes[name], Decisions: t.Desk.Decisions(name), Effects: t.Destination.Log(name),
+		}
+		if err := errors.Join(s.ReadTopic(ctx, t.Kafka.Direct), s.ReadDatabase(ctx, t.DB)); err != nil {
+			return nil, err
+		}
+		streams[name] = s
+	}
+	return streams, nil
+}
+
+// judgeEffort objects to a run that broke no guarantee only because it tried none.
+func (t *trial) judgeEffort() {
 	r := t.result
 	// Handing everything to a person is safe. A fault can catch all the calls in flight, and now and
 	// then one lands after its last lookup.
 	if r.Escalated > callsAtOnce*t.Faults || r.Needless > t.Faults/20 {
 		r.Trouble = append(r.Trouble, fmt.Sprintf("%d entries went to review, %d of them needlessly", r.Escalated, r.Needless))
 	}
-	for kind, resolutions := range map[string][]string{"lost-call": {"retry"}, "hidden-charge": {"succeeded", check.FoundByLookup}} {
-		for _, resolution := range resolutions {
-			if r.Faults[kind] > 0 && (r.Resolutions[resolution] == 0 || r.InReview == 0) {
-				r.Trouble = append(r.Trouble, fmt.Sprintf("after a %s, a review should end as %q and another stay open", kind, resolution))
-			}
+	lostCalls, hiddenCharges := r.Faults["lost-call"] > 0, r.Faults["hidden-charge"] > 0
+	for what, missed := range map[string]bool{
+		"no lost call was retried":                  lostCalls && r.Resolutions[string(check.Retry)] == 0,
+		"no person found a hidden charge":           hiddenCharges && r.Resolutions[string(check.Succeeded)] == 0,
+		"no lookup found a hidden charge":           hiddenCharges && r.Resolutions[check.FoundByLookup]+r.Choices[check.Reconcile] == 0,
+		"no review stayed open":                     (lostCalls || hiddenCharges) && r.InReview == 0,
+		"no restore forgot a call":                  len(t.Desk.Losses()) > 0 && r.ForgottenCalls == 0,
+		"the first release took no delivery":        len(t.Released) > 0 && r.ByRelease == 0,
+		"retention pruned nothing":                  r.Pruned == 0,
+		"no mend had an effect":                     r.Reruns == 0,
+		"no payload was corrected":                  r.Choices[check.Amend] == 0,
+		"no work was compensated, or none rejected": r.Outcomes["COMPENSATED"] == 0 || r.Outcomes["REJECTED"] == 0,
+	} {
+		if missed {
+			r.Trouble = append(r.Trouble, what)
 		}
 	}
 }

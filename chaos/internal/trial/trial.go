@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -30,6 +32,12 @@ type Options struct {
 	// Patience is how long the system may make no progress before it is checked as it stands.
 	Patience time.Duration
 	Sabotage sabotage.Sabotage
+	// Shards is the ledger's number of them, or 0.
+	Shards int
+	// WithRelease adds the first release's relay and consumer.
+	WithRelease bool
+	// Database is an empty one on somebody else's server, or nil.
+	Database *url.URL
 	Log      *slog.Logger
 }
 
@@ -62,8 +70,9 @@ func (r *Result) Discard() error {
 type trial struct {
 	Options
 	fault.Target
-	desk   *operator.Desk
 	result *Result
+	// diary has the tasks that faults have spoilt, which are too many to show.
+	diary *slog.Logger
 }
 
 // Run fails only if it could not reach a verdict. It leaves its files, and no process.
@@ -93,11 +102,14 @@ func (t *trial) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if t.Destination, err = destination.Start(ctx, rig.PayoutsSettle); err != nil {
+	if t.Destination, err = destination.Start(ctx, rig.DatedSettle); err != nil {
 		return err
 	}
 	defer t.Destination.Close()
-	t.Rig, err = rig.Start(ctx, rig.Options{Dir: t.result.Dir, Source: source, Overlay: overlay, Destination: t.Destination.URL})
+	t.Rig, err = rig.Start(ctx, rig.Options{
+		Dir: t.result.Dir, Source: source, Overlay: overlay, DestinationURL: t.Destination.URL,
+		Database: t.Database, Shards: t.Shards, WithRelease: t.WithRelease, Brokers: fault.Brokers(t.Kinds),
+	})
 	if err != nil {
 		return err
 	}
@@ -106,16 +118,21 @@ func (t *trial) run(ctx context.Context) error {
 	if err := t.AwaitConsumers(ctx); err != nil {
 		return err
 	}
-	t.desk = operator.New(t.Rig, t.Destination)
-	dismissDesk := t.staffDesk(ctx)
-	defer dismissDesk()
-	history, err := t.storm(ctx)
+	diary, err := os.Create(filepath.Join(t.result.Dir, "tasks.log"))
 	if err != nil {
+		return err
+	}
+	defer func() { _ = diary.Close() }()
+	team := t.hireWriters()
+	t.Desk, t.diary = operator.New(t.Rig, t.Destination, &team.Bookings), slog.New(slog.NewTextHandler(diary, nil))
+	dismissDesk := t.repeat(ctx, roundInterval, t.round)
+	defer dismissDesk()
+	if err := t.storm(ctx, team); err != nil {
 		return err
 	}
 	t.heal(ctx, dismissDesk)
 	t.result.Trouble = append(t.result.Trouble, t.Breakdowns()...)
-	return t.judge(ctx, history)
+	return t.judge(ctx, team)
 }
 
 // findSource returns the root of the repository.

@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	operation  = "pay"
 	retryDelay = 100 * time.Millisecond
 
 	insertBusinessRow = `INSERT INTO transactions VALUES ($1, true)`
@@ -55,14 +54,14 @@ func enqueue(ctx context.Context, tx pgx.Tx, writes []check.Write) error {
 	if len(writes) <= 3 {
 		var batch pgx.Batch
 		for _, w := range writes {
-			batch.Queue(enqueueInSQL, w.Topic, w.Request, w.Revision, operation, w.Payload, w.RecordKey, w.EventID)
+			batch.Queue(enqueueInSQL, w.Topic, w.Request, w.Revision, check.Operation, w.Payload, w.RecordKey, w.EventID)
 		}
 		return tx.SendBatch(ctx, &batch).Close()
 	}
 	events := make([]event.Event, len(writes))
 	for i, w := range writes {
 		events[i] = event.Event{
-			Topic: w.Topic, RequestID: w.Request, Revision: w.Revision, Operation: operation,
+			Topic: w.Topic, RequestID: w.Request, Revision: w.Revision, Operation: check.Operation,
 			Payload: []byte(w.Payload), RecordKey: []byte(w.RecordKey), ID: w.EventID,
 		}
 	}

@@ -1,0 +1,63 @@
+package check
+
+import "cmp"
+
+// checkEntries holds the ledger against what it should be, and against the effects.
+func (c *checker) checkEntries(m model) {
+	accounted := make(map[Key]bool, len(c.Entries))
+	inDoubt, lookedUp := c.reviewed("unknown"), map[Key]bool{}
+	for _, h := range c.History {
+		lookedUp[h.Key] = lookedUp[h.Key] || h.Kind == "lookup"
+	}
+	for _, e := range c.Entries {
+		if accounted[e.Key] = true; e.Outcome != "" {
+			c.report.Outcomes[e.Outcome]++
+		}
+		switch admitted, effect := m.keys[e.Key], c.effectOf(e.Key); {
+		case admitted == nil || cmp.Or(c.mends[e.Key].eventID, admitted.first.EventID) != e.EventID:
+			c.found(WrongEntry, e.Key, "its entry is from event %s, which was neither its first delivery nor accepted", e.EventID)
+		case admitted.calledFinished && e.State != "RECORDED" && c.mends[e.Key].run == 0:
+			c.found(WrongEntry, e.Key, "a repeat was skipped as finished, and it is %s", e.State)
+		case admitted.stale && e.Outcome != "SKIPPED":
+			c.found(WrongEntry, e.Key, "it came after a higher revision, and is %s %s", e.State, e.Outcome)
+		case c.Steps != nil:
+			c.checkSteps(e, admitted.first.Quirk)
+		// The history that was lost may have read the revisions in another order.
+		case admitted.stale && effect != nil && c.Losses.Cover(effect.At):
+		case effect != nil:
+			c.checkDone(e, effect, c.Outside && inDoubt[e.Key])
+		// A higher revision may also take the place of one that was tried and failed.
+		case e.Outcome == "SKIPPED" && (admitted.stale || (e.Attempts > 0 || lookedUp[e.Key]) && m.top[e.Request] > e.Revision):
+		case e.Outcome == "REJECTED" && admitted.first.Quirk.Declines(), e.Outcome == "FAILED" && c.gaveUp[e.Key]:
+		case e.State == "RECORDED":
+			c.found(Lost, e.Key, "it ended as %s, and had no effect", e.Outcome)
+		}
+	}
+	for _, w := range c.Writes {
+		setAside := w.Quirk == Garbled && m.keys[w.Key] == nil
+		if _, published := c.published[w.EventID]; published && !accounted[w.Key] && !setAside {
+			accounted[w.Key] = true
+			c.found(Lost, w.Key, "it is on the topic, and has no entry")
+		}
+	}
+}
+
+// checkDone wants the entry of a key that took effect to say so, or to show its doubt to a person.
+func (c *checker) checkDone(e Entry, effect *Effect, inDoubt bool) {
+	awaited := c.mends[e.Key].run > effect.Run
+	switch {
+	case awaited && e.State != "RECORDED":
+	case awaited && !c.gaveUp[e.Key]:
+		c.found(Lost, e.Key, "its run %d ended as %s, and had no effect", c.mends[e.Key].run, e.Outcome)
+	// The history that was lost may have read another of the key's events first.
+	case effect.EventID != e.EventID && !c.Losses.Cover(effect.At):
+		c.found(WrongEntry, e.Key, "its entry is from event %s, and its effect from %s", e.EventID, effect.EventID)
+	case e.State == "NEEDS_REVIEW" && inDoubt:
+	// It waits for its lookup behind an entry in review, which [checker.checkUnfinished] wants to see.
+	case e.State == "PENDING" && c.Losses.Cover(effect.At):
+	case e.Outcome != "SUCCEEDED" || e.Destination != effect.Reference:
+		c.found(WrongEntry, e.Key, "it took effect as %s, and its entry is %s %s %s", effect.Reference, e.State, e.Outcome, e.Destination)
+	case !effect.Stands():
+		c.found(Lost, e.Key, "its effect %s was removed, and none took its place", effect.Reference)
+	}
+}
