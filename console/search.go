@@ -165,7 +165,7 @@ func (c *console) readRequest(ctx context.Context, id string, everywhere bool) (
 	var journey replay.Journey
 	switch {
 	case len(r.Untraced) > 0:
-		journey.Unchecked = append(r.Untraced, "the trace, which needs that shard too")
+		journey.Unchecked = slices.Concat(r.Untraced, []string{"the trace, which needs that shard too"})
 	case everywhere:
 		journey, err = c.app.Trace(ctx, replay.Database{}, id)
 	case r.Entries.More:
