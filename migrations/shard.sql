@@ -23,7 +23,20 @@ DECLARE
     raised bigint := nextval('onceward.delivery_ids');
     own bigint;
     known bigint;
+    callers bigint[];
+    kept bigint[];
 BEGIN
+    -- A lost cancel or import must stop the consumer too. The shard's copy is read second, and is behind only
+    -- after a loss or in the middle of a commit. Raising that watermark tells which.
+    IF in_slot = 0 THEN
+        SELECT array_agg(ARRAY[slot, mark] ORDER BY slot) INTO callers FROM onceward.shard_watermarks
+        WHERE consumer = of_consumer AND shard = of_shard AND slot > 0;
+    END IF;
+    IF callers IS NOT NULL THEN
+        SELECT array_agg(ARRAY[slot, mark]) INTO kept FROM onceward.watermarks WHERE consumer = of_consumer;
+        PERFORM onceward.raise_watermark(of_consumer, of_shard, callers[i][1]::integer) FROM generate_subscripts(callers, 1) i
+        WHERE NOT EXISTS (SELECT FROM generate_subscripts(kept, 1) j WHERE kept[j][1] = callers[i][1] AND kept[j][2] >= callers[i][2]);
+    END IF;
     in_slot := coalesce(in_slot, 1 + pg_backend_pid() % 32);
     INSERT INTO onceward.watermarks AS w (consumer, slot, mark) SELECT of_consumer, in_slot, unnest(ARRAY[raised])
     ON CONFLICT ON CONSTRAINT watermark_id DO UPDATE SET previous = w.mark, mark = greatest(w.mark + 1, excluded.mark)

@@ -138,7 +138,7 @@ func TestNothingTakesAPartedShardForSound(t *testing.T) {
 	ctx := t.Context()
 	n.drain(n.a)
 	lose := n.Backup(shardOne)
-	// An import raises none of the watermarks that the consumer's own commits check.
+	// An import raises only a caller's watermark.
 	_, err := n.app().Operator("ops").Import(ctx, "c", func(yield func(recovery.Handled, error) bool) { yield(recovery.Handled{Key: key(n.b + "1")}, nil) })
 	Must(t, err)
 	lose()

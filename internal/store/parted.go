@@ -167,7 +167,7 @@ func (s *Store) CheckParted(ctx context.Context) error {
 	return cmp.Or(gaps[s.Consumer], err)
 }
 
-// checkPartedFor is [Store.CheckParted] for the shards of some requests. A commit there would check only its own watermark.
+// checkPartedFor is [Store.CheckParted] for the shards of some requests. A caller's commit checks only its own watermark.
 func (s *Store) checkPartedFor(ctx context.Context, db session, shards pg.Shards, requests []string) error {
 	if !shards.Sharded() {
 		return nil

@@ -133,7 +133,7 @@ func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error)
 		if err == nil {
 			err = db.SendBatch(ctx, &batch).Close()
 		}
-		if err == nil && r.Parting.Any() {
+		if err == nil && shards.Sharded() && (r.Parting.Any() || len(r.Partitions) > 0) {
 			err = s.coverAnew(ctx, db, shards)
 		}
 		return err
