@@ -108,8 +108,8 @@ func (f Fault) Strike(ctx context.Context, t Target) error { return kinds[f.Kind
 const (
 	// burst is how many requests or calls one fault spoils in each way.
 	burst = 3
-	// patience is how long a fault waits for its moment.
-	patience = 90 * time.Second
+	// patience is how long a fault waits for its moment. A restore may stop all traffic meanwhile.
+	patience = 3 * time.Minute
 )
 
 // spoil sets a burst of traps for each way, all at once.

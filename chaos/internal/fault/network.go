@@ -18,8 +18,11 @@ func consumersCommit(p *wiretap.Packet) bool { return p.Link != rig.WritersLink 
 func produce(p *wiretap.Packet) bool         { return p.IsKafka(wiretap.Produce, "relay") }
 func offsetCommit(p *wiretap.Packet) bool    { return p.IsKafka(wiretap.OffsetCommit, "consume") }
 
-// outboxDelete is a relay clearing events that the broker has acknowledged.
-func outboxDelete(p *wiretap.Packet) bool { return p.Runs("DELETE FROM onceward.outbox ") }
+// outboxDelete is a relay clearing events that the broker has acknowledged. The first release keeps no log of them.
+func outboxDelete(p *wiretap.Packet) bool {
+	const statement = "DELETE FROM onceward.outbox "
+	return p.Runs(statement) || p.Runs("WITH gone AS ("+statement)
+}
 
 func cutBefore(p *wiretap.Packet) { p.Cut() }
 

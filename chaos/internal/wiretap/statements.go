@@ -20,7 +20,7 @@ type statements map[string]string
 
 func (s statements) learn(data []byte) {
 	for name, sql := range messages(data, parse) {
-		s[string(name)] = string(sql)
+		s[string(name)] = strings.TrimSpace(string(sql))
 	}
 }
 
