@@ -56,14 +56,15 @@ func (s *Store) begin() *pgx.Batch {
 	return &batch
 }
 
-// queueWorkerSettings reaches Citus's workers, which set_config does not. They need no pinned plans, since they plan each statement
+// setOnWorkers reaches Citus's workers, which set_config does not. They need no pinned plans, since they plan each statement
 // anew. Their commits are durable whatever their settings are, since a watermark has them prepared first.
-func queueWorkerSettings(batch *pgx.Batch) {
-	batch.Queue(`SET LOCAL citus.propagate_set_commands = 'local'`)
-	batch.Queue(`SET LOCAL lock_timeout = ` + strconv.FormatInt(lockTimeout.Milliseconds(), 10))
-	batch.Queue(`SET LOCAL jit = off`)
-	batch.Queue(`SET LOCAL citus.propagate_set_commands TO DEFAULT`)
-}
+// Outside a block, Citus would send them all that came in one string with a SET, which in the simple protocol is the whole batch.
+var setOnWorkers = `DO $$ BEGIN
+	SET LOCAL citus.propagate_set_commands = 'local';
+	SET LOCAL lock_timeout = ` + strconv.FormatInt(lockTimeout.Milliseconds(), 10) + `;
+	SET LOCAL jit = off;
+	SET LOCAL citus.propagate_set_commands TO DEFAULT;
+END $$`
 
 // errDryRun rolls a transaction back, when all that it does has succeeded.
 var errDryRun = errors.New("it was a dry run")
@@ -117,7 +118,7 @@ func (s *Store) openWith(ctx context.Context, begin *pgx.Batch, load func(*Tx) e
 		return nil, err
 	}
 	if shards.Sharded() {
-		queueWorkerSettings(begin)
+		begin.Queue(setOnWorkers)
 	}
 	t := s.newTx(nil, shards)
 	t.begin = begin

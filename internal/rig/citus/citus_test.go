@@ -98,3 +98,16 @@ func TestEventsOfDistributedTablesHaveOneEffect(t *testing.T) {
 		})
 	}
 }
+
+func TestAHandlersWaitOnAWorkerHasTheLockTimeout(t *testing.T) {
+	db := ShardedDatabase(t, append(distributed, "INSERT INTO orders VALUES ('A')")...)
+	var timeout string
+	ask := inbox.HandlerFunc(func(ctx context.Context, tx pgx.Tx, _ inbox.Work) (string, error) {
+		return "", tx.QueryRow(ctx, "SELECT current_setting('lock_timeout') FROM orders WHERE id = 'A'").Scan(&timeout)
+	})
+	in, err := inbox.New(Connect(t, db.URL+"&default_query_exec_mode=simple_protocol"), inbox.Consumer{Name: "billing"}, ask, inbox.Config{})
+	Must(t, err)
+	_, err = in.Deliver(t.Context(), order("A").Record())
+	Must(t, err)
+	Equal(t, timeout, "5s")
+}
