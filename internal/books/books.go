@@ -56,6 +56,8 @@ type comparison struct {
 	tally            tally
 	// horizon is zero unless the consumer has forgotten entries.
 	horizon time.Time
+	// skewed means that the query may have seen other commits than the ledger's reading did.
+	skewed bool
 }
 
 // Validate returns an [InputError] if the settings cannot work. It reads no file.
@@ -101,6 +103,7 @@ func Run(ctx context.Context, pool *pgxpool.Pool, cfg Config, report func(Findin
 }
 
 // readDatabase gives the query the ledger's own snapshot, so that work which commits meanwhile is on both sides or on neither.
+// On Citus that holds only within a node.
 func (c *comparison) readDatabase(ctx context.Context) error {
 	shards, err := pg.Schema(c.Schema).Shards(ctx, c.pool)
 	if err != nil {
@@ -143,6 +146,9 @@ func (c *comparison) readDatabase(ctx context.Context) error {
 	}
 	c.unmatchable = values.lostMatch
 	if c.Query != "" {
+		if err := tx.QueryRow(ctx, `SELECT `+pg.OnCitus, pgx.QueryExecModeExec).Scan(&c.skewed); err != nil {
+			return err
+		}
 		source, err := c.layout.Query(ctx, tx.Conn().PgConn(), c.Query, c.keepRow(ctx, 0))
 		if pg.IsRefusal(err) || pg.Code(err) == "25006" { // a write in a read-only transaction
 			return &InputError{fmt.Errorf("--query: %w", err)}

@@ -152,6 +152,9 @@ func (c *comparison) finding(kind Kind, match string, p pair) Finding {
 }
 
 func (c *comparison) emit(f Finding) error {
+	if c.skewed && f.Kind.NeedsPerson() && f.Kind != NotChecked {
+		f.Mend = "first compare again, since on Citus work that commits meanwhile can show on one side only; if it is still found: " + f.Mend
+	}
 	c.tally.counts[f.Kind]++
 	if c.report == nil {
 		return nil

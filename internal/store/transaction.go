@@ -27,7 +27,7 @@ const (
 			` + pg.SetDurable + `, ` + savePlan + `, ` + setPinned
 
 	// Citus cannot make a generic plan for a shard's statements.
-	setPinned = pg.SetPinned + `, CASE WHEN current_setting('citus.version', true) IS NULL THEN ` + pg.SetGeneric + ` END`
+	setPinned = pg.SetPinned + `, CASE WHEN NOT ` + pg.OnCitus + ` THEN ` + pg.SetGeneric + ` END`
 	pinPlan   = `SELECT ` + setPinned
 	// unpinPlan gives handlers the planner as savePlan found it.
 	savePlan = `set_config('ledger.enable_seqscan', current_setting('enable_seqscan'), true), set_config('ledger.jit', current_setting('jit'), true),

@@ -20,6 +20,9 @@ func ShardTables() []string {
 	return []string{"heads", "entries", "deliveries", "history", "runs", "places", "reviews", "tallies", "ages", "unpruned", "retention"}
 }
 
+// OnCitus is the SQL for whether the server has Citus loaded.
+const OnCitus = `current_setting('citus.version', true) IS NOT NULL`
+
 // MostShards is the limit. A transaction can lock the tables of every shard, and the server has room for only so many locks.
 const MostShards = 64
 
