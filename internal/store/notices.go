@@ -25,10 +25,11 @@ const (
 
 	selectCallersTx = `
 		SELECT current_setting('transaction_isolation'), coalesce(current_setting('ledger.lent_by', true), ''), ` + pg.MarkWriter + `, ` + savePlan
-	selectKnown = knownBy + `onceward.heads WHERE consumer = $1)`
+	selectKnown = `
+		SELECT EXISTS (SELECT FROM onceward.positions WHERE consumer = $1) OR cardinality(` + featuresUsed + `) > 0
+			OR CASE WHEN EXISTS (SELECT FROM onceward.layout) THEN false ELSE EXISTS (SELECT FROM onceward.heads WHERE consumer = $1) END`
 	// A consumer that has written in any shard has a watermark.
-	selectKnownInShards = knownBy + `onceward.shard_watermarks WHERE consumer = $1)`
-	knownBy             = `SELECT EXISTS (SELECT FROM onceward.positions WHERE consumer = $1) OR cardinality(` + featuresUsed + `) > 0 OR EXISTS (SELECT FROM `
+	selectKnownInShards = `SELECT EXISTS (SELECT FROM onceward.shard_watermarks WHERE consumer = $1)`
 	selectUnrepaired    = `SELECT EXISTS (` + selectPause + ` AND until_restored) OR NOT coalesce((` + selectSameServer + `), true)`
 )
 
@@ -100,9 +101,15 @@ func (s *Store) join(ctx context.Context, db pgx.Tx, vouched bool) (shards pg.Sh
 	var (
 		batch             pgx.Batch
 		isolation, lentBy string
+		known             = vouched
 	)
 	batch.Queue(selectCallersTx).QueryRow(func(row pgx.Row) error { return row.Scan(&isolation, &lentBy, nil, nil, nil, nil) })
 	s.Schema.QueueShards(&batch, &shards)
+	if !vouched {
+		batch.Queue(pg.PinPlan)
+		s.queue(&batch, selectKnown).QueryRow(scanInto(&known))
+		batch.Queue(unpinPlan)
+	}
 	switch err := db.SendBatch(ctx, &batch).Close(); {
 	case err != nil:
 		return nil, err
@@ -111,28 +118,14 @@ func (s *Store) join(ctx context.Context, db pgx.Tx, vouched bool) (shards pg.Sh
 	case lentBy == s.name():
 		// That transaction has the consumer's entries in memory, and would write over this change.
 		return nil, retry.Persistent(errors.New("a consumer's own handler or Finish cannot cancel or signal its work; enqueue an event for another consumer to do that"))
-	case vouched:
-		return shards, nil
 	}
-	return shards, s.checkKnown(ctx, db, shards)
-}
-
-func (s *Store) checkKnown(ctx context.Context, db pgx.Tx, shards pg.Shards) error {
-	var (
-		batch pgx.Batch
-		known bool
-		query = selectKnown
-	)
-	if shards.Sharded() {
-		query = selectKnownInShards
+	if !known && shards.Sharded() {
+		err = db.QueryRow(ctx, s.Schema.SQL(selectKnownInShards), s.Consumer).Scan(&known)
 	}
-	batch.Queue(pg.PinPlan)
-	s.queue(&batch, query).QueryRow(scanInto(&known))
-	batch.Queue(unpinPlan)
-	if err := db.SendBatch(ctx, &batch).Close(); err != nil || known {
-		return err
+	if err == nil && !known {
+		err = fmt.Errorf("consumer %s has left no trace in this ledger: %w", s.Consumer, ledger.ErrNotFound)
 	}
-	return fmt.Errorf("consumer %s has left no trace in this ledger: %w", s.Consumer, ledger.ErrNotFound)
+	return shards, err
 }
 
 // name tells the consumer from one of the same name in another schema.
