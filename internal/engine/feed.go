@@ -82,7 +82,7 @@ func (f *feed) follow(ctx context.Context, partitions []offsets.Partition, watch
 
 // deliver returns nil once every record's disposition is durable. It tries again while ctx is
 // alive, and does the work itself on workCtx, which outlasts it. With mayWait, it leaves to the
-// source the records that wait for a shard, and returns an [waits.Error].
+// source the records that wait for a shard, and returns a [waits.Error].
 func (f *feed) deliver(ctx, workCtx context.Context, records []event.Record, mayWait bool) error {
 	var (
 		workers errgroup.Group

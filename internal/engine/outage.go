@@ -13,7 +13,7 @@ import (
 // This file has what the engine does about a shard that is down. It knows only the error, which the store
 // returns without asking the database, so trying smaller parts of the work costs little.
 
-// recordApart records each partition as far as it can. It returns the records that are left, and an [waits.Error] if a shard holds up all of those.
+// recordApart records each partition as far as it can. It returns the records that are left, and a [waits.Error] if a shard holds up all of those.
 func (f *feed) recordApart(ctx context.Context, records []event.Record) (left []event.Record, err error) {
 	done, err := f.record(ctx, records)
 	if !pg.IsDown(err) {

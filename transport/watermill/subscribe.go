@@ -79,7 +79,7 @@ func (t *Transport) Subscribe(ctx context.Context, to inbox.Subscription, delive
 	kill()
 	waitBriefly(func() {
 		routing.Wait()
-		_ = subscriber.Close() // it only wait for the last commit, and always returns nil
+		_ = subscriber.Close() // it only waits for the last commit, and always returns nil
 	})
 	return s.failure()
 }
