@@ -127,7 +127,6 @@ func wantedInShards(main grants) grants {
 			}
 		}
 		if writes {
-			wanted.add(g.Role, "covered", "DELETE")
 			for _, sequence := range ownSequences {
 				wanted.add(g.Role, sequence, "USAGE")
 			}

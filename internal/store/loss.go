@@ -69,11 +69,9 @@ func (m *Memory) Clear() {
 	m.reached, m.calls = nil, nil
 }
 
-// Called notes a committed lease, under which a write is about to be sent. Its transaction checked
-// the calls that were noted before it began. Commits are lost from the end, so it now stands for those.
-func (m *Memory) Called(key event.Key, fence int, began time.Time) { m.calledIn(0, key, fence, began) }
-
-func (m *Memory) calledIn(shard int, key event.Key, fence int, began time.Time) {
+// called notes a committed lease, under which a write is about to be sent. Its transaction checked
+// the shard's calls that were noted before it began. Commits are lost from the end, so it now stands for those.
+func (m *Memory) called(shard int, key event.Key, fence int, began time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.calls = slices.DeleteFunc(m.calls, func(c leasedCall) bool { return c.shard == shard && c.noted.Before(began) })

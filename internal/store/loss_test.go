@@ -24,10 +24,10 @@ func TestACallIsRememberedUntilALaterTransactionHasCheckedIt(t *testing.T) {
 
 	// These two ran side by side, so neither shows that the other's commit was kept.
 	began := time.Now()
-	s.store.Memory.Called(lost, 1, began)
-	s.store.Memory.Called(kept, 1, began)
+	s.store.Memory.called(0, lost, 1, began)
+	s.store.Memory.called(0, kept, 1, began)
 	Equal(t, isLost(), true)
 
-	s.store.Memory.Called(kept, 1, time.Now())
+	s.store.Memory.called(0, kept, 1, time.Now())
 	Equal(t, isLost(), false)
 }

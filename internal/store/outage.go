@@ -54,14 +54,14 @@ func (t *Tx) apartFromDown(keys []event.Key) (others, down []event.Key) {
 	return without(keys, func(k event.Key) bool { return !isUp(k) }), without(keys, isUp)
 }
 
-// Called is [Memory.Called] for one of a transaction's writes in each shard. No shard's stands for another's, which may be down when it is to be checked.
+// Called remembers one of a transaction's writes in each shard. No shard's stands for another's, which may be down when it is to be checked.
 func (s *Store) Called(ctx context.Context, began time.Time, fences iter.Seq2[event.Key, int]) {
 	shards, _ := s.Shards(ctx) // The transaction has read them.
 	var noted pg.Shards
 	for key, fence := range fences {
 		if shard := shards.Of(key.RequestID); !noted.Has(shard) {
 			noted = append(noted, shard)
-			s.Memory.calledIn(shard.Number, key, fence, began)
+			s.Memory.called(shard.Number, key, fence, began)
 		}
 		if len(noted) == len(shards) {
 			return
