@@ -60,7 +60,7 @@ func TestAnInterruptedErasureSaysSoAndCanBeRepeated(t *testing.T) {
 	file := WriteFile(t, "R1\nR2\nR3\n")
 	ctx, cancel := context.WithCancel(t.Context())
 	out := &cancelling{cancel: cancel}
-	Equal(t, cli.Run(ctx, []string{"erase", file, "--config", s.config}, cli.Options{Stdout: out, Stderr: out}), 1)
+	Equal(t, cli.Run(ctx, []string{"erase", file, "--note", "they asked", "--config", s.config}, cli.Options{Stdout: out, Stderr: out}), 1)
 	Contains(t, out.String(), "Erased 1 request; 0 not found, 0 refused. Stopped with 2 left")
 	Equal(t, s.erasedIDs(), []string{"R1"})
 	Contains(t, s.ok("erase", file), "Erased 3 requests; 0 not found")

@@ -163,7 +163,10 @@ func TestHealthAndMetrics(t *testing.T) {
 			`onceward_attempts_total{consumer="desk",kind="call",result="error",step="send"} 1`)
 		for _, path := range []string{"../deploy/alerts.yaml", "../docs/operations.md"} {
 			for _, name := range regexp.MustCompile(`onceward_[a-z_]+`).FindAllString(fileText(t, path), -1) {
-				Contains(t, scrape, "# TYPE "+name+" ")
+				// Only a ledger in shards has that one.
+				if served, want := strings.Contains(scrape, "# TYPE "+name+" "), name != "onceward_shard_up" || s.Shards().Sharded(); served != want {
+					t.Errorf("%s is served: %v, want %v", name, served, want)
+				}
 			}
 		}
 

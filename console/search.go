@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
@@ -23,16 +22,14 @@ const (
 	recentDiscards = 1000
 	// A search of whole tables gives up in time for the page to say so.
 	scanPatience = patience * 2 / 3
-	// An id that the quick search misses gets this long in whole tables, unasked. Every mistyped id pays for it.
-	briefScan = 2 * time.Second
 )
 
 type searchPage struct {
 	frame
 	// Everywhere says that the person has asked for whole tables to be read.
 	Everywhere bool
-	// GaveUp says that they were not read to the end in time.
-	GaveUp bool
+	// Partial says that they were not read, or not to the end.
+	Partial bool
 	// As says what the id is of the request that is shown. It is empty if it is the request's own, or a key.
 	As string
 	request
@@ -119,36 +116,28 @@ func (c *console) searchOtherIDs(ctx context.Context, p *searchPage, id string) 
 	return err
 }
 
-// findMatches reads what is open or recent, and then whole tables if that finds nothing or the person has asked.
+// findMatches reads whole tables only if the person has asked, since every mistyped id would pay for that.
 func (c *console) findMatches(ctx context.Context, p *searchPage, id string) ([]finder.Match, error) {
 	operator := c.app.Operator("")
 	f := finder.Finder{Pool: operator.Pool, Schema: pg.Schema(operator.Schema)}
-	consumers, err := c.consumers(ctx)
-	if err != nil {
-		return nil, err
-	}
-	recent, err := f.Quickly(ctx, id, consumers, maxMatches+2)
-	if err != nil {
-		return nil, err
-	}
-	if p.Everywhere || len(recent)+len(p.Review.Items) == 0 {
-		limit := briefScan
-		if p.Everywhere {
-			limit = scanPatience
-		}
-		scan, cancel := context.WithTimeout(ctx, limit)
+	if p.Everywhere {
+		scan, cancel := context.WithTimeout(ctx, scanPatience)
 		defer cancel()
 		all, err := f.Everywhere(scan, id, maxMatches+2)
 		if err == nil || !errors.Is(scan.Err(), context.DeadlineExceeded) {
 			p.NotSearched = append(p.NotSearched, "ids that pruning or erasing has removed, such as a step's destination, a hashed outside key, or the event id of a repeat")
 			return all, err
 		}
-		p.GaveUp = true
-		p.NotSearched = append(p.NotSearched, "whole tables, since that took more than "+span(limit))
+		p.NotSearched = append(p.NotSearched, "whole tables, since that took more than "+span(scanPatience))
 	}
+	p.Partial = true
 	p.NotSearched = append(p.NotSearched, "event ids, destinations and hashed outside keys of finished work before each consumer's latest "+
 		number(finder.Recent)+" deliveries, and of as many published and discarded events, since no index has them")
-	return recent, nil
+	consumers, err := c.consumers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return f.Quickly(ctx, id, consumers, maxMatches+2)
 }
 
 func (c *console) readRequest(ctx context.Context, id string, everywhere bool) (r request, err error) {

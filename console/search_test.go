@@ -68,16 +68,10 @@ func TestASearchSaysWhatItLeftOutAndCanGoFurther(t *testing.T) {
 	later := d.RequestIn(d.Shards().Of("old").Number, 0)
 	d.Do(`INSERT INTO onceward.deliveries (id, consumer, request_id, revision, operation, disposition, event_id, topic, producer_version, consumer_version)
 		SELECT i, 'billing', $1, 1, 'pay', 'DUPLICATE_SKIPPED', 'E' || i, '', '', '' FROM generate_series(2, 10001) i`, later)
-	d.search("invoice old").says("Request old", "found by its destination")
-	d.search("E2").says("Request "+later, "found by its event id")
-	Equal(t, d.search("E1").says("Nothing that was searched has this id").all(`(latest 50 deliveries|No consumer has seen)`), nil)
+	d.get("/search?all=1&q=E2").says("Request "+later, "found by its event id")
+	Equal(t, d.get("/search?all=1&q=E1").says("Nothing that was searched has this id").all(`(latest 50 deliveries|It may still be)`), nil)
 
-	// The lock stands for a table that is too large to read in time.
-	slow := d.Tx()
-	_, err := slow.Exec(t.Context(), d.Everywhere("LOCK onceward.runs"))
-	Must(t, err)
 	missed := d.search("invoice old").says("It may still be in the ledger", "before each consumer's latest 50 deliveries")
-	Must(t, slow.Rollback(t.Context()))
 	d.get(missed.all(`href="([^"]*)">Search whole`)[0]).says("Request old", "found by its destination")
 	Equal(t, len(d.search("E10001").says("Request "+later, "Earlier steps not shown: 9,940").steps()), 60)
 
