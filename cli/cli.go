@@ -42,7 +42,7 @@ type full struct{ *program.Program }
 func Run(ctx context.Context, args []string, options Options) int {
 	p := full{program.New(options)}
 	return p.Run(ctx, args, program.Edition{
-		Version: version, Trace: p.exportTraces, TerminalMeter: p.barMeter, LoadConfig: loadConfig, Listen: (*program.Program).Listen, EraseFile: p.eraseFile,
+		Version: version, Trace: p.exportTraces, TerminalMeter: p.barMeter, LoadConfig: loadConfig, Listen: program.Listen, EraseFile: p.eraseFile,
 		Register: config.Consumer.Register, CheckAgainst: config.Consumer.CheckAgainst,
 		Example:        "  onceward demo\n  onceward migrate && onceward emit --topic requests events.jsonl && onceward run --drain",
 		Commands:       append(p.CommandsForAnyProgram(), p.migrateCommand(), p.demoCommand(), p.devCommand(), p.emitCommand(), p.compareCommand(), p.consoleCommand(), p.configCommand(options)),

@@ -162,7 +162,8 @@ func TestNothingTakesAPartedShardForSound(t *testing.T) {
 	n.isGap(err, 1)
 	_, err = n.cancel(n.x)
 	Must(t, err)
-	for _, err = range n.app().Operator("ops").Redo(ctx, "c", recovery.Redoing{Keys: []onceward.Key{key(n.a + "1")}}, recovery.Mending{Note: "again"}) {
+	for _, failed := range n.app().Operator("ops").Redo(ctx, "c", recovery.Redoing{Keys: []onceward.Key{key(n.a + "1")}}, recovery.Mending{Note: "again"}) {
+		err = failed
 	}
 	n.isGap(err, 1)
 	_, err = n.app().Operator("ops").Rebuild(ctx, "c", recovery.Rebuilding{Note: "again"})
@@ -183,7 +184,7 @@ func TestAShardIsJudgedByReadsAloneWhereNothingCanBeWritten(t *testing.T) {
 	lose := n.Backup(shardOne)
 	n.drain(n.a)
 	lose()
-	config := n.Pool.Config()
+	config := n.Config()
 	config.ConnConfig.RuntimeParams["default_transaction_read_only"] = "on"
 	pool, err := pgxpool.NewWithConfig(t.Context(), config)
 	Must(t, err)

@@ -43,7 +43,7 @@ func Run(ctx context.Context, args []string, options Options) int {
 
 // RunListening is [Run] with --listen. It links an HTTP server, which a service that has one already pays little for.
 func RunListening(ctx context.Context, args []string, options Options) int {
-	return run(ctx, args, options, program.Edition{Listen: (*program.Program).Listen})
+	return run(ctx, args, options, program.Edition{Listen: program.Listen})
 }
 
 func run(ctx context.Context, args []string, options Options, with program.Edition) int {
@@ -69,7 +69,7 @@ func (p light) absent(group, name string) *cobra.Command {
 	}
 }
 
-func refuseListen(*program.Program, context.Context, string, *onceward.App) error {
+func refuseListen(context.Context, *program.Program, string, *onceward.App) error {
 	return program.Usagef("this program has no HTTP server for --listen or ONCEWARD_LISTEN; call ops.RunListening in place of ops.Run")
 }
 

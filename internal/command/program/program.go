@@ -228,7 +228,7 @@ type Edition struct {
 	// Drivers holds the values of --driver that the edition serves.
 	Drivers map[string]Driver
 	// Listen carries out --listen.
-	Listen func(p *Program, ctx context.Context, address string, app *onceward.App) error
+	Listen func(ctx context.Context, p *Program, address string, app *onceward.App) error
 	// Trace runs before a command relays or consumes.
 	Trace func(context.Context) error
 	// TerminalMeter shows progress to a person.

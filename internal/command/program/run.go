@@ -38,7 +38,7 @@ func (p *Program) serviceCommand(name, short string, d duties) *cobra.Command {
 				return loop.UnlessStopped(ctx, err)
 			}
 			if address := cmp.Or(listen, os.Getenv("ONCEWARD_LISTEN")); address != "" {
-				if err := p.edition.Listen(p, ctx, address, app); err != nil {
+				if err := p.edition.Listen(ctx, p, address, app); err != nil {
 					return err
 				}
 			}
@@ -98,7 +98,7 @@ func describeCounts(verb string, counts map[ledger.Disposition]int, none string)
 }
 
 // Listen serves the app's probes and metrics on address, until the command ends.
-func (p *Program) Listen(ctx context.Context, address string, app *onceward.App) error {
+func Listen(ctx context.Context, p *Program, address string, app *onceward.App) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)

@@ -68,7 +68,7 @@ func (s *service) withoutLines(db *DB, shards int, finish error) *onceward.App {
 	app.Perform(onceward.Consumer{Name: "ship", Operation: "op"}, recovery.Effect{Steps: []recovery.Step{s.step("reserve"), s.step("charge")}, Deadline: 100 * 365 * 24 * time.Hour})
 	pay := s.step("pay")
 	pay.Do = func(ctx context.Context, call recovery.Call) (recovery.Result, error) {
-		return recovery.Result{Accepted: call.Work.Key.RequestID == "awaiting"}, s.call(ctx, "pay", call.Work, "")
+		return recovery.Result{Accepted: call.Key.RequestID == "awaiting"}, s.call(ctx, "pay", call.Work, "")
 	}
 	app.Perform(onceward.Consumer{Name: "pay", Operation: "op", Retry: policy, HoldOnFailover: true}, recovery.Effect{
 		Steps: []recovery.Step{pay},

@@ -18,7 +18,7 @@ func (db *DB) Backup(schema string) (restore func()) {
 	}
 	run := func(script string) {
 		db.t.Helper()
-		_, err := db.Pool.Exec(db.t.Context(), script)
+		_, err := db.Exec(db.t.Context(), script)
 		Must(db.t, err)
 	}
 	run(save)
