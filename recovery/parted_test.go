@@ -184,7 +184,7 @@ func TestAShardIsJudgedByReadsAloneWhereNothingCanBeWritten(t *testing.T) {
 	lose := n.Backup(shardOne)
 	n.drain(n.a)
 	lose()
-	config := n.Config()
+	config := n.Direct().Config()
 	config.ConnConfig.RuntimeParams["default_transaction_read_only"] = "on"
 	pool, err := pgxpool.NewWithConfig(t.Context(), config)
 	Must(t, err)
