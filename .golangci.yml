@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [kcat, apachekafka, postgrestools, python, install, released, debezium, prometheus, scale, citus]
+  build-tags: [kcat, apachekafka, postgrestools, python, install, released, debezium, prometheus, scale, slow, citus]
 
 formatters:
   enable: [gofmt, goimports]

@@ -1,3 +1,5 @@
+//go:build slow
+
 package onceward_test
 
 import (

@@ -1,3 +1,5 @@
+//go:build slow
+
 package recovery_test
 
 import (

@@ -1,3 +1,5 @@
+//go:build slow
+
 package transport_test
 
 import (
