@@ -180,7 +180,7 @@ const selectReadLately = `
 			OR (topic, record_partition) IN (SELECT * FROM unnest($2::text[], $3::int[])))
 		ORDER BY id DESC LIMIT 1), false)
 	OR EXISTS (
-		SELECT FROM onceward.tallies WHERE consumer = $1
+		SELECT true FROM onceward.tallies WHERE consumer = $1
 			AND measure = ANY (CASE WHEN '` + string(entry.FeaturePayloads) + `' = ANY (` + featuresUsed + `)
 				THEN '{IGNORED, NEW, NEW_REVISION}' ELSE '{IGNORED}' END::text[])
 			AND minute >= date_bin('1 minute', now() - $4::interval, 'epoch'))`

@@ -47,16 +47,17 @@ const (
 	giveWaySoon = `SELECT set_config('lock_timeout', '500ms', true)`
 	// The audit rows that are left are all that tells of deliveries from before the consumer had a horizon.
 	// A line counts as seen now, which is later than any request is to be looked at. $4 is when the first horizon was set.
+	// Citus 13 garbles an INSERT that selects straight from a shard's tables.
 	listHeads = `
 		WITH page AS (SELECT request_id AS name FROM onceward.heads WHERE consumer = $1 AND request_id > $2 ORDER BY request_id LIMIT $3),
-		listed AS (
-			INSERT INTO onceward.ages AS a (consumer, request_id, seen_at, look_at)
-			SELECT $1, name, at, least(at, $4) FROM page, LATERAL (
+		seen AS MATERIALIZED (
+			SELECT name, at FROM page, LATERAL (
 				SELECT CASE WHEN name < ' ' THEN now() ELSE greatest('epoch', (
 					SELECT max(greatest(updated_at, (SELECT record_time FROM onceward.deliveries WHERE consumer = $1 AND id = e.delivery_id)))
 					FROM onceward.entries e WHERE` + ofName + `), (
-					SELECT max(greatest(received_at, record_time)) FROM (SELECT * FROM onceward.deliveries WHERE` + repeatsOfName + `) d)) END OFFSET 0) seen (at)
-			ORDER BY name
+					SELECT max(greatest(received_at, record_time)) FROM (SELECT * FROM onceward.deliveries WHERE` + repeatsOfName + `) d)) END OFFSET 0) last (at)),
+		listed AS (
+			INSERT INTO onceward.ages AS a (consumer, request_id, seen_at, look_at) SELECT $1, name, at, least(at, $4) FROM seen ORDER BY name
 			ON CONFLICT ON CONSTRAINT one_age_per_head DO UPDATE SET seen_at = greatest(a.seen_at, excluded.seen_at), look_at = least(a.look_at, excluded.look_at))
 		UPDATE onceward.retention SET listed_to = (SELECT max(name) FROM page HAVING count(*) = $3) WHERE consumer = $1 RETURNING listed_to IS NOT NULL`
 
