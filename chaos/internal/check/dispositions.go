@@ -1,5 +1,7 @@
 package check
 
+import "slices"
+
 // model is what the ledger should hold, after the deliveries in the audit trail.
 type model struct {
 	keys map[Key]*admission
@@ -121,6 +123,7 @@ func (c *checker) checkReviews(m model) {
 		shown := w != nil && (r.Resolution == "" || r.By != "")
 		switch {
 		case r.holdsEntry(), r.isRepair() && len(c.Losses) > 0:
+		case r.Kind == "late" && c.undoneAndLate(r.Key):
 		case r.Kind == "conflict" && shown && m.conflicts[conflict{r.Key, w.Cents}] && !conflicts[conflict{r.Key, w.Cents}]:
 			conflicts[conflict{r.Key, w.Cents}] = true
 		case r.Kind == "invalid" && shown && m.invalid[r.Position] == w && !invalid[r.Position]:
@@ -142,3 +145,11 @@ func (c *checker) checkReviews(m model) {
 }
 
 func (r Review) isRepair() bool { return r.Kind == "gap" && r.Resolution == "rewind" }
+
+// undoneAndLate reports that a step was compensated, and that a worker which had lost its lease came back with a result for it.
+// The ledger cannot tell which landed last, and must ask a person.
+func (c *checker) undoneAndLate(key Key) bool {
+	return slices.ContainsFunc(c.Effects, func(e Effect) bool {
+		return e.Key == key && e.Undone && slices.ContainsFunc(c.History, func(h Happening) bool { return h.Key == key && h.Kind == "late" && h.Step == e.Step })
+	})
+}

@@ -32,6 +32,12 @@ func TestStepsCancelsAndFinish(t *testing.T) {
 			s.Decisions = append(s.Decisions, Decision{Key: a1, Choice: Cancel, At: noon, Reply: Accepted, Answer: answer})
 		}
 	}
+	lateReview := func(key Key, resultOf string) func(*Stream) {
+		return func(s *Stream) {
+			s.Reviews = append(s.Reviews, Review{Key: key, Kind: "late"})
+			s.History = append(s.History, Happening{Key: key, Kind: "late", Step: resultOf, State: "RECORDED", Number: 1})
+		}
+	}
 	tell(t, bookings, variations{
 		"nothing is wrong":           {func(*Stream) {}, nil},
 		"a cancel is too late":       {cancelA("too_late"), nil},
@@ -40,6 +46,9 @@ func TestStepsCancelsAndFinish(t *testing.T) {
 			s.Writes[1].Quirk, s.Decisions = Declined, nil
 			s.end(1, "COMPENSATED")
 		}, nil},
+
+		"a late result of an undone step is reviewed": {lateReview(Key{"B", 1}, "hold"), nil},
+		"a late result of a step that stands is, too": {lateReview(a1, "hold"), counts{WrongDisposition: 1}},
 
 		"a step is not compensated":    {func(s *Stream) { s.Effects[1].Undone = false }, counts{HalfDone: 1}},
 		"a success was compensated":    {func(s *Stream) { s.Effects[0].Undone = true }, counts{HalfDone: 1}},
