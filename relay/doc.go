@@ -31,7 +31,8 @@
 //
 // # Several relays
 //
-// Keys are split into shards, which relays hold by lease. The leases only save repeats. Order does
+// Record keys are hashed into 64 buckets, which relays hold by lease. They are the rows of the table
+// shards, and have nothing to do with the shards of a ledger. The leases only save repeats. Order does
 // not depend on them: a relay that has lost one without knowing still sends no event before its
 // own acknowledgement of the one ahead.
 //

@@ -17,9 +17,9 @@ const renewals = 6
 
 const (
 	// Relays take turns at this, so that each sees what the last one took.
-	lockShards = `SELECT pg_advisory_xact_lock(hashtextextended('shards ' || $1, 0))`
-	dropDead   = `DELETE FROM onceward.relays WHERE expires_at < clock_timestamp()`
-	joinRelays = `
+	lockBuckets = `SELECT pg_advisory_xact_lock(hashtextextended('shards ' || $1, 0))`
+	dropDead    = `DELETE FROM onceward.relays WHERE expires_at < clock_timestamp()`
+	joinRelays  = `
 		INSERT INTO onceward.relays (id, expires_at, stays, stalled, keeps_log) VALUES ($1, clock_timestamp() + $2::interval, $3, $4, $5)
 		ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at, stalled = excluded.stalled`
 	// A relay keeps what it has, up to a fair share, and fills that from what nobody holds.
@@ -45,7 +45,7 @@ const (
 )
 
 // renew keeps the session's lease, and moves its share toward a fair one. It runs between
-// passes, so a shard is never handed over with its events in flight.
+// passes, so a bucket is never handed over with its events in flight.
 func (s *session) renew(ctx context.Context) error {
 	if time.Since(s.renewed) < s.lease/renewals {
 		return nil
@@ -55,31 +55,31 @@ func (s *session) renew(ctx context.Context) error {
 	}
 	var (
 		batch   pgx.Batch
-		shards  []int32
+		buckets []int32
 		changed bool
 	)
-	batch.Queue(lockShards, s.schema.Name())
-	// In this order, a lease that ran out unnoticed costs neither its shards nor what was listed in them.
+	batch.Queue(lockBuckets, s.schema.Name())
+	// In this order, a lease that ran out unnoticed costs neither its buckets nor what was listed in them.
 	batch.Queue(s.schema.SQL(joinRelays), s.id, s.lease, s.stays, s.lastingStalls(), s.keepsLog())
 	batch.Queue(s.schema.SQL(dropDead))
-	batch.Queue(s.schema.SQL(takeShare), s.id, s.stays).QueryRow(func(row pgx.Row) error { return row.Scan(&shards, &changed) })
+	batch.Queue(s.schema.SQL(takeShare), s.id, s.stays).QueryRow(func(row pgx.Row) error { return row.Scan(&buckets, &changed) })
 	began := time.Now()
 	if err := s.transact(ctx, pg.Patience, &batch); err != nil {
 		return err
 	}
 	s.renewed = began
 	s.mu.Lock()
-	s.benched = len(shards) == 0
+	s.benched = len(buckets) == 0
 	s.mu.Unlock()
-	if changed || !slices.Equal(shards, s.shards) {
-		s.shards = shards
+	if changed || !slices.Equal(buckets, s.buckets) {
+		s.buckets = buckets
 		s.forget()
 	}
 	return nil
 }
 
 // keepingLease extends the lease for as long as slow takes. Relays that lost theirs during each long
-// listing would take each other's shards, and list again after every batch.
+// listing would take each other's buckets, and list again after every batch.
 func (s *session) keepingLease(ctx context.Context, slow func() error) error {
 	var extending sync.WaitGroup
 	defer extending.Wait()
@@ -96,12 +96,12 @@ func (s *session) keepingLease(ctx context.Context, slow func() error) error {
 	return slow()
 }
 
-// resign frees the session's shards at once. If it fails, its lease runs out.
+// resign frees the session's buckets at once. If it fails, its lease runs out.
 func (s *session) resign(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	var batch pgx.Batch
-	batch.Queue(lockShards, s.schema.Name())
+	batch.Queue(lockBuckets, s.schema.Name())
 	batch.Queue(s.schema.SQL(leaveRelays), s.id)
 	_ = s.transact(ctx, pg.Patience, &batch)
 }

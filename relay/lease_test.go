@@ -98,10 +98,10 @@ func TestAMisspeltTopicDoesNotGiveACutOffRelayItsShareBack(t *testing.T) {
 	db.Do(fill, "t", 200)
 	awaitEmpty(t, db)
 
-	// In a tie the healthy relay keeps the lower shards, so the other would never meet this key.
+	// In a tie the healthy relay keeps the lower buckets, so the other would never meet this key.
 	db.Do(`SELECT onceward.enqueue(topic => 'typo', event_id => 'typo', request_id => k, revision => 1, operation => 'op', payload => '{}')
 		FROM (SELECT 'k' || n AS k FROM generate_series(1, 50) n WHERE get_byte(sha256(('k' || n)::bytea), 0) % 64 < 32 LIMIT 1) one`)
-	Eventually(t, "the healthy relay has stalled, and has every shard", func() bool {
+	Eventually(t, "the healthy relay has stalled, and has every bucket", func() bool {
 		db.Do(fill, "t", 5)
 		return db.Count("onceward.shards s JOIN onceward.relays r ON r.id = s.relay WHERE stalled = '{typo}'") == 64 &&
 			db.Count("onceward.relays WHERE stalled @> '{t, typo}'") == 1

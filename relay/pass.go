@@ -35,7 +35,7 @@ type session struct {
 	// settled says that a batch has been settled since the start or the last failure.
 	settled bool
 
-	shards []int32
+	buckets []int32
 
 	// mu guards what the prober shares.
 	mu      sync.Mutex
@@ -74,7 +74,7 @@ func (s *session) pass(ctx context.Context) (done progress, err error) {
 			s.renewed = time.Time{}
 		}
 	}()
-	if err := s.renew(ctx); err != nil || len(s.shards) == 0 {
+	if err := s.renew(ctx); err != nil || len(s.buckets) == 0 {
 		return done, err
 	}
 	if err := s.rotate(ctx); err != nil {

@@ -68,7 +68,7 @@ func (s *session) settleBehind(ctx context.Context, settlement *pgx.Batch) error
 	return nil
 }
 
-// awaitSettled must come before anything that lists the outbox from its start, or hands a shard over.
+// awaitSettled must come before anything that lists the outbox from its start, or hands a bucket over.
 func (s *session) awaitSettled(ctx context.Context) error { return s.awaitAllBut(ctx, 0) }
 
 // awaitAllBut waits until only the last n batches are behind. One that fails takes those after it along.

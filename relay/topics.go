@@ -18,7 +18,7 @@ const (
 
 const (
 	// The oldest of a topic is the first of its key, so sending it out of turn overtakes nothing.
-	// It is taken from any shard: a relay that hung has lost its own, and must not take that for a recovery.
+	// It is taken from any bucket: a relay that hung has lost its own, and must not take that for a recovery.
 	// The last probe's event is still first, and finding it again would walk every delayed event before it.
 	selectOldestOfTopic = `
 		SELECT coalesce(
@@ -45,7 +45,7 @@ func (s *session) stall(ctx context.Context, topic string, cause error) {
 	}
 }
 
-// lastingStalls leaves out those younger than a lease, which are not worth moving shards for.
+// lastingStalls leaves out those younger than a lease, which are not worth moving buckets for.
 func (s *session) lastingStalls() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()

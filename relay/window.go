@@ -16,9 +16,9 @@ import (
 const defaultListLimit = 250_000
 
 const (
-	// A relay that is alone has every shard, and need not hash.
-	inShards = `(cardinality($1::int[]) = 64 OR get_byte(sha256(o.record_key), 0) % 64 = ANY($1))`
-	sendable = `o.not_before IS NULL AND NOT EXISTS (
+	// A relay that is alone has every bucket, and need not hash.
+	inBuckets = `(cardinality($1::int[]) = 64 OR get_byte(sha256(o.record_key), 0) % 64 = ANY($1))`
+	sendable  = `o.not_before IS NULL AND NOT EXISTS (
 		SELECT FROM onceward.outbox held
 		WHERE held.held AND held.record_key = o.record_key AND held.topic = o.topic AND held.id <= o.id)`
 
@@ -42,7 +42,7 @@ const (
 			(SELECT concat_ws(' ', ` + serverLife + `, sum(hashint8extended(id, 0))) FROM onceward.outbox WHERE refusal IS NOT NULL AND held),
 			current_setting('default_transaction_isolation') = 'serializable', set_config('relay.first_page', ids[:$6]::text, true) IS NULL, *
 		FROM (SELECT ARRAY(SELECT id FROM `
-	listWhere = ` o WHERE ` + inShards + ` AND topic <> ALL ($2::text[]) AND id <= $3 AND ` + sendable + ` ORDER BY id LIMIT $4) AS ids`
+	listWhere = ` o WHERE ` + inBuckets + ` AND topic <> ALL ($2::text[]) AND id <= $3 AND ` + sendable + ` ORDER BY id LIMIT $4) AS ids`
 	// The offset keeps the ids from being worked out twice.
 	listEnd = ` OFFSET 0) listed`
 
@@ -113,7 +113,7 @@ func (s *session) list(ctx context.Context) error {
 	}
 
 	var batch pgx.Batch
-	pin, query, args := pinAndKeepPlan, listNew, []any{s.shards, stalled, s.horizon, s.listLimit, s.snapshot, min(s.batchSize, s.listLimit)}
+	pin, query, args := pinAndKeepPlan, listNew, []any{s.buckets, stalled, s.horizon, s.listLimit, s.snapshot, min(s.batchSize, s.listLimit)}
 	if s.inParts() {
 		pin, query, args = followIndex, listPart, append(args, s.through)
 	}
