@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/onceward/onceward/internal/base/http1"
 	"github.com/onceward/onceward/retry"
 )
 
@@ -62,11 +63,12 @@ func newClient(cfg Config) (*client, error) {
 		cfg.Password, _ = base.User.Password()
 		base.User = nil
 	}
+	timeout, transport := cmp.Or(cfg.Timeout, 10*time.Second), http1.Transport(cfg.TLS)
+	// Requests are rare, and with no connection kept there is nothing to close.
+	transport.DisableKeepAlives, transport.TLSHandshakeTimeout = true, 2*timeout
 	return &client{
 		base: strings.TrimRight(base.String(), "/"), username: cfg.Username, password: cfg.Password,
-		timeout: cmp.Or(cfg.Timeout, 10*time.Second), lag: 2 * time.Second,
-		// Requests are rare, and with no connection kept there is nothing to close.
-		transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: cfg.TLS.Clone(), DisableKeepAlives: true},
+		timeout: timeout, lag: 2 * time.Second, transport: transport,
 	}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -210,4 +211,34 @@ func TestBadSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 			t.Error(err)
 		}
 	}
+}
+
+func TestAHandshakeThatIsNeverAnsweredLeavesNoConnection(t *testing.T) {
+	t.Parallel()
+	silent, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	Must(t, err)
+	defer func() { _ = silent.Close() }()
+	registry, err := schemaregistry.New(schemaregistry.Config{URL: "https://" + silent.Addr().String(), Timeout: 50 * time.Millisecond})
+	Must(t, err)
+	Fails(t, registry.Ping(t.Context()), "no answer")
+
+	conn, err := silent.Accept()
+	Must(t, err)
+	defer func() { _ = conn.Close() }()
+	Must(t, conn.SetReadDeadline(time.Now().Add(8*time.Second)))
+	_, err = io.Copy(io.Discard, conn)
+	Must(t, err)
+}
+
+func TestTLSSettingsThatOfferHTTP2ReachTheRegistry(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewUnstartedServer(answering(404, notFound))
+	server.EnableHTTP2, server.TLS = true, &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
+	server.StartTLS()
+	defer server.Close()
+	offering := server.Client().Transport.(*http.Transport).TLSClientConfig
+	offering.NextProtos = server.TLS.NextProtos
+	registry, err := schemaregistry.New(schemaregistry.Config{URL: server.URL, TLS: offering})
+	Must(t, err)
+	Must(t, registry.Ping(t.Context()))
 }

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/onceward/onceward/internal/base/http1"
 	"github.com/onceward/onceward/internal/base/tracing"
 	"github.com/onceward/onceward/retry"
 )
@@ -58,17 +59,10 @@ func (r Reply) Err() error {
 
 func (c *Client) transport(hasBody bool) *http.Transport {
 	c.once.Do(func() {
-		// HTTP/2 has re-sends of its own.
-		var protocols http.Protocols
-		protocols.SetHTTP1(true)
-		c.pooled = &http.Transport{
-			Proxy: http.ProxyFromEnvironment, TLSClientConfig: c.TLS, Protocols: &protocols,
-			// A dial outlives the request that began it, so it needs a deadline of its own.
-			DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
-			TLSHandshakeTimeout: 10 * time.Second, MaxResponseHeaderBytes: 64 << 10, MaxIdleConnsPerHost: 256,
-			// A request sent as the server closes an idle connection is unknown, so close first.
-			IdleConnTimeout: time.Second,
-		}
+		c.pooled = http1.Transport(c.TLS)
+		c.pooled.MaxResponseHeaderBytes, c.pooled.MaxIdleConnsPerHost = 64<<10, 256
+		// A request sent as the server closes an idle connection is unknown, so close first.
+		c.pooled.IdleConnTimeout = time.Second
 		c.unpooled = c.pooled.Clone()
 		c.unpooled.DisableKeepAlives = true
 	})
