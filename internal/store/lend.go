@@ -106,9 +106,12 @@ func (t *Tx) queueDeferred(batch *pgx.Batch) {
 	}
 	limit := t.store.Patience
 	batch.Queue(limitDeferred, strconv.FormatInt(limit.Milliseconds(), 10))
-	batch.Queue(beforeDeferred)
-	batch.Queue(runDeferred).Fn = func(results pgx.BatchResults) error {
+	// In pgx's exec and simple modes, the error of a statement that has no callback goes to the next that has one.
+	batch.Queue(beforeDeferred).Exec(func(pgconn.CommandTag) error {
 		t.written = true
+		return nil
+	})
+	batch.Queue(runDeferred).Fn = func(results pgx.BatchResults) error {
 		switch _, err := results.Exec(); {
 		case pg.IsCancelled(err):
 			return fmt.Errorf("%w of %v: %w", pg.ErrDeferredTooLong, limit, err)
