@@ -240,6 +240,11 @@ func (s *Store) Resume(ctx context.Context, keys []event.Key) (*Tx, error) {
 		}
 		return err
 	})
+	if lost, ok := errors.AsType[lostCallError](err); ok {
+		if err = s.confirmLost(ctx, lost); err == nil {
+			return s.Resume(ctx, keys)
+		}
+	}
 	return t, s.PauseIfLost(ctx, err)
 }
 

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,6 +90,45 @@ func (m *Memory) learn(p Partition, at reach) {
 	}
 }
 
+// lostCallError names the call of an [errLostCall].
+type lostCallError struct{ call leasedCall }
+
+func (e lostCallError) Error() string {
+	return fmt.Sprintf("%v that was made for %s", errLostCall, e.call.key)
+}
+
+func (lostCallError) Unwrap() error { return errLostCall }
+
+func (t *Tx) queueCallKept(batch *pgx.Batch, c leasedCall) {
+	key := c.key
+	t.store.queueIn(batch, t.shards.Of(key.RequestID), selectCallKept, key.RequestID, key.Revision, key.Operation, c.fence, c.at).QueryRow(func(row pgx.Row) error {
+		var kept bool
+		if err := row.Scan(&kept); err != nil || kept {
+			return err
+		}
+		return lostCallError{c}
+	})
+}
+
+// confirmLost looks again for a call that a shard did not show, once it has the request's head. Citus confirms a commit
+// although a worker crashed before finishing it. That worker shows nothing of it for up to a minute, and keeps its locks.
+func (s *Store) confirmLost(ctx context.Context, lost lostCallError) error {
+	if shards, err := s.Shards(ctx); !shards.Sharded() {
+		return cmp.Or[error](err, lost)
+	}
+	t, err := s.open(ctx, func(t *Tx) error {
+		var batch pgx.Batch
+		request := lost.call.key.RequestID
+		s.queueIn(&batch, t.shards.Of(request), lockHeads(givenRequests, waitForLocked), []string{request})
+		t.queueCallKept(&batch, lost.call)
+		return t.send(ctx, &batch)
+	})
+	if err == nil {
+		t.Rollback(ctx)
+	}
+	return err
+}
+
 // queueRecall makes the batch fail with [ErrLost] if the database holds less than is remembered now.
 // From the same rows it learns whether records that are in doubt have yet to be read.
 func (t *Tx) queueRecall(batch *pgx.Batch, keys []event.Key) {
@@ -97,14 +137,7 @@ func (t *Tx) queueRecall(batch *pgx.Batch, keys []event.Key) {
 	known, calls := maps.Clone(m.reached), slices.Clone(m.calls)
 	m.mu.Unlock()
 	for _, c := range t.callsToCheck(calls, keys) {
-		key := c.key
-		s.queueIn(batch, t.shards.Of(key.RequestID), selectCallKept, key.RequestID, key.Revision, key.Operation, c.fence, c.at).QueryRow(func(row pgx.Row) error {
-			var kept bool
-			if err := row.Scan(&kept); err != nil || kept {
-				return err
-			}
-			return fmt.Errorf("%w that was made for %s", errLostCall, key)
-		})
+		t.queueCallKept(batch, c)
 	}
 	s.queue(batch, selectPositions).Query(func(rows pgx.Rows) error {
 		stored := map[Partition]Position{}

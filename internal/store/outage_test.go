@@ -37,3 +37,28 @@ func TestACallIsRememberedWhileItsShardIsDown(t *testing.T) {
 	Equal(t, errors.Is(resume(2), ErrLost), true)
 	Equal(t, errors.Is(resume(3), ErrLost), true)
 }
+
+// A worker of Citus that crashed in a commit keeps the transaction prepared, with its locks, after the coordinator has confirmed it.
+func TestACallWhoseCommitIsStillToShowIsNotLost(t *testing.T) {
+	t.Parallel()
+	db, ctx := ShardedDatabase(t), t.Context()
+	s, key := &Store{Pool: db.Pool, Consumer: "c", Outside: true}, event.Key{RequestID: "A", Revision: 1, Operation: "op"}
+	db.Do(insertDue, "A", "", time.Duration(0))
+	prepared := db.Tx()
+	_, err := prepared.Exec(ctx, db.For("A", `SELECT FROM onceward.heads FOR UPDATE; UPDATE onceward.entries SET fence = 1`))
+	Must(t, err)
+	s.Called(ctx, time.Now(), maps.All(map[event.Key]int{key: 1}))
+
+	resumed := make(chan error, 1)
+	go func() {
+		tx, err := s.Resume(ctx, []event.Key{key})
+		if err == nil {
+			tx.Rollback(ctx)
+		}
+		resumed <- err
+	}()
+	db.AwaitBlocked(1)
+	Must(t, prepared.Commit(ctx))
+	Must(t, <-resumed)
+	Must(t, s.CheckPause(ctx))
+}
