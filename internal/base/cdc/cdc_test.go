@@ -107,7 +107,7 @@ func TestDecimalsAreExact(t *testing.T) {
 	t.Parallel()
 	for encoded, want := range map[string]string{
 		`{"scale":0,"value":"AA=="}`: "0", `{"scale":2,"value":"AA=="}`: "0.00", `{"scale":0,"value":"gA=="}`: "-128", `{"scale":3,"value":"AIA="}`: "0.128",
-		`{"scale":-2,"value":"BQ=="}`: "5e2", `{"scale":16383,"value":"BQ=="}`: "5e-16383", `{"scale":1,"value":"AQAAAAAAAAAA"}`: "1844674407370955161.6",
+		`{"scale":-2,"value":"BQ=="}`: "500", `{"scale":16383,"value":"BQ=="}`: "5e-16383", `{"scale":1,"value":"AQAAAAAAAAAA"}`: "1844674407370955161.6",
 		`[{"scale":1,"value":"/w=="},null]`: "[-0.1,null]", `{"scale":"1","value":"an hstore"}`: `{"scale":"1","value":"an hstore"}`,
 	} {
 		c, err := reader.Read([]byte(`{"id":1}`), update(`{"n":`+encoded+`}`))

@@ -7,9 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"strconv"
-	"strings"
 
 	"github.com/onceward/onceward/internal/base/canon"
 )
@@ -110,31 +108,13 @@ func exactNumber(value canon.Value, f field) (canon.Value, error) {
 	return value, nil
 }
 
-// PostgreSQL's widest number has 147,455 digits.
-const maxDecimalBytes = 64 << 10
-
 // decimal takes an integer in two's complement and base64.
 func decimal(encoded canon.Value, scaleText string) (canon.Value, error) {
 	text, _ := encoded.Text()
 	raw, err := base64.StdEncoding.DecodeString(text)
 	scale, badScale := strconv.ParseInt(scaleText, 10, 32)
-	if err != nil || badScale != nil || len(raw) == 0 || len(raw) > maxDecimalBytes {
+	if err != nil || badScale != nil || len(raw) == 0 || len(raw) > canon.MaxUnscaledBytes {
 		return nil, errors.New("is not a decimal in base64 with a scale")
 	}
-	n, sign := new(big.Int).SetBytes(raw), ""
-	if raw[0] >= 0x80 {
-		n, sign = n.Sub(new(big.Int).Lsh(big.NewInt(1), 8*uint(len(raw))), n), "-"
-	}
-	const mostZeros = 100
-	digits := n.String()
-	switch zeros := int(scale) + 1 - len(digits); {
-	case scale == 0:
-	case scale < 0 || zeros > mostZeros:
-		digits += "e" + strconv.FormatInt(-scale, 10)
-	default:
-		digits = strings.Repeat("0", max(zeros, 0)) + digits
-		point := len(digits) - int(scale)
-		digits = digits[:point] + "." + digits[point:]
-	}
-	return canon.Value(sign + digits), nil
+	return canon.AppendUnscaled(nil, raw, int32(scale), false), nil
 }

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/big"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/onceward/onceward/internal/base/canon"
 )
 
 // These bound the time and memory that one record can take.
@@ -21,10 +21,6 @@ const (
 	// A whole batch is decoded at once, so a few bytes may not stand for megabytes.
 	freeBytes = 256 << 10
 	maxGrowth = 256
-	// This holds any numeric of PostgreSQL.
-	maxDecimalBytes = 64 << 10
-	// A decimal that would need more zeros than this is written with an exponent.
-	maxZeros = 40
 )
 
 var (
@@ -142,32 +138,9 @@ func (w *writer) instant(t time.Time) { w.text(t.UTC().Format(time.RFC3339Nano))
 
 // decimal writes unscaled, which is big-endian and in two's complement, divided by 10^scale.
 func (w *writer) decimal(unscaled []byte, scale int32) {
-	if len(unscaled) > maxDecimalBytes {
-		w.fail(fmt.Errorf("a decimal has over %d bytes", maxDecimalBytes))
+	if len(unscaled) > canon.MaxUnscaledBytes {
+		w.fail(fmt.Errorf("a decimal has over %d bytes", canon.MaxUnscaledBytes))
 		return
 	}
-	n := new(big.Int).SetBytes(unscaled)
-	if len(unscaled) > 0 && unscaled[0] >= 0x80 {
-		n.Sub(new(big.Int).Lsh(big.NewInt(1), uint(8*len(unscaled))), n)
-		w.raw("-")
-	}
-	digits, places := n.String(), int64(scale)
-	switch {
-	case n.Sign() == 0 && (w.Key || places < 0):
-		places = 0
-	case w.Key:
-		short := strings.TrimRight(digits, "0")
-		digits, places = short, places-int64(len(digits)-len(short))
-	}
-	switch whole := int64(len(digits)) - places; {
-	case places < -maxZeros || whole < -maxZeros:
-		w.raw(digits + "e")
-		w.integer(-places)
-	case places <= 0:
-		w.raw(digits + strings.Repeat("0", int(-places)))
-	case whole > 0:
-		w.raw(digits[:whole] + "." + digits[whole:])
-	default:
-		w.raw("0." + strings.Repeat("0", int(-whole)) + digits)
-	}
+	w.out = canon.AppendUnscaled(w.out, unscaled, scale, w.Key)
 }
