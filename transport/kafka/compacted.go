@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -14,14 +13,7 @@ import (
 // Compacted implements inbox.CompactionReporter.
 func (t *Transport) Compacted(ctx context.Context, topic string) (bool, error) {
 	settings, err := t.topicSettings(ctx, topic)
-	policy, given := settings[kafkarules.CleanupPolicy]
-	if err == nil && !given {
-		err = kafkarules.ErrNoCleanupPolicy
-	}
-	if err != nil {
-		return false, fmt.Errorf("reading the settings of topic %s: %w", topic, err)
-	}
-	return kafkarules.Compacts(policy), nil
+	return kafkarules.Compacted(topic, settings, err)
 }
 
 // Unbroken implements inbox.CompactionReporter.

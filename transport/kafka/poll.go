@@ -95,6 +95,7 @@ func (p *poller) setAside(ctx context.Context, records []*kgo.Record, wait *wait
 		}
 	}
 	p.client.MarkCommitRecords(recorded...)
+	// This is safe because no rebalance has been allowed since these records were polled.
 	p.client.SetOffsets(back)
 	p.held = slices.DeleteFunc(p.held, goesBack)
 	if len(p.held) == 0 {

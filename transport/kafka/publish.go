@@ -49,6 +49,7 @@ func (t *Transport) acquire() (*producer, error) {
 			kgo.RequiredAcks(kgo.AllISRAcks()),
 			kgo.AllowAutoTopicCreation(),
 			// Otherwise a record in doubt ignores its context. The relay can afford a repeat.
+			// The client then raises its epoch, so the broker does not take the next batch for the cancelled one.
 			kgo.AllowIdempotentProduceCancellation(),
 			kgo.WithHooks(p),
 		)

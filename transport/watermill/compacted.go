@@ -2,7 +2,6 @@ package watermill
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/IBM/sarama"
 
@@ -12,14 +11,7 @@ import (
 // Compacted implements inbox.CompactionReporter.
 func (t *Transport) Compacted(ctx context.Context, topic string) (bool, error) {
 	settings, err := t.topicSettings(ctx, topic)
-	policy, given := settings[kafkarules.CleanupPolicy]
-	if err == nil && !given {
-		err = kafkarules.ErrNoCleanupPolicy
-	}
-	if err != nil {
-		return false, fmt.Errorf("reading the settings of topic %s: %w", topic, err)
-	}
-	return kafkarules.Compacts(policy), nil
+	return kafkarules.Compacted(topic, settings, err)
 }
 
 func (t *Transport) topicSettings(ctx context.Context, topic string) (map[string]string, error) {

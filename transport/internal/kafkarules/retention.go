@@ -18,7 +18,7 @@ func Retention(settings map[string]string) inbox.TopicRetention {
 	ms, err := strconv.ParseInt(settings[RetentionMS], 10, 64)
 	switch {
 	case given && !strings.Contains(policy, "delete"):
-		return inbox.TopicRetention{Forever: true, Compacted: Compacts(policy)}
+		return inbox.TopicRetention{Forever: true, Compacted: compacts(policy)}
 	case !given || err != nil:
 		return inbox.TopicRetention{Hidden: true}
 	case ms < 0 || ms > math.MaxInt64/int64(time.Millisecond):

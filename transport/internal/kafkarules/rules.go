@@ -48,11 +48,20 @@ func TopicID(id [16]byte) string {
 // CleanupPolicy names the setting that says whether a topic is compacted.
 const CleanupPolicy = "cleanup.policy"
 
-// ErrNoCleanupPolicy is for a broker that describes a topic without that setting.
-var ErrNoCleanupPolicy = errors.New("the broker did not give the topic's " + CleanupPolicy)
+// Compacted reads a topic's settings, or explains the failure to get them.
+func Compacted(topic string, settings map[string]string, err error) (bool, error) {
+	policy, given := settings[CleanupPolicy]
+	if err == nil && !given {
+		err = errors.New("the broker did not give the topic's " + CleanupPolicy)
+	}
+	if err != nil {
+		return false, fmt.Errorf("reading the settings of topic %s: %w", topic, err)
+	}
+	return compacts(policy), nil
+}
 
-// Compacts reads a cleanup policy, which is a list of "compact" and "delete".
-func Compacts(policy string) bool { return strings.Contains(policy, "compact") }
+// compacts reads a cleanup policy, which is a list of "compact" and "delete".
+func compacts(policy string) bool { return strings.Contains(policy, "compact") }
 
 // Refusal marks err as a refusal if code, a Kafka error code, is a final answer about a record or its topic.
 func Refusal(code int16, err error) error {
