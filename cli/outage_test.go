@@ -36,6 +36,9 @@ func TestNoCommandCallsAShardThatIsDownFine(t *testing.T) {
 		Contains(t, args[0]+o.stdout+o.stderr, named)
 	}
 
+	checked := s.run("", "config", "check")
+	Contains(t, checked.stdout, "failed: "+named)
+
 	s.ok("pause", "--consumer", "desk", "--note", "outage")
 	s.ok("resume", "--consumer", "desk")
 	Contains(t, s.ok("trace", up), "division by zero")

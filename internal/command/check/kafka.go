@@ -139,6 +139,8 @@ func (b brokers) checkConsumer(ctx context.Context, of consumer) {
 		return
 	}
 	switch _, err := (*engine.Consumer)(of.inbox).Offsets(b.driver).Extents(ctx); {
+	case errors.Is(err, store.ErrLost):
+		about.add(Error, "docs/runbook.md says what to do after a restore", "%v", err)
 	case offsets.CannotStart(err):
 		about.add(Error, "correct start or group; docs/adopting.md says how to take a group over, and docs/runbook.md what to do after a restore", "%v", err)
 	case err != nil:

@@ -17,6 +17,7 @@ import (
 // plan is a node of what EXPLAIN prints.
 type plan struct {
 	Type      string `json:"Node Type"`
+	Provider  string `json:"Custom Plan Provider"`
 	Role      string `json:"Parent Relationship"`
 	Table     string `json:"Relation Name"`
 	Schema    string
@@ -47,6 +48,9 @@ func (p plan) inserted() []string {
 // errNoPlan is for a statement that parses, and that EXPLAIN does not take.
 var errNoPlan = errors.New("PostgreSQL plans no statement of this kind")
 
+// errDistributed is for a statement on a table that Citus distributes. Citus plans the rest of it once it has the values.
+var errDistributed = errors.New("its values decide how Citus plans it")
+
 // explain has the server plan a statement and check the role's rights, without running it. The plan is
 // generic, since one made for NULL parameters would drop the parts that they make constant.
 func explain(ctx context.Context, tx pgx.Tx, sql string, types []uint32) (root plan, err error) {
@@ -74,6 +78,11 @@ func explain(ctx context.Context, tx pgx.Tx, sql string, types []uint32) (root p
 		rows, err = send("EXPLAIN (VERBOSE, COSTS OFF, FORMAT JSON) EXECUTE " + name + arguments)
 		return err
 	})
+	const nullNotAllowed = "22004"
+	if pg.Code(err) == nullNotAllowed && strings.Contains(err.Error(), "partition column") {
+		// The NULL is one of the arguments above, and no fault of the statement.
+		err = errDistributed
+	}
 	// A prepared statement outlives a rollback, and a pooler would hand it to the next client.
 	if _, left := send("DEALLOCATE " + name); err != nil || left != nil {
 		return root, errors.Join(err, left)

@@ -38,11 +38,16 @@ func (c *checker) checkShards(ctx context.Context, about subject, main rights) (
 			return err
 		}
 	}
-	return c.checkShardGrants(ctx, main)
+	up := slices.Clone(c.shards)
+	for _, down := range c.shards.Down(ctx, c.pool) {
+		about.add(Failed, "bring its node back, and check again", "%v", down)
+		up = slices.DeleteFunc(up, func(s pg.Shard) bool { return s.Number == down.Shard.Number })
+	}
+	return c.checkShardGrants(ctx, main, up)
 }
 
 // checkShardGrants finds what `migrate` has yet to derive from the main schema's grants. Those that are lacking there have findings of their own.
-func (c *checker) checkShardGrants(ctx context.Context, main rights) error {
+func (c *checker) checkShardGrants(ctx context.Context, main rights, shards pg.Shards) error {
 	var (
 		purposes        = c.purposes()
 		inMain, inShard []need
@@ -58,7 +63,7 @@ func (c *checker) checkShardGrants(ctx context.Context, main rights) error {
 		inShard = append(inShard, needsOf(everyRun, "SELECT INSERT UPDATE", "watermarks covered")...)
 	}
 	c.reportUncopied(c.schema(), main, inMain)
-	for _, shard := range c.shards {
+	for _, shard := range shards {
 		own, err := readRights(ctx, c.pool, shard.Schema())
 		if err != nil {
 			return err

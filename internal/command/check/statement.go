@@ -51,6 +51,8 @@ func (s statementCheck) run(ctx context.Context) {
 	case err == nil:
 	case errors.Is(err, errNoPlan):
 		s.add(NotChecked, tryIt, "the tables and rights that the %s needs, since %v", s.name(), errNoPlan)
+	case errors.Is(err, errDistributed):
+		s.add(NotChecked, tryIt, "the distributed tables that the %s uses, since %v", s.name(), errDistributed)
 	case answered && refusal.Code == triedToWrite:
 		s.add(NotChecked, tryIt, "the tables and rights that the %s needs, since planning it calls a function that writes", s.name())
 	case answered && slices.ContainsFunc(faulty, func(class string) bool { return strings.HasPrefix(refusal.Code, class) }):
@@ -111,6 +113,9 @@ func (s statementCheck) inspect(ctx context.Context) error {
 		if err := s.checkTable(ctx, tx, node); err != nil {
 			return err
 		}
+	}
+	if slices.ContainsFunc(root.nodes(), func(node plan) bool { return strings.HasPrefix(node.Provider, "Citus") }) {
+		return errDistributed
 	}
 	return nil
 }

@@ -6,11 +6,13 @@ package citus_test
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/cli"
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
@@ -110,4 +112,20 @@ func TestAHandlersWaitOnAWorkerHasTheLockTimeout(t *testing.T) {
 	_, err = in.Deliver(t.Context(), order("A").Record())
 	Must(t, err)
 	Equal(t, timeout, "5s")
+}
+
+func TestConfigCheckSaysThatItCannotPlanOnDistributedTables(t *testing.T) {
+	db, broker := ShardedDatabase(t, distributed...), Broker(t)
+	file := WriteFile(t, fmt.Sprintf(`
+database_url: %q
+kafka: {brokers: [%q]}
+consumers:
+  - name: %s
+    topics: [%s]
+    handler: {type: sql, statement: "INSERT INTO invoices VALUES (@key)", lookup: "SELECT FROM invoices WHERE id = @key"}`,
+		db.URL, broker.Brokers[0], Name("billing"), broker.Topic(1)))
+	var out strings.Builder
+	code := cli.Run(t.Context(), []string{"config", "check", "--config", file}, cli.Options{Stdout: &out, Stderr: &out})
+	Contains(t, out.String(), "the distributed tables that the statement uses", "the distributed tables that the lookup uses", "Found 0 errors")
+	Equal(t, code, 0)
 }
