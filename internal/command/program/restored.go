@@ -14,6 +14,7 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/recovery"
 )
 
@@ -110,6 +111,9 @@ If a shard has parted from the main schema, transactional work is looked up or r
 					p.Log.WarnContext(ctx, "a node lost commits, so work that may have run is looked up or reviewed; an entry may also have been kept "+
 						"while its effect was lost, so run `onceward verify --all`, and `onceward ledger redo` what it finds missing", "consumer", name, "shards", done.Parted)
 				}
+				if restore.Requests {
+					p.logRequests(ctx, app.Ledger(), name, restore, len(done.Parted) > 0)
+				}
 				if done.Doubted > 0 {
 					p.Log.InfoContext(ctx, "unfinished entries are to be looked up", "consumer", name, "entries", done.Doubted)
 				}
@@ -132,6 +136,23 @@ If a shard has parted from the main schema, transactional work is looked up or r
 		return checkOthersParted(ctx, app.Operator(""), names)
 	})
 	return cmd
+}
+
+// logRequests says what a repair means for synchronous requests, which have no partition to list.
+func (p *Program) logRequests(ctx context.Context, books *ledger.Ledger, name string, r inbox.Restore, parted bool) {
+	about := []any{"consumer", name, "dry_run", r.DryRun}
+	if !parted {
+		p.Log.InfoContext(ctx, "no shard has lost commits of these requests since their last repair", about...)
+		if known, err := books.Consumers(ctx); err == nil && !slices.Contains(known, name) {
+			p.Log.WarnContext(ctx, "the ledger has no entry under that name; if it is mistyped, run this again", "consumer", name, "known", known)
+		}
+	}
+	switch {
+	case r.Resubmits != nil && *r.Resubmits == 0:
+		p.Log.InfoContext(ctx, "no request is refused from now on", about...)
+	case r.Resubmits != nil || parted:
+		p.Log.InfoContext(ctx, "in a shard that is in doubt, a request with no entry is refused for as long as --resubmits says", about...)
+	}
 }
 
 // checkOthersParted fails if a consumer that this program does not have needs a repair too.
