@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -120,6 +121,10 @@ func (p full) moveIntoShards(ctx context.Context, pool *pgxpool.Pool, cfg migrat
 	}
 	done, err := migrations.Move(ctx, pool, cfg, options)
 	if err != nil && closed {
+		if ctx.Err() != nil {
+			// A cancelled context would be reported by itself, without the advice.
+			err = errors.New("interrupted before it was done")
+		}
 		err = fmt.Errorf("%w; the ledger may be closed until you run `onceward migrate --move` again", err)
 	}
 	if err != nil {

@@ -87,3 +87,27 @@ func TestALedgerIsMovedIntoShardsAndItsRolesNeedNoNewGrant(t *testing.T) {
 	}
 	findsError("shards is set to 4, but the ledger has 2", asOwner)
 }
+
+func TestAnInterruptedMoveSaysToRunItAgain(t *testing.T) {
+	t.Parallel()
+	s := &site{DB: UnshardedDatabase(t), Kafka: Broker(t), t: t, group: Name("group")}
+	s.topic = s.Topic(1)
+	s.configure("franz", desk)
+	s.run("", "ledger", "show", "R1|1|queue_review").fails(t, 1, "not found, since the ledger is empty")
+	s.ok("emit", "--topic", s.topic, deskEvents)
+	s.ok("run", "--drain")
+	s.config = WriteFile(t, fileText(t, s.config)+"\nshards: 2\n")
+	// The move stands still at its end, where it drops the old tables.
+	s.Do(`CREATE FUNCTION public.stand() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(60); END';
+		CREATE EVENT TRIGGER stand ON ddl_command_start WHEN TAG IN ('DROP TABLE') EXECUTE FUNCTION public.stand()`)
+	const standing = "pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
+	running, logged := s.background("migrate", "--move")
+	Eventually(t, "the move is at its end", func() bool { return s.Count(standing) == 1 })
+	if running.Stop() == nil {
+		t.Error("the interrupted move succeeded")
+	}
+	logged.Await(t, "interrupted before it was done; the ledger may be closed until you run `onceward migrate --move` again")
+	s.Do("SELECT pg_terminate_backend(pid) FROM " + standing)
+	s.Do("DROP EVENT TRIGGER stand")
+	s.ok("migrate", "--move")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -94,7 +95,10 @@ func (p *Program) findEntry(ctx context.Context, arg, by string, consumer *strin
 	if o, books, err = p.Operator(ctx, by); err != nil {
 		return key, o, nil, err
 	}
-	return key, o, books, p.chooseConsumer(ctx, books, consumer)
+	if err = p.chooseConsumer(ctx, books, consumer); err == nil && *consumer == "" {
+		err = fmt.Errorf("entry %s: %w, since the ledger is empty", key, ledger.ErrNotFound)
+	}
+	return key, o, books, err
 }
 
 // consumersWith returns the ledger's consumers. A shard that is down matters only if none is chosen, or the others do not know one that is.
