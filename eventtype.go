@@ -15,8 +15,8 @@ import (
 	"github.com/onceward/onceward/internal/base/canon"
 )
 
-// HeaderVersion holds the Version of an [EventType]. An event without it is of version 1.
-const HeaderVersion = "ce_typeversion"
+// HeaderTypeVersion holds the Version of an [EventType]. An event without it is of version 1.
+const HeaderTypeVersion = "ce_typeversion"
 
 // EventType declares one type of event, whose payload is JSON for T. Declare it once, and use it in
 // both the producer and the consumers. Topic, Operation and RequestID are required.
@@ -58,7 +58,7 @@ func (t EventType[T]) Event(payload T) (Event, error) {
 	key := t.Key(payload)
 	return Event{
 		Topic: t.Topic, RequestID: key.RequestID, Revision: key.Revision, Operation: key.Operation, Type: declared.name, Payload: encoded,
-		Headers: event.Headers{{Name: HeaderVersion, Value: strconv.AppendInt(nil, int64(declared.version), 10)}},
+		Headers: event.Headers{{Name: HeaderTypeVersion, Value: strconv.AppendInt(nil, int64(declared.version), 10)}},
 	}, nil
 }
 
@@ -116,7 +116,7 @@ func (d declaration) current(stated string, payload []byte) ([]byte, error) {
 	version, err := strconv.Atoi(cmp.Or(stated, "1"))
 	switch {
 	case err != nil || version < 1:
-		return nil, fmt.Errorf("header %s must be a whole number from 1, not %.40q", HeaderVersion, stated)
+		return nil, fmt.Errorf("header %s must be a whole number from 1, not %.40q", HeaderTypeVersion, stated)
 	case version > d.version:
 		return nil, fmt.Errorf("it is version %d of %s, and this consumer knows only up to %d; deploy a newer one, and retry the review", version, d.name, d.version)
 	case version == d.version:

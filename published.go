@@ -21,10 +21,9 @@ func (a *App) Republish(ctx context.Context, r replay.Republishing) (replay.Repu
 	return replay.Republish(ctx, a.database(), inboxes, a.transport, r)
 }
 
-// Trace shows one request from enqueue to each consumer's outcome. outbox is the producer's database,
-// or the zero value for the app's own. See [replay.Trace].
-func (a *App) Trace(ctx context.Context, outbox replay.Database, requestID string) (replay.Journey, error) {
-	return replay.Trace(ctx, a.database(), outbox, requestID)
+// Trace shows one request from enqueue to each consumer's outcome. See [replay.Trace].
+func (a *App) Trace(ctx context.Context, requestID string, t replay.Tracing) (replay.Traced, error) {
+	return replay.Trace(ctx, a.database(), requestID, t)
 }
 
 func (a *App) database() replay.Database { return replay.Database{Pool: a.pool, Schema: a.cfg.Schema} }

@@ -23,7 +23,7 @@ func TestACorrectionThatDropsAnEventsTimeStillNeedsAPersonsWord(t *testing.T) {
 	}, ledger.Invalid)
 	amend := func(neverRan bool) error {
 		_, err := a.app.Operator("ops").Amend(t.Context(), int64(a.Int("SELECT id FROM onceward.reviews")),
-			fmt.Appendf(nil, envelope, ""), recovery.Mending{Note: "mended", NeverRan: neverRan})
+			fmt.Appendf(nil, envelope, ""), recovery.Mending{Note: "mended", ConfirmNeverRan: neverRan})
 		return err
 	}
 	Fails(t, amend(false), "--confirm-never-ran")

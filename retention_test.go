@@ -268,7 +268,7 @@ func TestARequestIsForgottenWholeOrNotAtAll(t *testing.T) {
 	_, err := ops.Rebuild(ctx, "c", recovery.Rebuilding{Note: "anew", LeaveOutGone: true})
 	Fails(t, err, "retention.keys has forgotten 4 entries")
 	Contains(t, must(ops.Cancel(ctx, "c", opKey("whole"), recovery.Decision{Note: "no"})).Reason, "has been forgotten")
-	Contains(t, strings.Join(must(a.app.Trace(ctx, replay.Database{}, "whole")).Unchecked, ";"), "consumer c's entries from before")
+	Contains(t, strings.Join(must(a.app.Trace(ctx, "whole", replay.Tracing{})).Unchecked, ";"), "consumer c's entries from before")
 }
 
 func TestARecordFromBeforeTheHorizonIsHeldUntilAPersonVouchesForIt(t *testing.T) {
@@ -300,7 +300,7 @@ func TestARecordFromBeforeTheHorizonIsHeldUntilAPersonVouchesForIt(t *testing.T)
 	Fails(t, err, "note")
 	_, err = a.app.Operator("ops").Amend(t.Context(), id, []byte(`{"b":1}`), recovery.Mending{Note: "mended"})
 	Fails(t, err, "--confirm-never-ran")
-	must(a.app.Operator("ops").Amend(t.Context(), id, []byte(`{"b":1}`), recovery.Mending{Note: "mended", NeverRan: true, DryRun: true}))
+	must(a.app.Operator("ops").Amend(t.Context(), id, []byte(`{"b":1}`), recovery.Mending{Note: "mended", ConfirmNeverRan: true, DryRun: true}))
 	Equal(t, a.ran, []string{"forgotten|1|op", "forgotten|2|op"})
 
 	Equal(t, a.decide(ledger.ReviewFilter{RequestID: "unseen"}, recovery.Decision{Choice: recovery.NeverRan, Note: "not in the books"}), nil)

@@ -95,7 +95,7 @@ func upcasting(c Consumer, byName map[string]declaration) inbox.Decoder {
 		if !declared {
 			return record.Payload(), nil
 		}
-		version, err := types.Header(record.Headers, HeaderVersion)
+		version, err := types.Header(record.Headers, HeaderTypeVersion)
 		if err != nil {
 			return nil, err
 		}

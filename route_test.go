@@ -70,17 +70,17 @@ func TestProducerAndConsumerShareADeclaration(t *testing.T) {
 	Must(t, pgx.BeginFunc(t.Context(), flow.Pool, func(tx pgx.Tx) error {
 		return errors.Join(priceSet.Enqueue(t.Context(), app, tx, price{"lamp", 1, 4200}), skuDropped.Enqueue(t.Context(), app, tx, "vase"))
 	}))
-	flow.Settle()
+	flow.Drain()
 	raw := func(sku, version, payload string) onceward.Event {
 		e := onceward.Event{Topic: "prices", RequestID: sku, Revision: 1, Operation: "set", Payload: []byte(payload)}
 		if version != "" {
-			e.Headers = event.Headers{{Name: onceward.HeaderVersion, Value: []byte(version)}}
+			e.Headers = event.Headers{{Name: onceward.HeaderTypeVersion, Value: []byte(version)}}
 		}
 		return e
 	}
 	flow.Publish(raw("lamp", "1", `{"sku":"lamp","rev":1,"euros":42}`), raw("lamp", "", `{"sku":"lamp","rev":1,"euros":43}`), raw("desk", "", `{"sku":"desk","euros":7}`),
 		raw("sofa", "3", `{}`), raw("sofa", "v1", `{}`), raw("sofa", "1", `[]`), onceward.Event{Topic: "prices", RequestID: "lamp", Operation: "other"})
-	flow.Settle()
+	flow.Drain()
 	_, err := app.Submit(t.Context(), "shelf", priceSet.Key(price{SKU: "rug"}), []byte(`{"sku":"rug","cents":5}`))
 	Must(t, err)
 
@@ -101,7 +101,7 @@ func TestAnEventWithQuotedHeadersIsUpcast(t *testing.T) {
 	log, _ := Log(t)
 	app := onceward.New(flow.Pool, flow.Transport, onceward.Config{Logger: log})
 	var seen []price
-	app.Route(onceward.Consumer{Name: "shelf", Identity: inbox.Identity{Headers: inbox.HeaderEncodings{"*": inbox.JSONHeader}}},
+	app.Route(onceward.Consumer{Name: "shelf", Identity: inbox.Identity{Headers: map[string]inbox.HeaderEncoding{"*": inbox.JSONHeader}}},
 		priceSet.Handle(func(_ context.Context, _ pgx.Tx, p price) error {
 			seen = append(seen, p)
 			return nil
@@ -109,9 +109,9 @@ func TestAnEventWithQuotedHeadersIsUpcast(t *testing.T) {
 	flow.Add(app)
 	flow.Publish(onceward.Event{
 		Topic: "prices", RequestID: "desk", Operation: "set", Type: `"set"`, Payload: []byte(`{"sku":"desk","euros":7}`),
-		Headers: event.Headers{{Name: onceward.HeaderVersion, Value: []byte(`"1"`)}},
+		Headers: event.Headers{{Name: onceward.HeaderTypeVersion, Value: []byte(`"1"`)}},
 	})
-	flow.Settle()
+	flow.Drain()
 	Equal(t, seen, []price{{SKU: "desk", Cents: 700}})
 }
 

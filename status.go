@@ -31,8 +31,8 @@ type Status struct {
 	ShardsDown []ShardDown
 	// ReadOnly says that the database takes no writes from this app's connections.
 	ReadOnly bool
-	// Unreachable says that no broker answered.
-	Unreachable bool
+	// BrokerUnreachable says that no broker answered.
+	BrokerUnreachable bool
 	// BrokerErr says why Kafka was not asked or did not answer, or else why a consumer's lag is not known.
 	BrokerErr error
 }
@@ -117,7 +117,7 @@ func (a *App) Status(ctx context.Context) (s Status, err error) {
 		return s, nil
 	}
 	if err := a.pingBroker(ctx); err != nil {
-		s.Unreachable, s.BrokerErr = true, err
+		s.BrokerUnreachable, s.BrokerErr = true, err
 		return s, ctx.Err()
 	}
 	if err := a.inspectTopics(ctx, s.Consumers); err != nil {

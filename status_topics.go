@@ -95,12 +95,12 @@ func (in *inspection) askBroker(ctx context.Context) (waiting []ledger.StoredPos
 	if err != nil {
 		return nil, err
 	}
-	lags := make([]inbox.Lag, len(extents))
+	lags := make([]offsets.Lag, len(extents))
 	var all errgroup.Group
 	all.SetLimit(inspectAtOnce)
 	for i, e := range extents {
 		all.Go(func() (err error) {
-			lags[i], err = e.Lag(ctx, in.app.transport)
+			lags[i], err = offsets.LagOf(ctx, in.app.transport, e)
 			return err
 		})
 	}

@@ -83,7 +83,7 @@ the run for status and the console.`,
 	flags.BoolVar(&cfg.Latest, "latest", false, "leave out a revision once a higher one has succeeded")
 	flags.StringVar(&cfg.Step, "step", "", "the `step` whose writes the statement lists")
 	flags.StringVar(&cfg.OutsideKeys.Scope, "scope", "", "the effect's `scope`, to derive pruned outside keys (default: the configured one)")
-	flags.BoolVar(&cfg.OutsideKeys.Hashed, "hash-keys", false, "the effect hashes its outside keys (default: as configured)")
+	flags.BoolVar(&cfg.OutsideKeys.HashKeys, "hash-keys", false, "the effect hashes its outside keys (default: as configured)")
 	p.ReportFlags(cmd, &cfg.Since, &cfg.Until, "entries first delivered, and rows dated,")
 	flags.Func("margin", "how far outside the period one of a pair may be, as a `duration` (default 3d)", func(value string) (err error) {
 		cfg.Margin, err = text.ParseDuration(value)
@@ -171,7 +171,7 @@ func (p full) compare(ctx context.Context, cfg compare.Config) error {
 			return err
 		}
 	} else if h := s.Consumers[i].Handler; h.Type == "webhook" {
-		cfg.OutsideKeys = compare.OutsideKeys{Scope: cmp.Or(cfg.OutsideKeys.Scope, h.Scope), Step: "send", Hashed: cfg.OutsideKeys.Hashed || h.HashKeys}
+		cfg.OutsideKeys = compare.OutsideKeys{Scope: cmp.Or(cfg.OutsideKeys.Scope, h.Scope), Step: "send", HashKeys: cfg.OutsideKeys.HashKeys || h.HashKeys}
 	}
 	out := p.newFindings()
 	summary, err := compare.Run(ctx, pool, cfg, out.add)

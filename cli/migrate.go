@@ -21,7 +21,7 @@ func (p full) migrateCommand() *cobra.Command {
 		cfg          migrations.Config
 		check, asSQL bool
 		move         bool
-		moving       migrations.MoveOptions
+		moving       migrations.Moving
 		after        int64
 	)
 	cmd := &cobra.Command{
@@ -112,7 +112,7 @@ func (p full) migrate(ctx context.Context, pool *pgxpool.Pool, cfg migrations.Co
 		fmt.Sprintf("Schema %s is at version %d%s; applied %s.", schema.Name(), done.Version, where, text.Plural(done.Applied, "migration", "migrations")))
 }
 
-func (p full) moveIntoShards(ctx context.Context, pool *pgxpool.Pool, cfg migrations.Config, options migrations.MoveOptions) error {
+func (p full) moveIntoShards(ctx context.Context, pool *pgxpool.Pool, cfg migrations.Config, options migrations.Moving) error {
 	meter, closed := p.LogMeter(ctx, "moving rows into shards"), false
 	options.By = program.OperatorName(options.By)
 	options.Progress = func(so migrations.Moved) {

@@ -118,7 +118,7 @@ func redo(ctx context.Context, operator recovery.Operator, o order) (told []stri
 
 func cancelKey(ctx context.Context, operator recovery.Operator, o order) ([]string, error) {
 	c, err := operator.Cancel(ctx, o.Consumer, o.Key, recovery.Decision{Note: o.Note, DryRun: o.DryRun})
-	if err == nil && c.Answer == recovery.TooLate {
+	if err == nil && c.Answer == recovery.CancelTooLate {
 		err = refuse(http.StatusConflict, "It is too late to cancel: "+c.Reason)
 	}
 	return []string{o.tellAnswer(string(c.Answer), c.Reason)}, err

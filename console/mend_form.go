@@ -65,7 +65,7 @@ func (c *console) readMend(v *visit) (p *mendPage, err error) {
 	m := mends[i]
 	p = &mendPage{frame: frame{template: "mend", Title: m.Title}, Mend: m, Order: order{Mending: recovery.Mending{
 		Note: v.field("note"), ConfirmNewCall: v.field("confirm") != "", WithLater: v.field("later") != "", Resend: v.field("resend") != "",
-		NeverRan: v.field("never_ran") != "",
+		ConfirmNeverRan: v.field("never_ran") != "",
 	}}}
 	if m.ofReview {
 		err = c.readReviewMend(v, p)
@@ -191,7 +191,7 @@ func (c *console) previewMend(ctx context.Context, operator recovery.Operator, p
 	switch {
 	case p.Reruns:
 	case p.Mend == correctMend:
-		tries = []recovery.Mending{{}, {NeverRan: true}}
+		tries = []recovery.Mending{{}, {ConfirmNeverRan: true}}
 	default:
 		tries = tries[:1]
 	}
@@ -241,7 +241,7 @@ func unticked(needs, given recovery.Mending) string {
 		return "Tick the box that confirms the call: it would make a new call to another system, and undo no earlier one."
 	case needs.WithLater && !given.WithLater:
 		return "Tick the box that runs later work again too, since that came after it and took effect."
-	case needs.NeverRan && !given.NeverRan:
+	case needs.ConfirmNeverRan && !given.ConfirmNeverRan:
 		return "Tick the box that says that it never ran, since it is from before the horizon."
 	}
 	return ""
@@ -278,7 +278,7 @@ func (c *console) orderMend(v *visit) (outcome, error) {
 		return outcome{}, refuse(http.StatusUnprocessableEntity, why)
 	}
 	o.ConfirmNewCall, o.WithLater = o.ConfirmNewCall && now.Needs.ConfirmNewCall, o.WithLater && now.Needs.WithLater
-	o.NeverRan = o.NeverRan && now.Needs.NeverRan
+	o.ConfirmNeverRan = o.ConfirmNeverRan && now.Needs.ConfirmNeverRan
 	told, err := p.Mend.call(v.Context(), operator, o)
 	if err != nil {
 		return outcome{}, ofWrite(err)

@@ -106,13 +106,14 @@ func (c *console) discardTopic(v *visit) (outcome, error) {
 	switch {
 	case err != nil:
 		return outcome{}, err
-	case uncounted != nil:
+	case uncounted != nil || through < 1:
 		return outcome{}, errNotCounted
 	case v.field("note") == "":
 		return outcome{}, errNoNote
 	}
 	operator := c.app.Operator(v.operator)
-	n, err := outbox.Outbox{Schema: operator.Schema}.DiscardCounted(v.Context(), operator.Pool, id, through, outbox.Discarding{By: v.operator, Note: v.field("note")})
+	counted := outbox.Discarding{By: v.operator, Note: v.field("note"), WholeTopic: true, LastID: through}
+	n, err := outbox.Outbox{Schema: operator.Schema}.Discard(v.Context(), operator.Pool, id, counted)
 	if err != nil {
 		return outcome{}, ofWrite(err)
 	}

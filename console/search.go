@@ -54,7 +54,7 @@ type request struct {
 // leg is the steps of one consumer, or of the producer if Consumer is empty.
 type leg struct {
 	Consumer string
-	Steps    []replay.Step
+	Steps    []replay.TraceStep
 	Earlier  int
 }
 
@@ -151,19 +151,18 @@ func (c *console) readRequest(ctx context.Context, id string, everywhere bool) (
 	if r.Reviews, r.Untraced, err = c.reviewsOfRequest(ctx, ledger.ReviewFilter{RequestID: id, IncludeClosed: true}); err != nil {
 		return r, err
 	}
-	var journey replay.Journey
+	var traced replay.Traced
 	switch {
 	case len(r.Untraced) > 0:
-		journey.Unchecked = slices.Concat(r.Untraced, []string{"the trace, which needs that shard too"})
+		traced.Unchecked = slices.Concat(r.Untraced, []string{"the trace, which needs that shard too"})
 	case everywhere:
-		journey, err = c.app.Trace(ctx, replay.Database{}, id)
+		traced, err = c.app.Trace(ctx, id, replay.Tracing{})
 	case r.Entries.More:
-		journey.Unchecked = []string{"the trace and the unsent events of a request that has so many entries"}
+		traced.Unchecked = []string{"the trace and the unsent events of a request that has so many entries"}
 	default:
-		operator := c.app.Operator("")
-		journey, err = replay.TraceRecent(ctx, replay.Database{Pool: operator.Pool, Schema: operator.Schema}, id, recentDiscards)
+		traced, err = c.app.Trace(ctx, id, replay.Tracing{MaxDiscards: recentDiscards})
 	}
-	r.Trace, r.Untraced = legsOf(journey.Steps), journey.Unchecked
+	r.Trace, r.Untraced = legsOf(traced.Steps), traced.Unchecked
 	return r, err
 }
 
@@ -172,7 +171,7 @@ func canBeRequestID(id string) bool {
 }
 
 // legsOf keeps the latest steps of each.
-func legsOf(steps []replay.Step) (legs []leg) {
+func legsOf(steps []replay.TraceStep) (legs []leg) {
 	for _, step := range steps {
 		if len(legs) == 0 || legs[len(legs)-1].Consumer != step.Consumer {
 			legs = append(legs, leg{Consumer: step.Consumer})
@@ -197,7 +196,7 @@ func (c *console) offerEarlyCancels(ctx context.Context, p *searchPage, id strin
 		p.Cancels[name] = cancelMend.link(subject{Consumer: name, Key: keys[0]})
 	}
 	for _, l := range p.Trace {
-		if slices.ContainsFunc(l.Steps, func(s replay.Step) bool { return s.Stage == replay.StageCancel && *s.Key == keys[0] }) {
+		if slices.ContainsFunc(l.Steps, func(s replay.TraceStep) bool { return s.Stage == replay.StageCancel && *s.Key == keys[0] }) {
 			delete(p.Cancels, l.Consumer)
 		}
 	}

@@ -214,7 +214,7 @@ func TestARequestThatWasCancelledBeforeItCameIsNeverRun(t *testing.T) {
 		return c.Answer
 	}
 	a.post("handled", "")
-	Equal(t, []recovery.CancelAnswer{cancel("handled"), cancel("slow")}, []recovery.CancelAnswer{recovery.TooLate, recovery.Withdrawn})
+	Equal(t, []recovery.CancelAnswer{cancel("handled"), cancel("slow")}, []recovery.CancelAnswer{recovery.CancelTooLate, recovery.CancelWithdrawn})
 	a.refuses(a.post("slow", ""), 410, "The request was cancelled")
 	a.refuses(a.post("slow", ""), 410, "The request was cancelled")
 	Equal(t, a.post("handled", "").String(), "201 order 1")

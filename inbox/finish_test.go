@@ -118,7 +118,7 @@ func TestAHandlersWorkCanBeCancelledOrSuperseded(t *testing.T) {
 	o.consumer.Supersede = true
 	in := o.open(true)
 	o.deliver(in, "A1 fail", "B1 fail", "D1")
-	for request, want := range map[string]recovery.CancelAnswer{"A": recovery.Withdrawn, "C": recovery.Withdrawn, "D": recovery.TooLate} {
+	for request, want := range map[string]recovery.CancelAnswer{"A": recovery.CancelWithdrawn, "C": recovery.CancelWithdrawn, "D": recovery.CancelTooLate} {
 		c, err := recovery.Operator{Pool: o.Pool, Name: "ops"}.Cancel(t.Context(), "c", event.Key{RequestID: request, Revision: 1, Operation: "op"}, recovery.Decision{})
 		Must(t, err)
 		Equal(t, c.Answer, want)

@@ -16,7 +16,7 @@ func TestTheReasonOfAKnownShapeNamesTheSettingThatReadsIt(t *testing.T) {
 	type (
 		consumer  = inbox.Consumer
 		identity  = inbox.Identity
-		encodings = inbox.HeaderEncodings
+		encodings = map[string]inbox.HeaderEncoding
 	)
 	const (
 		framed = "\x00\x00\x00\x00\x07\x0csecret"
@@ -93,7 +93,7 @@ func TestNoHintNamesASettingThatIsOnOrWouldNotHelp(t *testing.T) {
 		{raw("k", `{"source":{},"op":"c"}`), inbox.Consumer{Envelope: inbox.DebeziumCDC}},
 		{event.Record{Key: []byte("k")}, inbox.Consumer{Tombstones: inbox.ApplyTombstones, Identity: inbox.Identity{RequestID: byID.RequestID, Revision: inbox.FromOffset}}},
 		{raw("k", "{}", "ce_id=1"), inbox.Consumer{Identity: byID}},
-		{raw("", "{}", "ce_requestid=A", `ce_revision="x"`), inbox.Consumer{Identity: inbox.Identity{Headers: inbox.HeaderEncodings{"*": inbox.JSONHeader}}}},
+		{raw("", "{}", "ce_requestid=A", `ce_revision="x"`), inbox.Consumer{Identity: inbox.Identity{Headers: map[string]inbox.HeaderEncoding{"*": inbox.JSONHeader}}}},
 		{raw("", "{}", "ce_requestid=A", "ce_revision=x", `other="1"`, "ce_id=\x00\x00\x00\x01"), inbox.Consumer{}},
 		{raw("", `{"request_id":"A","revision":"2026-01-31T09:30:00"}`), inbox.Consumer{}},
 	} {

@@ -75,10 +75,6 @@ func JoinID(values ...string) string {
 	return identity.Join(values...)
 }
 
-// HeaderEncodings maps a header's name to its encoding. The name "*" stands for all the others,
-// and can be [JSONHeader].
-type HeaderEncodings = engine.HeaderEncodings
-
 // HeaderEncoding is how a producer wrote a header's value. It is never guessed: the four bytes
 // 1234 are both text and a number.
 type HeaderEncoding = engine.HeaderEncoding

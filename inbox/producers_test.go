@@ -90,7 +90,7 @@ func TestOneEventIsOneKeyWhicheverClientWroteItsHeaders(t *testing.T) {
 	Equal(t, deliverOne(t, asBefore, java["spring"]).EventID, `"`+javaUUID+`"`)
 	Equal(t, verdictOn(t, asBefore, java["spring_quoted"]), "IGNORED")
 
-	c.Identity.Headers = inbox.HeaderEncodings{"*": inbox.JSONHeader}
+	c.Identity.Headers = map[string]inbox.HeaderEncoding{"*": inbox.JSONHeader}
 	in, want := idleInbox(t, db, c), ledger.New
 	absent := idleInbox(t, db, inbox.Consumer{Identity: inbox.Identity{RequestID: inbox.FromHeader("absent"), Headers: c.Identity.Headers}})
 	for _, name := range lines("spring", "spring_quoted", "spring_cloud_stream", "connect_simple", "connect_json", "connect_schema") {
@@ -104,7 +104,7 @@ func TestOneEventIsOneKeyWhicheverClientWroteItsHeaders(t *testing.T) {
 func TestWhatJavaWritesIsReadUnderItsSetting(t *testing.T) {
 	t.Parallel()
 	db, java := Database(t), fromJava(t)
-	type encodings = inbox.HeaderEncodings
+	type encodings = map[string]inbox.HeaderEncoding
 	var (
 		order, version = inbox.FromHeader("order"), inbox.FromHeader("version")
 		byKey          = inbox.Identity{RequestID: inbox.FromAll(inbox.FromKeyField("tenant"), inbox.FromKeyField("id"))}
@@ -184,7 +184,7 @@ func TestWorkFromNoTopicHasNoOffsetAndNoRecordTime(t *testing.T) {
 
 func TestSubmittedWorkIsNotHeldToTheProducersEncodings(t *testing.T) {
 	t.Parallel()
-	in := idleInbox(t, Database(t), inbox.Consumer{Identity: inbox.Identity{Headers: inbox.HeaderEncodings{event.HeaderRevision: inbox.Int64Header}}})
+	in := idleInbox(t, Database(t), inbox.Consumer{Identity: inbox.Identity{Headers: map[string]inbox.HeaderEncoding{event.HeaderRevision: inbox.Int64Header}}})
 	for payload, want := range map[string]ledger.Disposition{`{"revision":1}`: ledger.New, `{"revision":2}`: ledger.Invalid} {
 		result, err := in.Submit(t.Context(), event.Key{RequestID: "A", Revision: 1, Operation: "op"}, []byte(payload))
 		Must(t, err)

@@ -72,12 +72,8 @@ type Partition = offsets.Partition
 
 // Extent is a [Partition], and the consumer's place in it. Floor is where the consumer began, or will,
 // and Next is the first offset that it has yet to read. Mind its Err: an offline partition is not an
-// empty one. Its method Lag asks the broker what lies beyond Next.
+// empty one.
 type Extent = offsets.Extent
-
-// Lag is what waits to be read in one partition. Offsets counts from the first unread record to the
-// end, and is 0 if only transaction markers follow. Since is that record's timestamp.
-type Lag = offsets.Lag
 
 // Extents describes the consumer's partitions, by topic and number, and changes nothing. It fails
 // with [ErrGap] where [Inbox.Run] would: a ledger that has forgotten work must not be handed it again.

@@ -15,9 +15,6 @@ type Horizon struct {
 	Forgotten int64
 }
 
-// Hides reports whether entries from a time on may be among the forgotten. The zero time is the beginning.
-func (h Horizon) Hides(since time.Time) bool { return h.Forgotten > 0 && since.Before(h.At) }
-
 const selectHorizon = `SELECT horizon, forgotten FROM onceward.features WHERE consumer = $1 AND horizon IS NOT NULL`
 
 // Horizon returns the consumer's. It only moves forward, so one that is read after some entries covers all that those lacked.

@@ -38,6 +38,6 @@ func (l Later) Up(ctx context.Context, pool *pgxpool.Pool, cfg Config) (Result, 
 func (l Later) Script(cfg Config, after int64) (string, error) { return script(cfg, l.files(), after) }
 
 // MoveInPages is [Move] with pages of so many rows.
-func MoveInPages(ctx context.Context, pool *pgxpool.Pool, cfg Config, options MoveOptions, rows int) (Moved, error) {
+func MoveInPages(ctx context.Context, pool *pgxpool.Pool, cfg Config, options Moving, rows int) (Moved, error) {
 	return move(ctx, pool, cfg, &mover{options: options, pageRows: rows})
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 )
 
-// MoveOptions works at its zero value.
-type MoveOptions struct {
+// Moving works at its zero value.
+type Moving struct {
 	// DryRun looks for what would refuse the move, counts the rows, and changes nothing.
 	DryRun bool
 	// By and Note are kept in the table layout. By defaults to the database role.
@@ -34,14 +34,14 @@ type Moved struct {
 // stands in a line. From then on the ledger refuses all use until Move has returned without an error, but
 // events can be enqueued and relayed. If it is interrupted at any point, call it again, and it goes on from there.
 // The old tables go only once the shards have been counted, so the database needs room for both.
-func Move(ctx context.Context, pool *pgxpool.Pool, cfg Config, options MoveOptions) (Moved, error) {
+func Move(ctx context.Context, pool *pgxpool.Pool, cfg Config, options Moving) (Moved, error) {
 	return move(ctx, pool, cfg, &mover{options: options, pageRows: pageRows})
 }
 
 type mover struct {
 	*migrator
 	Moved
-	options  MoveOptions
+	options  Moving
 	shards   pg.Shards
 	pageRows int
 	// counts has the part of Total that is in each table.

@@ -83,7 +83,7 @@ func TestAMoveThatIsInterruptedAfterEachStepPutsEveryRowInItsShard(t *testing.T)
 	for ; ; runs++ {
 		ctx, interrupt := context.WithCancel(t.Context())
 		steps := 0
-		_, err := migrations.MoveInPages(ctx, db.Pool, inTwo, migrations.MoveOptions{By: "ann", Note: "grown", Progress: func(now migrations.Moved) {
+		_, err := migrations.MoveInPages(ctx, db.Pool, inTwo, migrations.Moving{By: "ann", Note: "grown", Progress: func(now migrations.Moved) {
 			if steps++; steps > runs || now.Rows > last.Rows {
 				last = now
 				interrupt()
@@ -118,7 +118,7 @@ func TestAMoveThatIsInterruptedAfterEachStepPutsEveryRowInItsShard(t *testing.T)
 	Equal(t, db.Count("pg_class WHERE relname ~ '^unsharded_|^move_'"), 0)
 	db.Do("UPDATE onceward.positions SET next_offset = 71")
 
-	again, err := migrations.Move(t.Context(), db.Pool, inTwo, migrations.MoveOptions{})
+	again, err := migrations.Move(t.Context(), db.Pool, inTwo, migrations.Moving{})
 	Must(t, err)
 	Equal(t, again, migrations.Moved{Shards: 2})
 }
@@ -144,7 +144,7 @@ func TestTheOldRowsStayUntilTheShardsHaveThemAll(t *testing.T) {
 	t.Parallel()
 	db, shards := UnshardedDatabase(t, fillEveryTable), pg.Schema("").InShards(2)
 	wanted := wantedInShards(db, shards)
-	_, err := migrations.Move(t.Context(), db.Pool, inTwo, migrations.MoveOptions{Progress: func(now migrations.Moved) {
+	_, err := migrations.Move(t.Context(), db.Pool, inTwo, migrations.Moving{Progress: func(now migrations.Moved) {
 		if now.Rows > 0 && now.Rows == now.Total {
 			db.Do("TRUNCATE onceward_s1.runs")
 		}
@@ -152,9 +152,9 @@ func TestTheOldRowsStayUntilTheShardsHaveThemAll(t *testing.T) {
 	Fails(t, err, "rows of runs, and should have 12", "run the move again")
 	Equal(t, db.Count("onceward.unsharded_runs"), 12)
 
-	left, err := migrations.Move(t.Context(), db.Pool, migrations.Config{}, migrations.MoveOptions{DryRun: true})
+	left, err := migrations.Move(t.Context(), db.Pool, migrations.Config{}, migrations.Moving{DryRun: true})
 	Must(t, err)
 	Equal(t, left.Total-left.Rows, 12)
-	Must(t, errorOf(migrations.Move(t.Context(), db.Pool, migrations.Config{}, migrations.MoveOptions{})))
+	Must(t, errorOf(migrations.Move(t.Context(), db.Pool, migrations.Config{}, migrations.Moving{})))
 	Equal(t, rowsOfShards(db, shards, "runs"), wanted["runs"])
 }

@@ -47,7 +47,7 @@ func TestConcurrentRunsShardAnEmptyLedgerOnceAndItsNumberIsThenFixed(t *testing.
 		refusal := fmt.Sprintf("shards is set to %d, but the ledger has 2", shards)
 		Fails(t, errorOf(migrations.Up(ctx, db.Pool, with(shards))), refusal)
 		Fails(t, errorOf(migrations.Check(ctx, db.Pool, with(shards))), refusal)
-		Fails(t, errorOf(migrations.Move(ctx, db.Pool, with(shards), migrations.MoveOptions{})), refusal)
+		Fails(t, errorOf(migrations.Move(ctx, db.Pool, with(shards), migrations.Moving{})), refusal)
 	}
 }
 
@@ -58,14 +58,14 @@ func TestWhatIsInTheWayOfShardsIsNamedAndNothingChanges(t *testing.T) {
 	Fails(t, errorOf(migrations.Up(ctx, db.Pool, migrations.Config{Shards: -1})), "1 to 64")
 	Fails(t, errorOf(migrations.Up(ctx, db.Pool, migrations.Config{Schema: strings.Repeat("a", 60), Shards: 11})), "too long", "_s10")
 	Fails(t, errorOf(migrations.Check(ctx, db.Pool, inTwo)), "not in shards", "onceward migrate")
-	Fails(t, errorOf(migrations.Move(ctx, db.Pool, migrations.Config{}, migrations.MoveOptions{})), "set shards")
+	Fails(t, errorOf(migrations.Move(ctx, db.Pool, migrations.Config{}, migrations.Moving{})), "set shards")
 
 	db.Do(insertEntry("R", "RECORDED"))
 	Fails(t, errorOf(migrations.Up(ctx, db.Pool, inTwo)), "has rows", "--move")
 	refused := func(refusal string) {
 		t.Helper()
 		for _, dryRun := range []bool{true, false} {
-			_, err := migrations.Move(ctx, db.Pool, migrations.Config{Shards: 2, LockTimeout: 20 * time.Millisecond}, migrations.MoveOptions{DryRun: dryRun})
+			_, err := migrations.Move(ctx, db.Pool, migrations.Config{Shards: 2, LockTimeout: 20 * time.Millisecond}, migrations.Moving{DryRun: dryRun})
 			Fails(t, err, refusal)
 		}
 	}
@@ -87,7 +87,7 @@ func TestWhatIsInTheWayOfShardsIsNamedAndNothingChanges(t *testing.T) {
 	refused("under way")
 	Must(t, open.Rollback(ctx))
 
-	would, err := migrations.Move(ctx, db.Pool, inTwo, migrations.MoveOptions{DryRun: true})
+	would, err := migrations.Move(ctx, db.Pool, inTwo, migrations.Moving{DryRun: true})
 	Must(t, err)
 	Equal(t, would, migrations.Moved{Shards: 2, Total: 1})
 	Equal(t, []int{db.Count("onceward.entries"), db.Count("onceward.layout"), db.Count("pg_namespace WHERE nspname ~ '^onceward_s'")}, []int{1, 0, 0})

@@ -85,14 +85,14 @@ func (db *DB) installClock(ctx context.Context) error {
 	return err
 }
 
-// Add makes the apps part of the flow. Their consumers must be registered before it next settles.
+// Add makes the apps part of the flow. Their consumers must be registered before it next drains.
 func (f *Flow) Add(apps ...*onceward.App) { f.apps = append(f.apps, apps...) }
 
 // Now returns the time on the flow's clock, which also runs on by itself.
 func (f *Flow) Now() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
 
-// Settle relays, consumes, calls and finishes until nothing more is due.
-func (f *Flow) Settle() {
+// Drain relays, consumes, calls and finishes until nothing more is due.
+func (f *Flow) Drain() {
 	f.t.Helper()
 	if len(f.apps) == 0 {
 		f.t.Fatal("the flow has no app; call Add")
@@ -110,17 +110,17 @@ func (f *Flow) Settle() {
 			return
 		}
 	}
-	f.t.Fatal("the flow does not settle; its events may cause one another for ever")
+	f.t.Fatal("the flow does not drain; its events may cause one another for ever")
 }
 
 // Advance makes d go by. It stops wherever a timer, a retry or the limit of a wait falls due, and
-// settles there, so things happen in their order. Each stop closes any circuit breaker that has opened.
+// drains there, so things happen in their order. Each stop closes any circuit breaker that has opened.
 func (f *Flow) Advance(d time.Duration) {
 	f.t.Helper()
 	if d < 0 {
 		f.t.Fatalf("the flow's clock cannot go back by %v", -d)
 	}
-	for f.Settle(); d > 0; f.Settle() {
+	for f.Drain(); d > 0; f.Drain() {
 		step, err := f.step(f.t.Context(), d)
 		if err != nil {
 			f.t.Fatalf("moving the flow's clock: %v", err)
@@ -157,7 +157,7 @@ func (f *Flow) step(ctx context.Context, limit time.Duration) (time.Duration, er
 // Published returns the records of a topic, oldest first.
 func (f *Flow) Published(topic string) []event.Record { return f.broker.from(topic, 0) }
 
-// Publish puts events on their topics, as another service would. The flow takes them up when it next settles.
+// Publish puts events on their topics, as another service would. The flow takes them up when it next drains.
 func (f *Flow) Publish(events ...event.Event) {
 	f.broker.Publish(f.t.Context(), pg.Column(events, func(e *event.Event) event.Record { return recordOf(*e) }))
 }

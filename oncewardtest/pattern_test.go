@@ -21,12 +21,12 @@ func TestAConsumerWithATopicPatternRunsInAFlowAndAlone(t *testing.T) {
 	effect := recovery.Effect{Steps: []recovery.Step{{Do: func(context.Context, recovery.Call) (recovery.Result, error) { return recovery.Result{}, nil }}}}
 	app.Perform(consumer, effect)
 	flow.Add(app)
-	flow.Settle()
+	flow.Drain()
 	to := func(topic string) onceward.Event {
 		return onceward.Event{Topic: topic, RequestID: topic, Operation: "copy"}
 	}
 	flow.Publish(to("cdc.orders"), to("orders"))
-	flow.Settle()
+	flow.Drain()
 	Equal(t, Attach(t, flow.URL).Strings("SELECT request_id FROM onceward.entries WHERE outcome = 'SUCCEEDED'"), []string{"cdc.orders"})
 	Equal(t, flow.Perform(t, consumer, effect, to("cdc.people")).Outcome, ledger.Succeeded)
 }

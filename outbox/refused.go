@@ -103,15 +103,24 @@ type Discarding struct {
 	By, Note string
 	// WholeTopic also discards every other event of the topic, if it was the topic that was refused.
 	WholeTopic bool
+	// LastID, unless 0, is the one that [Outbox.CountTopic] gave, and needs WholeTopic. Events that were enqueued
+	// since then stay, and the discard fails with [ErrNotRefused] unless the topic is still refused.
+	LastID int64
 }
 
 // Discard moves a refused event to the table of discards, so that its key's later events go on.
 // It returns how many events it moved, or fails with [ErrNotRefused].
 func (o Outbox) Discard(ctx context.Context, pool *pgxpool.Pool, id int64, d Discarding) (int, error) {
-	if strings.TrimSpace(d.By) == "" {
+	by, note := text.Storable(d.By, 512), text.Storable(d.Note, 4000)
+	switch {
+	case strings.TrimSpace(d.By) == "":
 		return 0, errors.New("a discard needs a name, for the record")
+	case d.LastID == 0:
+		return o.settle(ctx, pool, discardRefused, id, by, note, d.WholeTopic)
+	case !d.WholeTopic:
+		return 0, errors.New("LastID bounds the discard of a whole topic, and so needs WholeTopic")
 	}
-	return o.settle(ctx, pool, discardRefused, id, text.Storable(d.By, 512), text.Storable(d.Note, 4000), d.WholeTopic)
+	return o.settle(ctx, pool, discardCounted, id, by, note, d.LastID)
 }
 
 func (o Outbox) settle(ctx context.Context, pool *pgxpool.Pool, query string, id int64, args ...any) (int, error) {

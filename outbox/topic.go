@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/internal/base/pg"
-	"github.com/onceward/onceward/internal/base/text"
 )
 
 // TopicCount is what the outbox holds for a topic that the broker refused.
@@ -18,7 +16,7 @@ type TopicCount struct {
 	Topic string
 	// Events counts them all, and Delayed those of them whose time has not come.
 	Events, Delayed int
-	// LastID is that of the newest, for [Outbox.DiscardCounted].
+	// LastID is that of the newest, for [Discarding.LastID].
 	LastID int64
 }
 
@@ -41,13 +39,4 @@ func (o Outbox) CountTopic(ctx context.Context, pool *pgxpool.Pool, id int64) (c
 		return c, fmt.Errorf("%w: %d, or it was not its whole topic that was refused", ErrNotRefused, id)
 	}
 	return c, schema.Explain(err)
-}
-
-// DiscardCounted is [Outbox.Discard] of a whole topic, as far as the LastID that [Outbox.CountTopic]
-// gave. Events that were enqueued since then stay.
-func (o Outbox) DiscardCounted(ctx context.Context, pool *pgxpool.Pool, id, lastID int64, d Discarding) (int, error) {
-	if strings.TrimSpace(d.By) == "" {
-		return 0, errors.New("a discard needs a name, for the record")
-	}
-	return o.settle(ctx, pool, discardCounted, id, text.Storable(d.By, 512), text.Storable(d.Note, 4000), lastID)
 }

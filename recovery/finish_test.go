@@ -75,7 +75,7 @@ func TestAFailingFinishIsRetriedAndReviewedAndNoDecisionRepeatsTheCall(t *testin
 	for _, choice := range []recovery.Choice{recovery.Failed, recovery.Succeeded, recovery.Dismiss} {
 		Fails(t, r.decide("A1", recovery.Decision{Choice: choice, Destination: "other"}), "its outcome is SUCCEEDED and cannot change")
 	}
-	Equal(t, r.cancel("A1"), recovery.TooLate)
+	Equal(t, r.cancel("A1"), recovery.CancelTooLate)
 	r.is("A2", "PENDING")
 
 	r.finishing(nil)

@@ -18,8 +18,8 @@ type Mending struct {
 	// ConfirmNewCall states that an outside effect is to make new calls for the keys that are named,
 	// under new outside keys, and that nothing undoes the earlier ones.
 	ConfirmNewCall bool
-	// NeverRan states what the choice [NeverRan] does, of an invalid record that is being corrected.
-	NeverRan bool
+	// ConfirmNeverRan states what the choice [NeverRan] does, of an invalid record that is being corrected.
+	ConfirmNeverRan bool
 	// WithLater also has each entry run again that came later in the same order, and succeeded.
 	// Without it, such an entry makes the mend be refused, unless it is chosen too.
 	WithLater bool

@@ -242,7 +242,7 @@ func TestWithoutALookupAPersonDecidesWorkThatAShardLost(t *testing.T) {
 	n.repair(inbox.Restore{})
 	answer, err := n.cancel(n.a)
 	Must(t, err)
-	Equal(t, answer.Answer, recovery.Waiting)
+	Equal(t, answer.Answer, recovery.CancelWaiting)
 	n.drain()
 	n.are("review unknown", n.a, n.b)
 	// Its shard lost nothing.

@@ -81,7 +81,7 @@ func TestARedoNeverLandsOnTopOfLaterWork(t *testing.T) {
 	Fails(t, err, "would stay on top")
 	cancelled, err := p.ops().Cancel(t.Context(), "c", keyOf("A2"), recovery.Decision{})
 	Must(t, err)
-	Equal(t, cancelled.Answer, recovery.TooLate)
+	Equal(t, cancelled.Answer, recovery.CancelTooLate)
 	p.fault = nil
 	_, err = p.decide("A2", recovery.Retry)
 	Must(t, err)
@@ -251,7 +251,7 @@ func TestNothingThatWasMeantForOneRunCountsForAnother(t *testing.T) {
 	t.Run("a cancel", func(t *testing.T) {
 		r := newRig(t)
 		r.submit("A1")
-		Equal(t, r.cancel("A1"), recovery.Withdrawn)
+		Equal(t, r.cancel("A1"), recovery.CancelWithdrawn)
 		_, err := redo(t.Context(), recovery.Operator{Pool: r.Pool, Name: "ops"}, named("A1"), plainly)
 		Fails(t, err, "--confirm-new-call")
 		Must(t, r.redo(newCall, "A1"))

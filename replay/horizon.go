@@ -13,6 +13,9 @@ import (
 
 // This file has what can no longer be checked, once a consumer has forgotten keys.
 
+// hides reports whether entries from a time on may be among the forgotten. The zero time is the beginning.
+func hides(h ledger.Horizon, since time.Time) bool { return h.Forgotten > 0 && since.Before(h.At) }
+
 func forgottenBefore(h ledger.Horizon) string {
 	return "from before " + h.At.UTC().Format(time.RFC3339) + " that retention.keys has forgotten"
 }
@@ -40,7 +43,7 @@ func (v *verification) effectsAndForgotten(ctx context.Context) error {
 		what := text.Plural(v.forgottenRecords, "record", "records") + " from before the horizon"
 		v.omit(what, what+", of which retention.keys may have forgotten the dispositions")
 	}
-	if h.Hides(v.Since) {
+	if hides(h, v.Since) {
 		v.omit("forgotten entries", "the effects of the entries "+forgottenBefore(h))
 	}
 	return cmp.Or(failed, err)

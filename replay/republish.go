@@ -36,26 +36,26 @@ type Republishing struct {
 	By, Note string
 }
 
-// Resend is one event that was chosen, or that had to go with one.
-type Resend struct {
+// RepublishedEvent is one event that was chosen, or that had to go with one.
+type RepublishedEvent struct {
 	RequestID, EventID string
 	// PublishedAt is zero for an event that had yet to leave the outbox.
 	PublishedAt time.Time
-	Action      ResendAction
+	Action      RepublishAction
 	// Reason says why it is not sent, why it goes with the others, or what the order accepted for it.
 	Reason string
 }
 
-// ResendAction is what is done with an event.
-type ResendAction string
+// RepublishAction is what is done with an event.
+type RepublishAction string
 
 const (
-	// ResendQueued is an event that is in the outbox again, for a relay to send.
-	ResendQueued ResendAction = "queued"
-	// ResendHeld is an event that is sent only with [Republishing.OutOfOrder] or [Republishing.PassedOver].
-	ResendHeld ResendAction = "held"
-	// ResendErased is an event that is never sent again.
-	ResendErased ResendAction = "erased"
+	// RepublishQueued is an event that is in the outbox again, for a relay to send.
+	RepublishQueued RepublishAction = "queued"
+	// RepublishHeld is an event that is sent only with [Republishing.OutOfOrder] or [Republishing.PassedOver].
+	RepublishHeld RepublishAction = "held"
+	// RepublishErased is an event that is never sent again.
+	RepublishErased RepublishAction = "erased"
 )
 
 // Republished is what was done, or what a dry run would do.
@@ -63,7 +63,7 @@ type Republished struct {
 	// ID is that of the record of who and why. It is 0 if nothing was queued.
 	ID int64
 	// Events are in the order in which they were first published, and are sent again.
-	Events []Resend
+	Events []RepublishedEvent
 	// Warnings say what could not be checked.
 	Warnings []string
 }
@@ -105,7 +105,7 @@ func Republish(ctx context.Context, own Database, inboxes []*inbox.Inbox, source
 	}
 	done.ID = id
 	for _, ref := range newer {
-		done.Events = append(done.Events, Resend{ref.RequestID, ref.EventID, ref.At, ResendQueued, followsReason})
+		done.Events = append(done.Events, RepublishedEvent{ref.RequestID, ref.EventID, ref.At, RepublishQueued, followsReason})
 	}
 	return done, nil
 }

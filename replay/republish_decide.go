@@ -32,22 +32,22 @@ func (p *republication) decide() (done Republished, send published.Selection) {
 		if !c.chosen && !follows {
 			continue
 		}
-		r := Resend{RequestID: c.RequestID, EventID: c.EventID, PublishedAt: c.At, Action: ResendQueued}
+		r := RepublishedEvent{RequestID: c.RequestID, EventID: c.EventID, PublishedAt: c.At, Action: RepublishQueued}
 		var reasons []string
 		if !c.chosen {
 			reasons = append(reasons, followsReason)
 		}
 		for _, h := range hazards[c] {
 			if !h.accepted {
-				r.Action, h.harm = ResendHeld, h.harm+" ("+h.flag+" sends it)"
+				r.Action, h.harm = RepublishHeld, h.harm+" ("+h.flag+" sends it)"
 			}
 			reasons = append(reasons, h.harm)
 		}
 		r.Reason = strings.Join(reasons, "; ")
 		if c.Erased {
-			r.Action, r.Reason = ResendErased, "its request was erased"
+			r.Action, r.Reason = RepublishErased, "its request was erased"
 		}
-		if r.Action == ResendQueued {
+		if r.Action == RepublishQueued {
 			begun[c.Key], send.Refs = true, append(send.Refs, c.Ref)
 		} else {
 			send.Withheld = append(send.Withheld, c.ID)

@@ -46,8 +46,8 @@ const (
 	StageUnseen Stage = "unseen"
 )
 
-// Step is one thing that happened to a request.
-type Step struct {
+// TraceStep is one thing that happened to a request.
+type TraceStep struct {
 	// At is by the clock of the database that has the step. It is zero for [StageUnseen].
 	At    time.Time
 	Stage Stage
@@ -61,91 +61,89 @@ type Step struct {
 	Detail         string
 }
 
-// Journey is one request's way from enqueue to each consumer's outcome.
-type Journey struct {
-	// Steps has the producer's, and then each consumer's. Each of those runs is oldest first.
-	Steps []Step
+// Traced is one request's way from enqueue to each consumer's outcome.
+type Traced struct {
+	// Steps has the producer's, and then each consumer's. Within each of those they are oldest first.
+	Steps []TraceStep
 	// Unchecked says what the trace may lack.
 	Unchecked []string
 }
 
+// Tracing says where [Trace] looks. It works at its zero value.
+type Tracing struct {
+	// Outbox is the producer's database. The default is the consumers' own.
+	Outbox Database
+	// MaxDiscards, unless 0, is the most discarded events to look through, newest first.
+	// No index has their requests, so by default all are read.
+	MaxDiscards int
+}
+
 // Trace reads what the producer's outbox and published log, and every consumer in own, hold of a request.
-// outbox defaults to own. It needs no broker and no handler, shows no payload, and changes nothing.
-func Trace(ctx context.Context, own, outbox Database, requestID string) (Journey, error) {
-	return trace(ctx, own, outbox, requestID, 0)
-}
-
-// TraceRecent is [Trace] for one database, and reads only so many of the discarded events, newest first.
-// No index has their requests, so [Trace] reads them all.
-func TraceRecent(ctx context.Context, own Database, requestID string, discards int) (Journey, error) {
-	if discards < 1 {
-		return Journey{}, mistake("a trace reads at least one discarded event")
+// It needs no broker and no handler, shows no payload, and changes nothing.
+func Trace(ctx context.Context, own Database, requestID string, t Tracing) (traced Traced, err error) {
+	if t.MaxDiscards < 0 {
+		return traced, mistake(fmt.Sprintf("MaxDiscards (%d) cannot be negative", t.MaxDiscards))
 	}
-	j, err := trace(ctx, own, Database{}, requestID, discards)
-	if err != nil {
-		return j, err
-	}
-	more, err := own.log().HasMoreDiscards(ctx, discards)
-	if more {
-		j.Unchecked = append(j.Unchecked, fmt.Sprintf("events that were discarded before the latest %d", discards))
-	}
-	return j, err
-}
-
-// trace reads every discarded event if discards is 0.
-func trace(ctx context.Context, own, outbox Database, requestID string, discards int) (j Journey, err error) {
+	outbox := t.Outbox
 	if outbox.Pool == nil {
 		outbox = Database{own.Pool, cmp.Or(outbox.Schema, own.Schema)}
 	}
 	if err := (event.Key{RequestID: requestID, Operation: "any"}).Validate(); err != nil {
-		return j, mistake(err.Error())
+		return traced, mistake(err.Error())
 	}
 	if own.Pool == nil {
-		return j, errors.New("a trace needs a pool")
+		return traced, errors.New("a trace needs a pool")
 	}
 	coverage, err := outbox.log().Coverage(ctx)
 	if err != nil {
-		return j, err
+		return traced, err
 	}
 	if lacks := coverage.Lacks(time.Time{}); lacks != "" {
-		j.Unchecked = append(j.Unchecked, lacks)
+		traced.Unchecked = append(traced.Unchecked, lacks)
 	}
-	happenings, err := outbox.log().Happenings(ctx, requestID, discards)
+	happenings, err := outbox.log().Happenings(ctx, requestID, t.MaxDiscards)
 	if err != nil {
-		return j, err
+		return traced, err
 	}
 	for _, h := range happenings {
-		j.Steps = append(j.Steps, producerStep(requestID, h))
+		traced.Steps = append(traced.Steps, producerStep(requestID, h))
 	}
 	books := ledger.Open(own.Pool, ledger.Config{Schema: own.Schema})
 	// A consumer that only a shard which is down knows has nothing in the shards that are read below.
 	names, err := books.Consumers(ctx)
 	if pg.UnlessDown(err) != nil || err != nil && len(names) == 0 {
-		return Journey{}, err
+		return Traced{}, err
 	}
 	for _, name := range names {
 		steps, err := consumerSteps(ctx, books, name, requestID)
 		if err != nil {
-			return Journey{}, err
+			return Traced{}, err
 		}
 		reads, err := engine.TopicsByLedger(ctx, own.Pool, own.Schema, name)
 		if err != nil {
-			return Journey{}, err
+			return Traced{}, err
 		}
 		horizon, err := books.Horizon(ctx, name)
 		if err != nil {
-			return Journey{}, err
+			return Traced{}, err
 		}
-		if horizon.Hides(time.Time{}) {
-			j.Unchecked = append(j.Unchecked, "consumer "+name+"'s entries "+forgottenBefore(horizon))
+		if hides(horizon, time.Time{}) {
+			traced.Unchecked = append(traced.Unchecked, "consumer "+name+"'s entries "+forgottenBefore(horizon))
 		}
-		j.Steps = slices.Concat(j.Steps, steps, unseen(name, reads, j.Steps[:len(happenings)], steps))
+		traced.Steps = slices.Concat(traced.Steps, steps, unseen(name, reads, traced.Steps[:len(happenings)], steps))
 	}
-	return j, nil
+	if t.MaxDiscards == 0 {
+		return traced, nil
+	}
+	more, err := outbox.log().HasMoreDiscards(ctx, t.MaxDiscards)
+	if more {
+		traced.Unchecked = append(traced.Unchecked, fmt.Sprintf("events that were discarded before the latest %d", t.MaxDiscards))
+	}
+	return traced, err
 }
 
-func producerStep(requestID string, h published.Happening) Step {
-	s := Step{At: h.At, Stage: Stage(h.Kind), EventID: h.EventID, Topic: h.Topic, Position: h.Position}
+func producerStep(requestID string, h published.Happening) TraceStep {
+	s := TraceStep{At: h.At, Stage: Stage(h.Kind), EventID: h.EventID, Topic: h.Topic, Position: h.Position}
 	if h.Revision != nil && h.Operation != "" {
 		s.Key = &event.Key{RequestID: requestID, Revision: *h.Revision, Operation: h.Operation}
 	}
@@ -171,12 +169,12 @@ func sentence(facts ...string) string {
 	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), "; ")
 }
 
-func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID string) (steps []Step, _ error) {
+func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID string) (steps []TraceStep, _ error) {
 	for d, err := range books.Deliveries(ctx, ledger.DeliveryFilter{Consumer: name, RequestID: requestID}) {
 		if err != nil {
 			return nil, err
 		}
-		steps = append(steps, Step{d.ReceivedAt, StageDelivered, name, string(d.Disposition), d.Key, d.EventID, d.Topic, d.Position, ""})
+		steps = append(steps, TraceStep{d.ReceivedAt, StageDelivered, name, string(d.Disposition), d.Key, d.EventID, d.Topic, d.Position, ""})
 	}
 	for r, err := range books.Reviews(ctx, ledger.ReviewFilter{Consumer: name, RequestID: requestID, IncludeClosed: true}) {
 		if err != nil {
@@ -186,7 +184,7 @@ func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID st
 		if r.Resolution != "" {
 			standing = fmt.Sprintf("review %d was closed with %s", r.ID, r.Resolution)
 		}
-		steps = append(steps, Step{
+		steps = append(steps, TraceStep{
 			r.OpenedAt, StageReview, name, string(r.Kind), r.Key, r.EventID, r.Topic, r.Position, sentence(standing, decision(r.DecidedBy, r.Note), r.Reason),
 		})
 	}
@@ -198,13 +196,13 @@ func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID st
 		if n.Early {
 			n.Reason = sentence(n.Reason, "it came before its key was delivered")
 		}
-		steps = append(steps, Step{At: n.At, Stage: Stage(n.Kind), Consumer: name, Key: &n.Key, Detail: n.Reason})
+		steps = append(steps, TraceStep{At: n.At, Stage: Stage(n.Kind), Consumer: name, Key: &n.Key, Detail: n.Reason})
 	}
 	for e, err := range books.Entries(ctx, ledger.EntryFilter{Consumer: name, RequestID: requestID}) {
 		if err != nil {
 			return nil, err
 		}
-		steps = append(steps, Step{
+		steps = append(steps, TraceStep{
 			At: e.UpdatedAt, Stage: StageEntry, Consumer: name, Status: cmp.Or(string(e.Outcome), string(e.State)),
 			Key: &e.Key, EventID: e.EventID, Detail: sentence(e.Destination, e.Reason),
 		})
@@ -219,12 +217,12 @@ func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID st
 			s.At = delivered[*s.Key]
 		}
 	}
-	slices.SortStableFunc(steps, func(a, b Step) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(steps, func(a, b TraceStep) int { return a.At.Compare(b.At) })
 	return steps, nil
 }
 
 // unseen returns a step for each event that was published to one of a consumer's topics, and is in none of its steps.
-func unseen(name string, reads func(topic string) bool, sent, own []Step) (steps []Step) {
+func unseen(name string, reads func(topic string) bool, sent, own []TraceStep) (steps []TraceStep) {
 	seen := map[string]bool{}
 	for _, s := range own {
 		seen[s.EventID] = true
@@ -232,7 +230,7 @@ func unseen(name string, reads func(topic string) bool, sent, own []Step) (steps
 	for _, s := range sent {
 		if s.Stage == StagePublished && !seen[s.EventID] && reads(s.Topic) {
 			seen[s.EventID] = true
-			steps = append(steps, Step{
+			steps = append(steps, TraceStep{
 				Stage: StageUnseen, Consumer: name, Key: s.Key, EventID: s.EventID, Topic: s.Topic, Position: s.Position,
 				Detail: "no delivery is on record under this request; `verify --from-outbox` says whether it is lost",
 			})

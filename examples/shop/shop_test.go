@@ -97,7 +97,7 @@ func TestAnOrderThatAPersonReservedByHandIsNotCancelled(t *testing.T) {
 	review := Collect(t, s.app.Ledger().Reviews(t.Context(), ledger.ReviewFilter{}))[0]
 	_, err := s.app.Operator("ann").Decide(t.Context(), review.ID, recovery.Decision{Choice: recovery.Succeeded})
 	Must(t, err)
-	s.Settle()
+	s.Drain()
 	Equal(t, s.status(id), "placed")
 }
 
@@ -105,11 +105,11 @@ func TestARefundThatARestoreForgotIsNotTakenForAPayment(t *testing.T) {
 	t.Parallel()
 	s := newTestShop(t, 1)
 	id := s.order(t.Context(), "1", "lamp", "slow")
-	s.Settle()
+	s.Drain()
 	s.db.Do("CREATE TABLE backup AS SELECT * FROM onceward.entries WHERE consumer = 'payments'")
 	Equal(t, s.post(t.Context(), "/orders/"+id+"/cancel", "", ""), "waiting")
 	s.post(t.Context(), "/callbacks", "", s.bank.settle(id))
-	s.Settle()
+	s.Drain()
 	Equal(t, len(s.bank.taken()), 0)
 
 	s.db.Do(`SET LOCAL ledger.writer = on; DELETE FROM onceward.entries WHERE consumer = 'payments'; INSERT INTO onceward.entries SELECT * FROM backup;
@@ -152,7 +152,7 @@ func TestTheMoneyTakenEqualsTheOrdersPaid(t *testing.T) {
 				case "repeat":
 					s.Repeat(pick("orders", "payments"))
 				case "settle":
-					s.Settle()
+					s.Drain()
 					s.checkBooks(t, false)
 				case "wait":
 					s.Advance(time.Duration(random.IntN(12*60)) * time.Second)

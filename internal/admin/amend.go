@@ -99,7 +99,7 @@ func (o Operator) amendInvalid(ctx context.Context, review ledger.Review, payloa
 		return entry.Ruling{}, entry.CheckChoice(review.Kind, review.Removed, entry.ChoseRetry)
 	}
 	// The payload may hold the event's time, and a correction could take that away.
-	if !m.NeverRan && strings.Contains(review.Reason, entry.BeforeHorizon) {
+	if !m.ConfirmNeverRan && strings.Contains(review.Reason, entry.BeforeHorizon) {
 		return entry.Ruling{}, entry.NotAllowed("it is still invalid: %s", review.Reason)
 	}
 	record, err := o.recordOf(ctx, review)
@@ -117,7 +117,7 @@ func (o Operator) amendInvalid(ctx context.Context, review ledger.Review, payloa
 
 func (o Operator) redriveAmended(ctx context.Context, h held, m Mending, dryRun bool) (entry.Ruling, error) {
 	b := o.bulk(entry.Decision{Choice: entry.Choice(entry.ResolvedAmended), Note: m.Note, DryRun: dryRun})
-	b.neverRan = m.NeverRan
+	b.neverRan = m.ConfirmNeverRan
 	defer b.close()
 	decided, err := b.redriveGroup(ctx, h.review.Consumer, []held{h})
 	if err != nil {

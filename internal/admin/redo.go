@@ -20,8 +20,8 @@ const redosAtOnce = 1000
 
 // Mending is how entries are to run again. It converts from the one of package recovery.
 type Mending struct {
-	Note                                                string
-	ConfirmNewCall, NeverRan, WithLater, Resend, DryRun bool
+	Note                                                       string
+	ConfirmNewCall, ConfirmNeverRan, WithLater, Resend, DryRun bool
 }
 
 // Redoing chooses entries. It converts from the one of package recovery.

@@ -55,7 +55,7 @@ type File struct {
 // OutsideKeys has an effect's Scope and HashKeys. Step is the name of its only write, if [Config].Step is not set.
 type OutsideKeys struct {
 	Scope, Step string
-	Hashed      bool
+	HashKeys    bool
 }
 
 // Layout says how a statement is written. At its zero value every row counts, and all is detected that can be.

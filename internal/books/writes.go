@@ -141,6 +141,6 @@ func (p *plan) outsideKey(s *stored, run *storedRun) (key, step string, err erro
 	case step == "" || s.imported:
 		return "", "", nil
 	}
-	effect := entry.Plan{Scope: cmp.Or(p.OutsideKeys.Scope, p.Consumer), HashKeys: p.OutsideKeys.Hashed}
+	effect := entry.Plan{Scope: cmp.Or(p.OutsideKeys.Scope, p.Consumer), HashKeys: p.OutsideKeys.HashKeys}
 	return effect.OutsideKey(s.key, int(run.Run), step), step, nil
 }

@@ -22,7 +22,7 @@ func TestEachNewWayToReadIsFenced(t *testing.T) {
 			{Identity: Identity{Revision: "time:at"}},
 			{Identity: Identity{RequestID: "key:id"}},
 			{Identity: Identity{RequestID: "list:field:a/field:b"}},
-			{Identity: Identity{Headers: HeaderEncodings{"*": "json"}}},
+			{Identity: Identity{Headers: map[string]HeaderEncoding{"*": "json"}}},
 		},
 	} {
 		for _, s := range all {

@@ -23,9 +23,6 @@ const (
 // HeaderEncoding is how a producer wrote a header's value.
 type HeaderEncoding string
 
-// HeaderEncodings maps a header's name, or "*" for all the others, to its encoding.
-type HeaderEncodings map[string]HeaderEncoding
-
 // Identity says where an event's key is.
 type Identity struct {
 	// RequestID, Revision and Operation are each read from their ce_ header, or else from the
@@ -36,7 +33,7 @@ type Identity struct {
 	// two types under one key are a conflict.
 	Type Locator
 	// Headers says how the producer encoded each header that is not plain text.
-	Headers HeaderEncodings
+	Headers map[string]HeaderEncoding
 	// Func, in place of the first three, returns the key of a record whose payload has been
 	// decoded. An empty operation gets the consumer's default. An error makes the delivery
 	// invalid. It must give the same answer every time.

@@ -42,7 +42,7 @@ func (t *Tracker) checkGrowth(ctx context.Context, topic []Partition, stored pos
 		position := stored[p.id()]
 		atRisk := p.Err != nil || p.Head > p.End || inUse && t.readLately(p.id(), position)
 		if !atRisk {
-			lag, err := Extent{Partition: p, Next: position.Next}.Lag(ctx, t.source)
+			lag, err := LagOf(ctx, t.source, Extent{Partition: p, Next: position.Next})
 			atRisk = err != nil || lag.Offsets > 0
 		}
 		if atRisk {

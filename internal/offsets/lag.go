@@ -24,8 +24,8 @@ type Lag struct {
 	Since time.Time
 }
 
-// Lag asks the broker what lies beyond Next. It fails if the partition is offline.
-func (e Extent) Lag(ctx context.Context, source Source) (Lag, error) {
+// LagOf asks the broker what lies beyond an extent's Next. It fails if the partition is offline.
+func LagOf(ctx context.Context, source Source, e Extent) (Lag, error) {
 	if e.Err != nil {
 		return Lag{}, e.Err
 	}
@@ -111,7 +111,7 @@ func (t *Tracker) measureLag(ctx context.Context, partitions []Partition) error 
 			s = standstill{at: at, first: at}
 		case !s.found && s.first < p.End && mayAsk:
 			// A process that only recovers may not be allowed to read. The offsets then count as they are.
-			waiting, err := Extent{Partition: p, Next: s.first}.Lag(ctx, t.source)
+			waiting, err := LagOf(ctx, t.source, Extent{Partition: p, Next: s.first})
 			mayAsk = err == nil
 			if mayAsk {
 				s.first, s.found = p.End-waiting.Offsets, waiting.Offsets > 0
@@ -209,7 +209,7 @@ func (t *Tracker) Behind(ctx context.Context, ends Ends, held func(store.Partiti
 		p.End = min(ends[p.id()], p.End)
 		from := t.resumesAt(p)
 		// A partition may end in transaction markers, which no offset is ever committed past.
-		lag, err := Extent{Partition: p, Next: from}.Lag(ctx, t.source)
+		lag, err := LagOf(ctx, t.source, Extent{Partition: p, Next: from})
 		if why := held(p.id()); why != nil && lag.Offsets > 0 {
 			stuck = why
 			continue

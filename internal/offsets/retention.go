@@ -74,7 +74,7 @@ func (t *Tracker) ReadUpTo(ctx context.Context, now time.Time) (time.Time, error
 		return time.Time{}, err
 	}
 	for _, e := range extents {
-		lag, err := e.Lag(ctx, t.source)
+		lag, err := LagOf(ctx, t.source, e)
 		if err != nil {
 			return time.Time{}, fmt.Errorf("finding the oldest unread record: %w", err)
 		}

@@ -43,7 +43,7 @@ func ForStatus(o onceward.Status) []Action {
 		add(true, fmt.Sprintf("shard %d is down, and the work that needs it waits; bring its node back", down.Number), "status --check")
 	}
 	add(o.ReadOnly && !isReplica(o), "the database is read-only, so no work can be recorded; make it writable, or connect to the primary", "status --check")
-	add(o.Unreachable, fmt.Sprintf("Kafka cannot be reached (%v); mend it, or the kafka settings", o.BrokerErr), "status --check")
+	add(o.BrokerUnreachable, fmt.Sprintf("Kafka cannot be reached (%v); mend it, or the kafka settings", o.BrokerErr), "status --check")
 	each(func(c onceward.ConsumerStatus, flag string) {
 		add(c.Unknown > 0, c.Name+" has "+text.Plural(c.Unknown, "unknown outcome", "unknown outcomes"), "reconcile"+flag)
 	})

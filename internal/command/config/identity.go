@@ -22,7 +22,7 @@ func (p *Places) fromText(place string) error { //nolint:unparam // shorthand ne
 	return nil
 }
 
-// Encodings is [inbox.HeaderEncodings], or one encoding for all headers.
+// Encodings has the encoding of each header, or one encoding for all headers.
 type Encodings map[string]string
 
 func (e *Encodings) fromText(encoding string) error { //nolint:unparam // shorthand needs the result
@@ -42,7 +42,7 @@ func (i Identity) settings() inbox.Identity {
 		id.RequestID = inbox.FromAll(places...)
 	}
 	if i.Headers != nil {
-		id.Headers = inbox.HeaderEncodings{}
+		id.Headers = map[string]inbox.HeaderEncoding{}
 		for name, encoding := range i.Headers {
 			id.Headers[name] = inbox.HeaderEncoding(encoding)
 		}

@@ -23,8 +23,8 @@ func TestAnIdentityIsTheSameInTheFileAndInGo(t *testing.T) {
 		`request_id: ""`:                            {},
 		`request_id: ["field:id"]`:                  {RequestID: inbox.FromField("id")},
 		`request_id: "key:id", revision: offset`:    {RequestID: inbox.FromKeyField("id"), Revision: inbox.FromOffset},
-		`revision: record_time, headers: json`:      {Revision: inbox.FromRecordTime, Headers: inbox.HeaderEncodings{"*": inbox.JSONHeader}},
-		`revision: "time:at", headers: {id: uuid}`:  {Revision: inbox.FromTime("at"), Headers: inbox.HeaderEncodings{"id": inbox.UUIDHeader}},
+		`revision: record_time, headers: json`:      {Revision: inbox.FromRecordTime, Headers: map[string]inbox.HeaderEncoding{"*": inbox.JSONHeader}},
+		`revision: "time:at", headers: {id: uuid}`:  {Revision: inbox.FromTime("at"), Headers: map[string]inbox.HeaderEncoding{"id": inbox.UUIDHeader}},
 		`request_id: ["header:tenant", "field:id"]`: {RequestID: inbox.FromAll(inbox.FromHeader("tenant"), inbox.FromField("id"))},
 	} {
 		got, err := parseIdentity(text)

@@ -142,7 +142,7 @@ func OperatorName(given string) string {
 
 func (p *Program) decide(ctx context.Context, d *decider, args []string) (err error) {
 	if d.neverRan && d.payloadFile != "" {
-		d.mending.NeverRan = true
+		d.mending.ConfirmNeverRan = true
 	} else if d.neverRan {
 		d.Choice = recovery.NeverRan
 	}

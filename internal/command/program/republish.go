@@ -14,11 +14,11 @@ import (
 )
 
 type resendView struct {
-	RequestID   string              `json:"request_id"`
-	EventID     string              `json:"event_id"`
-	PublishedAt *time.Time          `json:"published_at"`
-	Action      replay.ResendAction `json:"action"`
-	Reason      *string             `json:"reason"`
+	RequestID   string                 `json:"request_id"`
+	EventID     string                 `json:"event_id"`
+	PublishedAt *time.Time             `json:"published_at"`
+	Action      replay.RepublishAction `json:"action"`
+	Reason      *string                `json:"reason"`
 }
 
 func (resendView) columns() []string {
@@ -77,7 +77,7 @@ func (p *Program) republish(ctx context.Context, r replay.Republishing, producer
 	if err != nil {
 		return err
 	}
-	rows, counts := p.newList(resendView{}), map[replay.ResendAction]int{}
+	rows, counts := p.newList(resendView{}), map[replay.RepublishAction]int{}
 	for _, e := range done.Events {
 		counts[e.Action]++
 		err = cmp.Or(err, rows.add(resendView{e.RequestID, e.EventID, timeOrNull(e.PublishedAt), e.Action, orNull(e.Reason)}))
@@ -85,18 +85,18 @@ func (p *Program) republish(ctx context.Context, r replay.Republishing, producer
 	if err := cmp.Or(rows.end(err), p.printRepublished(r, done, counts)); err != nil {
 		return err
 	}
-	if held := counts[replay.ResendHeld]; held > 0 {
+	if held := counts[replay.RepublishHeld]; held > 0 {
 		return needsPerson{fmt.Errorf("held back %s; each line says why, and which flag sends it all the same", plural(held, "event", "events"))}
 	}
 	return nil
 }
 
-func (p *Program) printRepublished(r replay.Republishing, done replay.Republished, counts map[replay.ResendAction]int) error {
+func (p *Program) printRepublished(r replay.Republishing, done replay.Republished, counts map[replay.RepublishAction]int) error {
 	var sentences string
 	for _, warning := range done.Warnings {
 		sentences += "Warning: " + text.Printable(warning) + "\n"
 	}
-	queued, held, erased := counts[replay.ResendQueued], counts[replay.ResendHeld], counts[replay.ResendErased]
+	queued, held, erased := counts[replay.RepublishQueued], counts[replay.RepublishHeld], counts[replay.RepublishErased]
 	sentences += fmt.Sprintf("%s %s in the outbox, for a relay to send.", Either(r.DryRun, "Would put", "Put"), plural(queued, "event", "events"))
 	if held+erased > 0 {
 		sentences += fmt.Sprintf(" Not sent: %d held, %d erased.", held, erased)
@@ -107,7 +107,7 @@ func (p *Program) printRepublished(r replay.Republishing, done replay.Republishe
 		Held     int      `json:"held"`
 		Erased   int      `json:"erased"`
 		Warnings []string `json:"warnings"`
-		By       string   `json:"republished_by"`
+		By       string   `json:"decided_by"`
 		DryRun   bool     `json:"dry_run"`
 	}{orNull(done.ID), queued, held, erased, append([]string{}, done.Warnings...), r.By, r.DryRun}, sentences)
 }

@@ -203,7 +203,7 @@ func narrowStatus(s onceward.Status, names []string) (onceward.Status, error) {
 			s.Jobs = append(s.Jobs, job)
 		}
 	}
-	if s.Unreachable || errors.Is(s.BrokerErr, onceward.ErrNoBrokers) {
+	if s.BrokerUnreachable || errors.Is(s.BrokerErr, onceward.ErrNoBrokers) {
 		return s, nil
 	}
 	s.BrokerErr = nil

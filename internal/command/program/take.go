@@ -17,7 +17,7 @@ type takenView struct {
 	ID       *int64 `json:"id"`
 	Consumer string `json:"consumer"`
 	keyView
-	By     string       `json:"taken_by"`
+	By     string       `json:"decided_by"`
 	DryRun bool         `json:"dry_run"`
 	State  ledger.State `json:"state"`
 	Caveat *string      `json:"caveat"`

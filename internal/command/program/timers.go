@@ -71,7 +71,7 @@ func (p *Program) cancelTimer(ctx context.Context, arg string, c outbox.Cancelli
 	err = PrintResult(p, struct {
 		ID     *int64 `json:"id"`
 		InTime bool   `json:"in_time"`
-		By     string `json:"cancelled_by"`
+		By     string `json:"decided_by"`
 		DryRun bool   `json:"dry_run"`
 	}{id, inTime, c.By, c.DryRun}, Either(inTime, said, "Too late: nothing was withdrawn."))
 	if err == nil && !inTime {

@@ -21,7 +21,7 @@ type traceView struct {
 	Detail *string `json:"detail"`
 }
 
-func viewTraced(s replay.Step) traceView {
+func viewTraced(s replay.TraceStep) traceView {
 	return traceView{
 		timeOrNull(s.At), orNull(s.Consumer), s.Stage, orNull(s.Status), viewKey(s.Key), orNull(s.EventID), viewOrigin(s.Topic, s.Position), orNull(s.Detail),
 	}
@@ -60,15 +60,15 @@ func (p *Program) traceRequest(ctx context.Context, requestID string, producer p
 	if err != nil {
 		return err
 	}
-	journey, err := replay.Trace(ctx, replay.Database{Pool: pool, Schema: s.Schema}, outbox, requestID)
+	traced, err := replay.Trace(ctx, replay.Database{Pool: pool, Schema: s.Schema}, requestID, replay.Tracing{Outbox: outbox})
 	if errors.Is(err, replay.ErrBadRange) {
 		return UsageError{err}
 	}
-	for _, what := range journey.Unchecked {
+	for _, what := range traced.Unchecked {
 		p.Log.WarnContext(ctx, "the trace does not show "+what)
 	}
-	if err == nil && len(journey.Steps) == 0 {
+	if err == nil && len(traced.Steps) == 0 {
 		p.Log.WarnContext(ctx, "no table holds anything of that request; ids are case-sensitive", "request_id", requestID)
 	}
-	return printList(p, listOf(journey.Steps, err), 0, viewTraced)
+	return printList(p, listOf(traced.Steps, err), 0, viewTraced)
 }

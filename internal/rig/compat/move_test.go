@@ -90,7 +90,7 @@ func everyState(t *testing.T) *DB {
 	Must(t, err)
 	db, ctx := EmptyDatabase(t), t.Context()
 	db.Do("SET LOCAL check_function_bodies = off; " + string(dump))
-	_, err = migrations.Move(ctx, db.Pool, inThree, migrations.MoveOptions{})
+	_, err = migrations.Move(ctx, db.Pool, inThree, migrations.Moving{})
 	Fails(t, err, "2 unfinished entries stand in a line (consumer feed)")
 	holdsEverything(t, db)
 
@@ -131,7 +131,7 @@ func TestALedgerWithEveryStateShowsTheSameInShardsAndItsWorkGoesOn(t *testing.T)
 	Fails(t, err, "shards is set to 3", "--move")
 
 	interrupted, interrupt := context.WithCancel(ctx)
-	_, err = migrations.Move(interrupted, db.Pool, inThree, migrations.MoveOptions{Progress: func(so migrations.Moved) {
+	_, err = migrations.Move(interrupted, db.Pool, inThree, migrations.Moving{Progress: func(so migrations.Moved) {
 		if so.Rows > so.Total/2 {
 			interrupt()
 		}
@@ -139,7 +139,7 @@ func TestALedgerWithEveryStateShowsTheSameInShardsAndItsWorkGoesOn(t *testing.T)
 	Fails(t, err, "context canceled")
 	refusesWork(t, running, "moved into shards", "restart this program")
 	refusesWork(t, s.withoutLines(db, 3, nil), "run `onceward migrate --move` again")
-	_, err = migrations.Move(ctx, db.Pool, inThree, migrations.MoveOptions{})
+	_, err = migrations.Move(ctx, db.Pool, inThree, migrations.Moving{})
 	Must(t, err)
 	refusesWork(t, running, "shards", "restart this program")
 	refusesWork(t, s.withoutLines(db, 2, nil), "shards is set to 2, but the ledger has 3")
@@ -214,7 +214,7 @@ func TestAServerThatChangedBeforeAMoveIsStillNotTrustedAfterIt(t *testing.T) {
 	send(t, only(), "pay", "paid|1")
 	drain(t, only())
 	db.Do("SET LOCAL ledger.writer = on; UPDATE onceward.pauses SET server = regexp_replace('9' || server, '[0-9]+$', pg_current_xact_id()::xid::text)")
-	_, err := migrations.Move(t.Context(), db.Pool, migrations.Config{Shards: 2}, migrations.MoveOptions{})
+	_, err := migrations.Move(t.Context(), db.Pool, migrations.Config{Shards: 2}, migrations.Moving{})
 	Must(t, err)
 	_, err = only().Drain(t.Context())
 	Fails(t, err, "another server")

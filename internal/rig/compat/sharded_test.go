@@ -69,7 +69,7 @@ func TestTheReleaseRefusesALedgerInShardsAndStillEnqueues(t *testing.T) {
 		Must(t, err)
 	}
 	ctx, interrupt := context.WithCancel(t.Context())
-	_, err = migrations.Move(ctx, d.Pool, migrations.Config{Shards: 2}, migrations.MoveOptions{Progress: func(migrations.Moved) { interrupt() }})
+	_, err = migrations.Move(ctx, d.Pool, migrations.Config{Shards: 2}, migrations.Moving{Progress: func(migrations.Moved) { interrupt() }})
 	Fails(t, err, "context canceled")
 	refuses("during")
 	d.next.exits(0, "migrate", "--move", "--database-url", d.URL)

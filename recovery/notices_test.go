@@ -58,13 +58,13 @@ func TestACancelCountsOnlyIfItsTransactionCommits(t *testing.T) {
 	r.finishing(nil)
 	r.submit("A1", "B1")
 	tx := r.Tx()
-	Equal(t, []recovery.CancelAnswer{r.cancelIn(tx, "A1"), r.cancelIn(tx, "C1")}, []recovery.CancelAnswer{recovery.Withdrawn, recovery.Withdrawn})
+	Equal(t, []recovery.CancelAnswer{r.cancelIn(tx, "A1"), r.cancelIn(tx, "C1")}, []recovery.CancelAnswer{recovery.CancelWithdrawn, recovery.CancelWithdrawn})
 	// The caller gets the planner back as it was.
 	var seqscan string
 	Must(t, cmp.Or(tx.QueryRow(t.Context(), "SHOW enable_seqscan").Scan(&seqscan), tx.Rollback(t.Context())))
 	Equal(t, seqscan, "on")
 
-	Equal(t, []recovery.CancelAnswer{r.cancel("B1"), r.cancel("D1")}, []recovery.CancelAnswer{recovery.Withdrawn, recovery.Withdrawn})
+	Equal(t, []recovery.CancelAnswer{r.cancel("B1"), r.cancel("D1")}, []recovery.CancelAnswer{recovery.CancelWithdrawn, recovery.CancelWithdrawn})
 	r.run("C1", "D1", "D1")
 	Equal(t, r.Strings("SELECT result FROM results ORDER BY 1"), []string{"A1 SUCCEEDED", "B1 CANCELLED", "C1 SUCCEEDED", "D1 CANCELLED"})
 	Equal(t, r.posts(), 2)
@@ -74,7 +74,7 @@ func TestACancelCountsOnlyIfItsTransactionCommits(t *testing.T) {
 func TestADeliveryWaitsForACancelThatHasYetToCommit(t *testing.T) {
 	r := newRig(t)
 	tx := r.Tx()
-	Equal(t, r.cancelIn(tx, "A1"), recovery.Withdrawn)
+	Equal(t, r.cancelIn(tx, "A1"), recovery.CancelWithdrawn)
 	app := r.app()
 	delivery := Go(t, func(ctx context.Context) error {
 		_, err := app.Submit(ctx, "c", key("A1"), []byte("{}"))
@@ -100,7 +100,7 @@ func TestNeitherACancelNorASignalMakesACleanSuccessLate(t *testing.T) {
 		return err
 	})
 	Receive(t, calling)
-	Equal(t, r.cancel("A1"), recovery.Waiting)
+	Equal(t, r.cancel("A1"), recovery.CancelWaiting)
 	Equal(t, r.signal("A1", recovery.Signal{}), recovery.SignalTaken)
 	close(answer)
 	Must(t, worker.Wait())
@@ -131,7 +131,7 @@ func TestCancelsThatRaceWithWorkersKeepTheirWord(t *testing.T) {
 	Eventually(t, "all have ended", func() bool { return r.Count("results") == len(answers) })
 	for spec, answer := range answers {
 		called := slices.Contains(r.dest.Writes(), "c|"+key(spec).String()+"|send")
-		Equal(t, called, answer != recovery.Withdrawn)
+		Equal(t, called, answer != recovery.CancelWithdrawn)
 		r.is(spec, map[bool]string{true: "SUCCEEDED", false: "CANCELLED"}[called])
 	}
 }
@@ -143,9 +143,9 @@ func TestACancelPromisesNothingWhileARestoresDoubtLasts(t *testing.T) {
 	r.Do(forgetEntries)
 	r.submit("C1")
 	r.Do("INSERT INTO onceward.pauses (consumer, paused_by, note, until_restored) VALUES ('c', 'itself', 'the database forgot a call that was made', true)")
-	Equal(t, r.cancel("C1"), recovery.Waiting)
+	Equal(t, r.cancel("C1"), recovery.CancelWaiting)
 	r.repair(inbox.Restore{})
-	Equal(t, []recovery.CancelAnswer{r.cancel("A1"), r.cancel("B1")}, []recovery.CancelAnswer{recovery.Waiting, recovery.Waiting})
+	Equal(t, []recovery.CancelAnswer{r.cancel("A1"), r.cancel("B1")}, []recovery.CancelAnswer{recovery.CancelWaiting, recovery.CancelWaiting})
 
 	r.run("A1", "B1")
 	r.pass(anHour)
@@ -154,7 +154,7 @@ func TestACancelPromisesNothingWhileARestoresDoubtLasts(t *testing.T) {
 	}
 	r.wrote("A1 send", "A1 send|undo")
 	r.Advance(24 * time.Hour)
-	Equal(t, r.cancel("D1"), recovery.Withdrawn)
+	Equal(t, r.cancel("D1"), recovery.CancelWithdrawn)
 }
 
 func TestACancelIsRefusedWhereItsAnswerCouldBeWrong(t *testing.T) {
@@ -185,7 +185,7 @@ func TestACancelIsRefusedWhereItsAnswerCouldBeWrong(t *testing.T) {
 	// Another service can, without the consumer's code.
 	c, err := onceward.New(r.Pool, nil, onceward.Config{}).Cancel(ctx, r.Tx(), "c", key("B1"), "")
 	Must(t, err)
-	Equal(t, c.Answer, recovery.Withdrawn)
+	Equal(t, c.Answer, recovery.CancelWithdrawn)
 }
 
 func TestAnAcceptedWriteWaitsWithoutAWorkerAndRaisesNoAlarm(t *testing.T) {

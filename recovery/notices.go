@@ -22,15 +22,15 @@ type Cancellation = entry.Cancellation
 type CancelAnswer = entry.CancelAnswer
 
 const (
-	// Withdrawn work has had no effect, and will have none. That holds for a key that is yet to be delivered too.
-	Withdrawn = entry.Withdrawn // "withdrawn"
-	// Compensating work has finished some steps, which are now undone.
-	Compensating = entry.Compensating // "compensating"
-	// Waiting work has a write that is under way, accepted or unknown. No step is sent any more. Once that write is
+	// CancelWithdrawn means that the work has had no effect, and will have none. That holds for a key that is yet to be delivered too.
+	CancelWithdrawn = entry.Withdrawn // "withdrawn"
+	// CancelCompensating means that the work has finished some steps, which are now undone.
+	CancelCompensating = entry.Compensating // "compensating"
+	// CancelWaiting means that a write is under way, accepted or unknown. No step is sent any more. Once that write is
 	// known, the work ends as cancelled, unless the write took effect and has no compensation.
-	Waiting = entry.Waiting // "waiting"
-	// TooLate changed nothing. The work has ended, or has finished a step that has no compensation.
-	TooLate = entry.TooLate // "too_late"
+	CancelWaiting = entry.Waiting // "waiting"
+	// CancelTooLate means that nothing changed. The work has ended, or has finished a step that has no compensation.
+	CancelTooLate = entry.TooLate // "too_late"
 )
 
 // Signal is a destination's last word on a step that it had accepted. Step and Outcome are required.
