@@ -198,6 +198,7 @@ linters:
             - github.com/onceward/onceward/inbox$
             - github.com/onceward/onceward/outbox$
             - github.com/onceward/onceward/recovery$
+            - github.com/onceward/onceward/internal/usersql$
         schemaregistry:
           files: ["${base-path}/schemaregistry/*.go", "${base-path}/schemaregistry/internal/*/*.go", "!$test"]
           list-mode: lax

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/base/fence"
 	"github.com/onceward/onceward/internal/engine"
 	"github.com/onceward/onceward/internal/engine/gate"
 	"github.com/onceward/onceward/internal/entry"
@@ -70,14 +71,16 @@ type Step struct {
 	Retry *retry.Policy
 	// Dependency rations calls to the step's system. By default each step has its own.
 	Dependency *Dependency
-	// Fenced keeps the first release from the consumer's work, for good. A ready handler sets it if
-	// that release would make its call, or read its reply, in another way.
-	Fenced bool
+
+	fenceMark
 }
+
+type fenceMark = fence.Mark
 
 // Call is what a step's functions are given:
 //
 //   - Work is the [inbox.Work], whose Attempt counts this step's attempts. [inbox.Decode] reads its payload.
+//     Its methods JSON and Run are the call's too.
 //   - OutsideKey is scope|key|step, the same on every attempt and lookup. Send it as the
 //     idempotency key, or store it with the write. A compensation's has |undo added.
 //   - Results has the finished steps' results, by name. For a compensation, or a lookup that
@@ -129,7 +132,7 @@ func (e Effect) prepare(consumer inbox.Consumer) (prepared engine.Effect, err er
 		twice := step.Retry
 		twice.Attempts = entry.UndoAttempts
 		step.CompensateRetry = cmp.Or(s.CompensateRetry, &twice).WithDefaults()
-		prepared.Awaits, prepared.Fenced = prepared.Awaits || s.Await != 0, prepared.Fenced || s.Fenced
+		prepared.Awaits, prepared.Fenced = prepared.Awaits || s.Await != 0, prepared.Fenced || fence.IsSet(&s)
 		step.Lease = cmp.Or(e.Lease, step.Retry.Timeout+5*time.Second)
 		code := engine.StepCode{Do: s.Do, Lookup: s.Lookup, Compensate: s.Compensate, Gate: cmp.Or(s.Dependency, NewDependency(retry.Limits{})).gate}
 		if code.Gate == nil {

@@ -11,26 +11,27 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/inbox"
+	"github.com/onceward/onceward/internal/usersql"
 )
 
 // Such a query has one row whatever it finds, so that counting its rows would pass every check.
-var summing = regexp.MustCompile(`(?i)^` + blank + `*select` + blank + `+(count|exists)\s*\(`)
+var summing = regexp.MustCompile(`(?i)^` + usersql.Blank + `*select` + usersql.Blank + `+(count|exists)\s*\(`)
 
 // Lookup returns the way to find a statement's effects again. The query has the parameters of
 // [New], and returns a row for each effect. If it begins SELECT count( or SELECT EXISTS(, its
 // first value is taken instead. Any other query fails if all that it returns is a computed NULL, 0
 // or false, since that is how an aggregate or a function says that it found nothing.
 func Lookup(query string) (inbox.Lookup, error) {
-	h, err := New(query)
+	compiled, err := usersql.Compile(query)
 	if err != nil {
 		return nil, err
 	}
-	if len(h.parameters) == 0 {
+	if len(compiled.Types) == 0 {
 		return nil, errors.New("it has no parameter, so it would find the same for every event")
 	}
 	sums := summing.MatchString(query)
 	return func(ctx context.Context, tx pgx.Tx, work inbox.Work, _ string) (effects int, err error) {
-		result, err := h.run(ctx, tx, inbox.Ended{Work: work})
+		result, err := compiled.Run(ctx, tx, inbox.Ended{Work: work})
 		if err != nil {
 			return 0, err
 		}

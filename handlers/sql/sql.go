@@ -5,84 +5,21 @@
 package sql
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/pipeline"
+	"github.com/onceward/onceward/internal/usersql"
 	"github.com/onceward/onceward/retry"
 )
-
-// blank is white space and comments.
-const blank = `(?:\s|--[^\r\n]*(?:[\r\n]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)`
-
-var onlyComments = regexp.MustCompile(`^(?:;|` + blank + `)*$`)
-
-// A parameter takes its value from how an entry ended. For a handler, only the work is set.
-type parameter struct {
-	oid    uint32
-	format int16
-	value  func(inbox.Ended) ([]byte, error)
-}
-
-func textParameter(pick func(inbox.Ended) string) parameter {
-	return parameter{oid: pgtype.TextOID, value: func(w inbox.Ended) ([]byte, error) { return []byte(pick(w)), nil }}
-}
-
-// headerParameter is NULL without the header.
-func headerParameter(name string) parameter {
-	return parameter{oid: pgtype.TextOID, value: func(w inbox.Ended) ([]byte, error) {
-		if value := w.Record.Headers.Get(name); value != "" {
-			return []byte(value), nil
-		}
-		return nil, nil
-	}}
-}
-
-var parameters = pgx.NamedArgs{
-	"key":        textParameter(func(w inbox.Ended) string { return w.Key.String() }),
-	"request_id": textParameter(func(w inbox.Ended) string { return w.Key.RequestID }),
-	"operation":  textParameter(func(w inbox.Ended) string { return w.Key.Operation }),
-	"event_id":   textParameter(func(w inbox.Ended) string { return w.EventID }),
-	"type":       textParameter(func(w inbox.Ended) string { return w.Type }),
-	"table":      headerParameter(inbox.HeaderTable),
-	"row_key":    headerParameter(inbox.HeaderRowKey),
-	"revision": parameter{oid: pgtype.Int8OID, value: func(w inbox.Ended) ([]byte, error) {
-		return strconv.AppendInt(nil, w.Key.Revision, 10), nil
-	}},
-	"run": parameter{oid: pgtype.Int8OID, value: func(w inbox.Ended) ([]byte, error) { return []byte(strconv.Itoa(w.Run())), nil }},
-	"replaces": parameter{oid: pgtype.TextOID, value: func(w inbox.Ended) ([]byte, error) {
-		if w.Redo == nil || !w.Redo.Succeeded {
-			return nil, nil
-		}
-		return []byte(w.Redo.Destination), nil
-	}},
-	"payload": parameter{oid: pgtype.TextOID, value: payloadAsText},
-	"payload_bytes": parameter{oid: pgtype.ByteaOID, format: pgtype.BinaryFormatCode, value: func(w inbox.Ended) ([]byte, error) {
-		return w.Record.Value, nil
-	}},
-}
-
-func payloadAsText(w inbox.Ended) ([]byte, error) {
-	payload := w.JSON()
-	if !utf8.Valid(payload) || bytes.IndexByte(payload, 0) >= 0 {
-		return nil, retry.Persistent(errors.New("@payload is text, and this payload holds a NUL or is not UTF-8; use @payload_bytes"))
-	}
-	return payload, nil
-}
 
 // No parameter tells of an earlier revision, so the revisions of one request can be sent together.
 type serial = pipeline.Serial
@@ -90,10 +27,7 @@ type serial = pipeline.Serial
 // Handler runs one statement.
 type Handler struct {
 	serial
-	statement  string
-	parameters []parameter
-	oids       []uint32
-	formats    []int16
+	statement *usersql.Statement
 }
 
 // New returns a handler for statement, which may use these parameters:
@@ -109,45 +43,28 @@ type Handler struct {
 //
 // A value that PostgreSQL refuses as bad data, or as a NULL where none may be, sends its entry to
 // review at once. Any other error is retried.
-func New(statement string) (*Handler, error) { return compile(statement, parameters) }
-
-func compile(statement string, parameters pgx.NamedArgs) (*Handler, error) {
-	if onlyComments.MatchString(statement) {
-		// The server would run it without complaint, and every event would succeed with nothing done.
-		return nil, errors.New("the statement is empty, or is all comment")
-	}
-	rewritten, args, err := parameters.RewriteQuery(context.Background(), nil, statement, nil)
+func New(statement string) (*Handler, error) {
+	compiled, err := usersql.Compile(statement)
 	if err != nil {
 		return nil, err
 	}
-	h := &Handler{statement: rewritten}
+	h := &Handler{statement: compiled}
 	h.serial = pipeline.SerialFor(h)
-	for _, arg := range args {
-		p, ok := arg.(parameter)
-		if !ok {
-			return nil, fmt.Errorf("the statement uses %s; there are @%s", unknownIn(statement, parameters), strings.Join(slices.Sorted(maps.Keys(parameters)), ", @"))
-		}
-		h.parameters, h.oids, h.formats = append(h.parameters, p), append(h.oids, p.oid), append(h.formats, p.format)
-	}
 	return h, nil
 }
 
-var placeholder = regexp.MustCompile(`@([a-zA-Z_]\w*)`)
-
-// unknownIn is only for the message: it may also name an @ inside a string or a comment.
-func unknownIn(statement string, parameters pgx.NamedArgs) string {
-	var names []string
-	for _, match := range placeholder.FindAllStringSubmatch(statement, -1) {
-		if parameters[match[1]] == nil {
-			names = append(names, match[0])
-		}
+// CheckSyntax has the server parse the statement, without running it, and reports a syntax error. It reports
+// nothing else, since a missing table may well be made before an event comes, and it waits at most 2 seconds.
+func (h *Handler) CheckSyntax(ctx context.Context, pool *pgxpool.Pool) error {
+	if err := h.statement.Check(ctx, pool); pg.Code(err) == "42601" {
+		return err
 	}
-	return "an unknown parameter (" + strings.Join(names, " or ") + ")"
+	return nil
 }
 
 // Handle implements [inbox.Handler].
 func (h *Handler) Handle(ctx context.Context, tx pgx.Tx, work inbox.Work) (destination string, err error) {
-	result, err := h.run(ctx, tx, inbox.Ended{Work: work})
+	result, err := h.statement.Run(ctx, tx, inbox.Ended{Work: work})
 	if err != nil {
 		return "", err
 	}
@@ -179,15 +96,15 @@ func judge(err error) error {
 func (h *Handler) HandleSet(ctx context.Context, tx pgx.Tx, set []inbox.Work) (destinations []string, err error) {
 	var batch pgconn.Batch
 	for i, work := range set {
-		values, err := h.valuesFor(inbox.Ended{Work: work})
+		values, err := h.statement.Values(inbox.Ended{Work: work})
 		switch {
 		case err != nil:
 			return nil, pipeline.Failure{Key: work.Key, Err: err}
 		case i == 0:
-			batch.ExecParams(h.statement, values, h.oids, h.formats, nil)
+			batch.ExecParams(h.statement.Text, values, h.statement.Types, h.statement.Formats, nil)
 		default:
 			// The unnamed statement lasts until the next one, and needs nothing of a transaction pooler.
-			batch.ExecPrepared("", values, h.formats, nil)
+			batch.ExecPrepared("", values, h.statement.Formats, nil)
 		}
 	}
 	results := tx.Conn().PgConn().ExecBatch(ctx, &batch)
@@ -210,24 +127,4 @@ func destinationIn(result *pgconn.ResultReader) (destination string, err error) 
 	}
 	_, err = result.Close()
 	return destination, err
-}
-
-func (h *Handler) run(ctx context.Context, tx pgx.Tx, work inbox.Ended) (*pgconn.ResultReader, error) {
-	values, err := h.valuesFor(work)
-	if err != nil {
-		return nil, err
-	}
-	// tx.Exec would let the server infer each type from its first use, so that @payload::jsonb
-	// in one place would make @payload jsonb in all.
-	return tx.Conn().PgConn().ExecParams(ctx, h.statement, values, h.oids, h.formats, nil), nil
-}
-
-func (h *Handler) valuesFor(work inbox.Ended) (values [][]byte, err error) {
-	values = make([][]byte, len(h.parameters))
-	for i, p := range h.parameters {
-		if values[i], err = p.value(work); err != nil {
-			return nil, err
-		}
-	}
-	return values, nil
 }

@@ -115,9 +115,9 @@ func TestBadDataGoesToReviewAtOnceAndItsCorrectionTakesItsPlace(t *testing.T) {
 	// A check may depend on what other events do.
 	Equal(t, deliverAll(t, db, handler, revisions(`{"cents": 0}`)), []string{"NEW PENDING"})
 
-	finisher, err := sql.NewFinisher("SELECT @outcome::int")
+	finish, err := sql.Finish("SELECT @outcome::int")
 	Must(t, err)
-	err = finisher.Finish(t.Context(), db.Tx(), inbox.Ended{Outcome: ledger.Rejected})
+	err = finish(t.Context(), db.Tx(), inbox.Ended{Outcome: ledger.Rejected})
 	Equal(t, retry.Classify(err).Class, retry.ClassPersistent)
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/onceward/onceward/handlers/webhook"
+	"github.com/onceward/onceward/internal/base/fence"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 )
 
@@ -22,7 +23,7 @@ func TestOnlyATombstoneIsADeleteAndOnlyItsNotFoundASuccess(t *testing.T) {
 	Fails(t, err, "404")
 	Equal(t, server.lines(), []string{"DELETE /17", "PUT /17"})
 	Equal(t, server.requests()[0].header.Get("Content-Type"), "")
-	Equal(t, newStep(t, webhook.Config{URL: server.URL + "/{request_id}", TombstoneMethod: "DELETE"}).Fenced, true)
+	Equal(t, fence.IsSet(new(newStep(t, webhook.Config{URL: server.URL + "/{request_id}", TombstoneMethod: "DELETE"}))), true)
 }
 
 func TestSettingsThatWouldMisjudgeACallAreRefused(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/internal/base/canon"
+	"github.com/onceward/onceward/internal/base/fence"
 	"github.com/onceward/onceward/internal/base/secret"
 	"github.com/onceward/onceward/internal/base/urltemplate"
 	"github.com/onceward/onceward/internal/base/wire"
@@ -113,7 +114,9 @@ func New(cfg Config) (step recovery.Step, err error) {
 	if err := cmp.Or(h.parseAddresses(), h.parseConditions(), h.validate(), h.trySecrets()); err != nil {
 		return step, err
 	}
-	step.Fenced = h.method != http.MethodPost || h.hasNewPlaceholder() || h.succeeded.isSet() || h.rejected.isSet() || h.lookupSucceeded.isSet()
+	if h.method != http.MethodPost || h.hasNewPlaceholder() || h.succeeded.isSet() || h.rejected.isSet() || h.lookupSucceeded.isSet() {
+		fence.Set(&step)
+	}
 	if step.Do = h.call; h.LookupURL != "" {
 		step.Lookup = h.lookUp
 	}

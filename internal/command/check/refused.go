@@ -28,14 +28,13 @@ func (s statementCheck) grantFor(ctx context.Context, refusal *pgconn.PgError) s
 	if refusal.Code != noPrivilege || parts == nil {
 		return ""
 	}
-	sql, _ := s.SQL()
 	kind, name := parts[1], parts[2]
 	privileges := map[string]string{"function": "EXECUTE", "schema": "USAGE"}[kind]
 	if privileges == "" {
-		kind, privileges = "table", privilegesOn(name, sql)
+		kind, privileges = "table", privilegesOn(name, s.Text)
 	}
 	var object, role string
-	if s.pool.QueryRow(ctx, selectDenied, kind, name, sql).Scan(&object, &role) != nil {
+	if s.pool.QueryRow(ctx, selectDenied, kind, name, s.Text).Scan(&object, &role) != nil {
 		return ""
 	}
 	return "GRANT " + privileges + " ON " + object + " TO " + role + ";"

@@ -98,8 +98,7 @@ func (s statementCheck) inspect(ctx context.Context) error {
 		return err
 	}
 	defer pg.Rollback(ctx, tx)
-	sql, types := s.SQL()
-	root, err := explain(ctx, tx, sql, types)
+	root, err := explain(ctx, tx, s.Text, s.Types)
 	if err != nil {
 		return err
 	}

@@ -23,11 +23,11 @@ type Finish struct {
 func (f Finish) build(reads func(topic string) bool, schema string) (inbox.Finish, error) {
 	var parts []inbox.Finish
 	if f.Statement != "" {
-		statement, err := sql.NewFinisher(f.Statement)
+		finish, err := sql.Finish(f.Statement)
 		if err != nil {
 			return nil, fmt.Errorf("finish: %w", err)
 		}
-		parts = append(parts, statement.Finish)
+		parts = append(parts, finish)
 	}
 	if f.Topic != "" {
 		if err := event.ValidateTopic(f.Topic); err != nil {

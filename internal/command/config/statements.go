@@ -1,40 +1,30 @@
 package config
 
 import (
-	"context"
-
-	"github.com/jackc/pgx/v5/pgxpool"
-
-	"github.com/onceward/onceward/handlers/sql"
 	"github.com/onceward/onceward/internal/base/urltemplate"
+	"github.com/onceward/onceward/internal/usersql"
 )
 
 // Statement is one of a handler's SQL statements.
 type Statement struct {
-	Compiled
+	*usersql.Statement
 	// Path leads from the handler to the setting.
 	Path []string
 	// Warning says what follows if it cannot run.
 	Warning string
 }
 
-// Compiled is a [sql.Handler] or a [sql.Finisher].
-type Compiled interface {
-	Check(context.Context, *pgxpool.Pool) error
-	SQL() (statement string, types []uint32)
-}
-
 // Statements returns those that are set, and that compile.
 func (h Handler) Statements() (all []Statement) {
-	if compiled, err := sql.New(h.Statement); err == nil {
+	if compiled, err := usersql.Compile(h.Statement); err == nil {
 		all = append(all, Statement{compiled, []string{"statement"},
 			"the consumer's statement cannot run, and every event will fail until the statement or the database is mended"})
 	}
-	if compiled, err := sql.New(h.Lookup); err == nil {
+	if compiled, err := usersql.Compile(h.Lookup); err == nil {
 		all = append(all, Statement{compiled, []string{"lookup"},
 			"the consumer's lookup cannot run, and verify cannot check its effects until the lookup or the database is mended"})
 	}
-	if compiled, err := sql.NewFinisher(h.Finish.Statement); err == nil {
+	if compiled, err := usersql.CompileFinish(h.Finish.Statement); err == nil {
 		all = append(all, Statement{compiled, []string{"finish", "statement"},
 			"the consumer's finish statement cannot run, and no entry will be recorded until the statement or the database is mended"})
 	}
