@@ -60,11 +60,24 @@ func (p *reviewPage) options(hasConsumer, beforeHorizon bool) []option {
 		retry.Effect = "The cause is mended. The entry gets a new budget of attempts."
 		return []option{retry, succeeded, failed}
 	case ledger.ReviewUnknown:
-		retry.Title, retry.Confirm = "Try once more", "I checked: it is not at the destination"
-		retry.Effect = "One attempt, once, after the abandoned call has settled. If that call did land, the effect is doubled."
-		if slices.ContainsFunc(p.Steps, isAccepted) {
-			retry.Title, retry.Button, retry.Confirm = "Wait again", "Wait again", ""
+		// Only a shard's loss of commits leaves the writes of Finish or of a handler unknown. No call was abandoned.
+		switch {
+		case p.Ending != "":
+			succeeded.Title, succeeded.Button, succeeded.AsksDestination = "Finish took effect", "Record it", false
+			succeeded.Effect = "You found the writes of Finish in your tables. The entry is recorded as " + string(p.Ending) + ", and nothing runs."
+			retry.Title, retry.Confirm = "Run Finish again", "I checked: the writes of Finish are not in my tables"
+			retry.Effect = "Only Finish runs, and the outcome stays " + string(p.Ending) + ". If another node did keep its writes, they are doubled."
+		case len(p.Steps) == 0:
+			succeeded.Effect = "You found the handler's writes in your tables, or made them by hand."
+			failed.Effect = "The handler's writes are not in your tables, and it is not run again."
+			retry.Title, retry.Confirm = "Run it again", "I checked: the handler's writes are not in my tables"
+			retry.Effect = "The handler runs again. If another node did keep its writes, they are doubled."
+		case slices.ContainsFunc(p.Steps, isAccepted):
+			retry.Title, retry.Button = "Wait again", "Wait again"
 			retry.Effect = "The destination accepted it, and it is still pending. It waits for a signal again, and nothing is sent."
+		default:
+			retry.Title, retry.Confirm = "Try once more", "I checked: it is not at the destination"
+			retry.Effect = "One attempt, once, after the abandoned call has settled. If that call did land, the effect is doubled."
 		}
 		// The advice leaves out what the evidence forbids, such as a second retry on a person's word.
 		return slices.DeleteFunc([]option{succeeded, retry, failed}, func(o option) bool {
@@ -108,7 +121,9 @@ func (c *console) decide(v *visit) (outcome, error) {
 	case d.Choice == recovery.NeverRan && !d.ConfirmNoEffect:
 		return outcome{}, errUnconfirmed
 	case d.Choice == recovery.Succeeded && d.Destination == "":
-		return outcome{}, refuse(http.StatusUnprocessableEntity, "Give the reference to what was written at the destination.")
+		if err := c.allowNoDestination(v, id); err != nil {
+			return outcome{}, err
+		}
 	}
 	ruling, err := c.app.Operator(v.operator).Decide(v.Context(), id, d)
 	switch {
@@ -122,13 +137,28 @@ func (c *console) decide(v *visit) (outcome, error) {
 	return c.changed(v, string(d.Choice), fmt.Sprintf("review %d", id), reviewLink(id), fmt.Sprintf("Review %d is closed.%s", id, tell(ruling, "is now")))
 }
 
+// allowNoDestination refuses a success that names nothing, unless only the writes of Finish are in question.
+// A closed review passes, since the decision will say that it is closed.
+func (c *console) allowNoDestination(v *visit, id int64) error {
+	r, err := c.app.Ledger().Review(v.Context(), id)
+	if err != nil || !r.ClosedAt.IsZero() {
+		return err
+	}
+	if r.Kind == ledger.ReviewUnknown {
+		if report, err := c.app.Ledger().Report(v.Context(), r.Consumer, *r.Key); err != nil || report.Ending != "" {
+			return err
+		}
+	}
+	return refuse(http.StatusUnprocessableEntity, "Give the reference to what was written at the destination.")
+}
+
 // isOnRecord reports that this very decision closed the review, as when its first answer was lost.
 func (c *console) isOnRecord(v *visit, id int64, d recovery.Decision) bool {
 	r, err := c.app.Ledger().Review(v.Context(), id)
 	if err != nil || r.DecidedBy != v.operator || r.Note != d.Note || string(r.Resolution) != string(d.Choice) {
 		return false
 	}
-	if d.Choice != recovery.Succeeded {
+	if d.Choice != recovery.Succeeded || d.Destination == "" {
 		return true
 	}
 	report, err := c.app.Ledger().Report(v.Context(), r.Consumer, *r.Key)
