@@ -38,22 +38,22 @@ type light struct{ *program.Program }
 
 // Run runs one command, and returns its exit code. Ending ctx asks it to finish the work in hand.
 func Run(ctx context.Context, args []string, options Options) int {
-	return run(ctx, args, options, program.Edition{Listen: refuseListen})
+	return run(ctx, args, options, refuseListen)
 }
 
 // RunListening is [Run] with --listen. It links an HTTP server, which a service that has one already pays little for.
 func RunListening(ctx context.Context, args []string, options Options) int {
-	return run(ctx, args, options, program.Edition{Listen: program.Listen})
+	return run(ctx, args, options, program.Listen)
 }
 
-func run(ctx context.Context, args []string, options Options, with program.Edition) int {
+func run(ctx context.Context, args []string, options Options, listen program.Listener) int {
 	p := light{program.New(options)}
 	var absent []*cobra.Command
 	for _, name := range []string{"migrate", "config", "console", "emit", "compare", "trace", "consumer", "notify", "retry", "demo", "dev"} {
 		absent = append(absent, p.absent("", name))
 	}
 	return p.Run(ctx, args, program.Edition{
-		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadLight, Listen: with.Listen, EraseFile: refuseFile,
+		Example: "  onceward status\n  onceward run", Trace: p.checkTracing, TerminalMeter: p.LogMeter, LoadConfig: config.LoadLight, Listen: listen, EraseFile: refuseFile,
 		Commands:       absent,
 		LedgerCommands: []*cobra.Command{p.absent("ledger ", "import")},
 		Drivers:        map[string]program.Driver{"franz": program.Franz},

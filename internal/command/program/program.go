@@ -227,13 +227,16 @@ type Edition struct {
 	EraseFile func(ctx context.Context, by string, file IDFile, e recovery.Erasure) error
 	// Drivers holds the values of --driver that the edition serves.
 	Drivers map[string]Driver
-	// Listen carries out --listen.
-	Listen func(ctx context.Context, p *Program, address string, app *onceward.App) error
+	// Listen serves an app's health and metrics.
+	Listen Listener
 	// Trace runs before a command relays or consumes.
 	Trace func(context.Context) error
 	// TerminalMeter shows progress to a person.
 	TerminalMeter func(ctx context.Context, what string) Meter
 }
+
+// Listener carries out --listen.
+type Listener func(ctx context.Context, p *Program, address string, app *onceward.App) error
 
 // Driver makes a connection to the brokers.
 type Driver func(kafka.Config) Transport
