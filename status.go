@@ -25,7 +25,7 @@ var ErrNoBrokers = errors.New("no Kafka brokers are set")
 type Status struct {
 	Outbox    outbox.Backlog
 	Consumers []ConsumerStatus
-	// Jobs has the runs of verify and compare.
+	// Jobs has the stored runs of verify and compare, by consumer and scope.
 	Jobs []ledger.Job
 	// ShardsDown has the shards that did not answer. The consumers' sums leave them out.
 	ShardsDown []ShardDown

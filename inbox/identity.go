@@ -12,8 +12,9 @@ import (
 //   - Type is where [Consumer.Types] and [FromType] look. The default is the header ce_type, else
 //     the payload's top-level field type. Setting it has types read even without those two, so
 //     that two types under one key are a conflict.
-//   - Headers has the [HeaderEncoding] of each header that is not plain text. It holds for the
-//     parts of the key, the event id and the type. Handlers and Func see the headers as they came.
+//   - Headers maps the name of each header that is not plain text to its [HeaderEncoding]. The name "*" stands
+//     for all the others, and can be [JSONHeader]. It holds for the parts of the key, the event id and the type.
+//     Handlers and Func see the headers as they came.
 //   - Func, in place of the first three, returns the key of a record whose payload has been
 //     decoded. An empty operation gets the consumer's default. An error makes the delivery
 //     invalid. It must give the same answer every time.

@@ -33,7 +33,8 @@ type Restore struct {
 	NothingLost bool
 	// DryRun changes nothing.
 	DryRun bool
-	// Requests says that the consumer is one of synchronous requests, which App.Restored then repairs by its name alone.
+	// Requests says that the name is the Consumer of the requests that are given to App.Once.
+	// App.Restored then repairs it, although no consumer is registered under that name.
 	Requests bool
 }
 

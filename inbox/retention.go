@@ -13,7 +13,8 @@ import (
 //     that horizon is held for review if its key is unknown. A repeat that comes later with a new time runs again.
 //     The horizon waits for the records that the consumer has yet to read.
 //
-// Neither touches unfinished work or an open review. docs/operations.md has the rest.
+// Neither touches unfinished work or an open review. Its method Validate reports a field that is wrong.
+// docs/operations.md has the rest.
 type Retention = engine.Retention
 
 // ErrShortHorizon refuses a [Retention] whose Keys is shorter than a topic or the published log

@@ -44,7 +44,7 @@ type Job struct {
 	Stopped bool
 }
 
-// Findings counts those of the standing run that has most. Runs overlap, so a sum would count some twice.
+// Findings returns the most findings that any standing run has. Runs overlap, so a sum would count some twice.
 func (j Job) Findings() (most int) {
 	for _, run := range j.Standing {
 		most = max(most, run.Findings())

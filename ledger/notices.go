@@ -9,7 +9,7 @@ import (
 	"github.com/onceward/onceward/event"
 )
 
-// Notice is a cancel or a signal.
+// Notice is a cancel or a signal, as its key's history has it.
 type Notice struct {
 	Key event.Key
 	At  time.Time

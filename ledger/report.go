@@ -31,7 +31,7 @@ const (
 	HappeningFinish = entry.HappeningFinish // "finish"
 	// HappeningCancel is a cancel. It may have come before the entry, and then has no State.
 	HappeningCancel = entry.HappeningCancel // "cancel"
-	// HappeningSignal is a signal, which may have too.
+	// HappeningSignal is a signal. It too may have come before the entry.
 	HappeningSignal = entry.HappeningSignal // "signal"
 	// HappeningRedo is a person's order to run the entry again. Its Number is that of the new run.
 	HappeningRedo = entry.HappeningRedo // "redo"

@@ -135,6 +135,8 @@ const (
 	ResolvedDismiss Resolution = "dismiss"
 	// ResolvedAccept is a person's decision to run a conflict's key again, with the payload that was received.
 	ResolvedAccept = entry.ResolvedAccept // "accept"
+	// ResolvedNeverRan is a person's word that a record from before the horizon is no repeat, so that it runs.
+	ResolvedNeverRan = Resolution(entry.ChoseNeverRan) // "never_ran"
 	// ResolvedAmended means that a person gave the record or the entry another payload.
 	ResolvedAmended = entry.ResolvedAmended // "amended"
 	// ResolvedCorrected means that a higher revision took the entry's place.

@@ -77,3 +77,9 @@ func TestAPersonsDecisionIsDurableAndSetsItsOwnIsolationLevel(t *testing.T) {
 	Must(t, err)
 	Equal(t, db.Strings("SELECT settings FROM seen"), []string{"read committed, on", "read committed, on"})
 }
+
+func TestALastIDWithoutWholeTopicIsRefused(t *testing.T) {
+	t.Parallel()
+	_, err := outbox.Outbox{}.Discard(t.Context(), nil, 1, outbox.Discarding{By: "ops", LastID: 9})
+	Fails(t, err, "needs WholeTopic")
+}

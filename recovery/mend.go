@@ -18,7 +18,7 @@ type Mending struct {
 	// ConfirmNewCall states that an outside effect is to make new calls for the keys that are named,
 	// under new outside keys, and that nothing undoes the earlier ones.
 	ConfirmNewCall bool
-	// ConfirmNeverRan states what the choice [NeverRan] does, of an invalid record that is being corrected.
+	// ConfirmNeverRan states that an invalid record which is being corrected is no repeat of a forgotten key, as the choice [NeverRan] does.
 	ConfirmNeverRan bool
 	// WithLater also has each entry run again that came later in the same order, and succeeded.
 	// Without it, such an entry makes the mend be refused, unless it is chosen too.
@@ -46,6 +46,7 @@ type Redoing struct {
 }
 
 // Mended is what became of one entry: its Key, and either the number of the Run that is now due, or a Refusal.
+// EarlierRun is the latest run that succeeded, or 0, and EarlierDestination is that run's. Nothing undoes its write.
 type Mended = entry.Mended
 
 // Redo has finished entries run again, in their order. The consumer's workers do the work.

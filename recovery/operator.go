@@ -172,6 +172,7 @@ type Erasure struct {
 }
 
 // Erased counts the Entries, Reviews, discarded Events and Published events that were scrubbed.
+// Notices counts the cancels and signals whose keys have no entry.
 type Erased = store.Erased
 
 // Erase scrubs a request's payloads, headers, diffs, step results, errors and notes from every

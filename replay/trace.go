@@ -16,17 +16,24 @@ import (
 	"github.com/onceward/onceward/ledger"
 )
 
-// Stage says what a step of a trace tells of.
+// Stage says what a [TraceStep] tells of.
 type Stage string
 
 // These stages are the producer's.
 const (
-	StageEnqueued    Stage = "enqueued"
-	StageUnsent      Stage = "unsent"
-	StageDelayed     Stage = "delayed"
-	StageRefused     Stage = "refused"
-	StageDiscarded   Stage = "discarded"
-	StagePublished   Stage = "published"
+	// StageEnqueued is an event that came to the outbox. A delayed event comes anew when it is due.
+	StageEnqueued Stage = "enqueued"
+	// StageUnsent is an event that waits for a relay.
+	StageUnsent Stage = "unsent"
+	// StageDelayed is an event that waits for its time.
+	StageDelayed Stage = "delayed"
+	// StageRefused is an event that the broker would not take.
+	StageRefused Stage = "refused"
+	// StageDiscarded is an event that a person gave up.
+	StageDiscarded Stage = "discarded"
+	// StagePublished is an event that Kafka acknowledged, at the step's Position.
+	StagePublished Stage = "published"
+	// StageRepublished is a copy that [Republish] put in the outbox.
 	StageRepublished Stage = "republished"
 )
 

@@ -12,12 +12,14 @@ import (
 	"github.com/onceward/onceward/transport/internal/kafkarules"
 )
 
-// Rights is what the brokers say that a client may do with a topic or a group.
+// Rights is what the brokers say that a client may do with a topic or a group. A service can ask
+// as it starts, to learn of a missing ACL before the first event does.
 type Rights struct {
 	// Missing means that there is no such topic.
 	Missing bool
 	// Known is false if the broker does not say, and the rest then mean nothing.
-	Known                 bool
+	Known bool
+	// Describe, Read and Write are the ACL operations that the client is allowed.
 	Describe, Read, Write bool
 }
 
@@ -28,7 +30,7 @@ func rightsIn(operations int32) Rights {
 	return Rights{Known: known, Describe: known, Read: may(kmsg.ACLOperationRead), Write: may(kmsg.ACLOperationWrite)}
 }
 
-// TopicRights asks about a topic, without creating it.
+// TopicRights returns what the client may do with a topic. It does not create the topic.
 func (t *Transport) TopicRights(ctx context.Context, topic string) (Rights, error) {
 	request := &kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}, IncludeTopicAuthorizedOperations: true}
 	answer, err := ask(ctx, t, request.RequestWith)
@@ -48,7 +50,7 @@ func (t *Transport) TopicRights(ctx context.Context, topic string) (Rights, erro
 	}
 }
 
-// GroupRights asks about a group, without joining it.
+// GroupRights returns what the client may do with a consumer group. It does not join the group.
 func (t *Transport) GroupRights(ctx context.Context, group string) (Rights, error) {
 	request := &kmsg.DescribeGroupsRequest{Groups: []string{group}, IncludeAuthorizedOperations: true}
 	var operations int32
@@ -72,7 +74,7 @@ func (t *Transport) GroupRights(ctx context.Context, group string) (Rights, erro
 	return rightsIn(operations), err
 }
 
-// CreatesTopics reports that a broker says it makes a topic when one is first written to.
+// CreatesTopics reports whether a broker says that it makes a topic when one is first written to.
 func (t *Transport) CreatesTopics(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, kafkarules.RequestTimeout)
 	defer cancel()
