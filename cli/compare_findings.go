@@ -36,14 +36,6 @@ type findingView = findingOf[string]
 // financeView has columns that hold only amounts, as numbers, so that a spreadsheet can add them up.
 type financeView = findingOf[json.Number]
 
-func present[T comparable](value T) *T {
-	var none T
-	if value == none {
-		return nil
-	}
-	return &value
-}
-
 func presentTime(at time.Time) *string {
 	if at.IsZero() {
 		return nil
@@ -53,10 +45,10 @@ func presentTime(at time.Time) *string {
 
 func viewFinding[V ~string](f compare.Finding) program.Line[findingOf[V]] {
 	v := findingOf[V]{
-		Kind: f.Kind, Match: present(f.Match), State: present(f.State), Field: present(f.Field), Ours: present(V(f.Ours)), Theirs: present(V(f.Theirs)),
-		OurCurrency: present(f.Entry.Currency), TheirCurrency: present(f.Row.Currency), Excess: present(V(f.Excess)),
-		OurTime: presentTime(f.Entry.Time), TheirTime: presentTime(f.Row.Time), File: present(f.File), Line: present(f.Line),
-		Reason: f.Reason, Mend: present(f.Mend),
+		Kind: f.Kind, Match: program.OrNull(f.Match), State: program.OrNull(f.State), Field: program.OrNull(f.Field), Ours: program.OrNull(V(f.Ours)), Theirs: program.OrNull(V(f.Theirs)),
+		OurCurrency: program.OrNull(f.Entry.Currency), TheirCurrency: program.OrNull(f.Row.Currency), Excess: program.OrNull(V(f.Excess)),
+		OurTime: presentTime(f.Entry.Time), TheirTime: presentTime(f.Row.Time), File: program.OrNull(f.File), Line: program.OrNull(f.Line),
+		Reason: f.Reason, Mend: program.OrNull(f.Mend),
 	}
 	if f.Key != nil {
 		v.Key = new(f.Key.String())

@@ -48,9 +48,9 @@ type sumView struct {
 }
 
 func viewSide(side compare.Side) sideView {
-	v := sideView{sumView{side.Count, present(side.Amount)}, map[compare.Kind]sumView{}}
+	v := sideView{sumView{side.Count, program.OrNull(side.Amount)}, map[compare.Kind]sumView{}}
 	for kind, sum := range side.ByKind {
-		v.ByKind[kind] = sumView{sum.Count, present(sum.Amount)}
+		v.ByKind[kind] = sumView{sum.Count, program.OrNull(sum.Amount)}
 	}
 	return v
 }
@@ -66,7 +66,7 @@ func viewSummary(s compare.Summary, dryRun bool) summaryView {
 		}
 	}
 	for _, t := range s.Totals {
-		v.Totals = append(v.Totals, totalsView{present(t.Currency), viewSide(t.Ours), viewSide(t.Theirs), present(t.Excess)})
+		v.Totals = append(v.Totals, totalsView{program.OrNull(t.Currency), viewSide(t.Ours), viewSide(t.Theirs), program.OrNull(t.Excess)})
 	}
 	return v
 }

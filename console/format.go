@@ -109,3 +109,11 @@ func tone(term string) string {
 	}
 	return "plain"
 }
+
+// counted is a number, with its digits grouped, and its noun.
+func counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return number(n) + " " + many
+}

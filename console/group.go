@@ -43,12 +43,7 @@ func (c *console) choicesFor(v *visit, g ledger.ReviewGroup) []groupChoice {
 
 func groupLink(reviewID int64) string { return link("group", "id", strconv.FormatInt(reviewID, 10)) }
 
-func reviews(n int) string {
-	if n == 1 {
-		return "1 review"
-	}
-	return number(n) + " reviews"
-}
+func reviews(n int) string { return counted(n, "review", "reviews") }
 
 type groupPage struct {
 	frame

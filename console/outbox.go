@@ -76,12 +76,7 @@ func (c *console) settleRefused(v *visit) (outcome, error) {
 
 var errNotCounted = refuse(http.StatusUnprocessableEntity, "A whole topic is discarded from the page that counts its events first.")
 
-func events(n int) string {
-	if n == 1 {
-		return "1 event"
-	}
-	return number(n) + " events"
-}
+func events(n int) string { return counted(n, "event", "events") }
 
 type discardPage struct {
 	frame
@@ -112,8 +107,8 @@ func (c *console) discardTopic(v *visit) (outcome, error) {
 		return outcome{}, errNoNote
 	}
 	operator := c.app.Operator(v.operator)
-	counted := outbox.Discarding{By: v.operator, Note: v.field("note"), WholeTopic: true, LastID: through}
-	n, err := outbox.Outbox{Schema: operator.Schema}.Discard(v.Context(), operator.Pool, id, counted)
+	how := outbox.Discarding{By: v.operator, Note: v.field("note"), WholeTopic: true, LastID: through}
+	n, err := outbox.Outbox{Schema: operator.Schema}.Discard(v.Context(), operator.Pool, id, how)
 	if err != nil {
 		return outcome{}, ofWrite(err)
 	}

@@ -28,6 +28,7 @@ type Trial struct {
 	Problem string
 }
 
+// String names the trial, and says how it ended.
 func (t Trial) String() string {
 	if t.Problem != "" {
 		return t.Name + ": UNSAFE: " + t.Problem

@@ -45,8 +45,9 @@ const (
 	StageEntry Stage = "entry"
 	// StageReview has the review's kind as its status.
 	StageReview Stage = "review"
-	// StageCancel and StageSignal are what a key was told, whether or not it has an entry.
+	// StageCancel is a cancel of a key, whether or not that has an entry.
 	StageCancel Stage = "cancel"
+	// StageSignal is a signal for a key, whether or not that has an entry.
 	StageSignal Stage = "signal"
 	// StageUnseen is a published event of which a consumer of its topic shows nothing. It may be on
 	// its way, ignored, pruned or lost; [Check.Outbox] tells which.

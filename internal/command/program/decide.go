@@ -259,7 +259,7 @@ func (p *Program) decideAll(ctx context.Context, d *decider) (err error) {
 }
 
 func (d *decider) view(id *int64, consumer string, key *event.Key, r recovery.Ruling) rulingView {
-	return rulingView{id, consumer, viewKey(key), d.Choice, d.operator.Name, d.DryRun, orNull(r.State), orNull(r.Outcome), orNull(r.Caveat)}
+	return rulingView{id, consumer, viewKey(key), d.Choice, d.operator.Name, d.DryRun, OrNull(r.State), OrNull(r.Outcome), OrNull(r.Caveat)}
 }
 
 func (p *Program) retryByKey(ctx context.Context, d *decider, arg string) error {

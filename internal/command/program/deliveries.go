@@ -31,8 +31,8 @@ type deliveryView struct {
 
 func viewDelivery(d ledger.Delivery) deliveryView {
 	return deliveryView{
-		d.ID, d.Consumer, orNull(d.EventID), viewKey(d.Key), d.Disposition, viewOrigin(d.Topic, d.Position),
-		timeOrNull(d.RecordTime), d.ReceivedAt.UTC(), orNull(d.ProducerVersion), orNull(d.ConsumerVersion),
+		d.ID, d.Consumer, OrNull(d.EventID), viewKey(d.Key), d.Disposition, viewOrigin(d.Topic, d.Position),
+		timeOrNull(d.RecordTime), d.ReceivedAt.UTC(), OrNull(d.ProducerVersion), OrNull(d.ConsumerVersion),
 	}
 }
 

@@ -44,7 +44,7 @@ type jobFindingView struct {
 }
 
 func viewJob(j *ledger.Job) *jobView {
-	v := &jobView{j.ID, j.Consumer, j.Command, j.Scope, orNull(j.Every.Seconds()), j.Stopped, j.Findings(), viewJobRun(&j.Last), []*jobRunView{}}
+	v := &jobView{j.ID, j.Consumer, j.Command, j.Scope, OrNull(j.Every.Seconds()), j.Stopped, j.Findings(), viewJobRun(&j.Last), []*jobRunView{}}
 	for i := range j.Standing {
 		v.Standing = append(v.Standing, viewJobRun(&j.Standing[i]))
 	}
@@ -54,7 +54,7 @@ func viewJob(j *ledger.Job) *jobView {
 func viewJobRun(r *ledger.JobRun) *jobRunView {
 	sample := []jobFindingView{}
 	for _, f := range r.Sample {
-		sample = append(sample, jobFindingView{f.Kind, viewKey(f.Key), orNull(f.Place)})
+		sample = append(sample, jobFindingView{f.Kind, viewKey(f.Key), OrNull(f.Place)})
 	}
 	return &jobRunView{r.StartedAt.UTC(), r.FinishedAt.UTC(), timeOrNull(r.Since), timeOrNull(r.Until), r.Verdict, r.Checked, r.Counts, sample}
 }

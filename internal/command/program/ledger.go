@@ -39,8 +39,8 @@ func viewEntry(e ledger.Entry) entryView {
 		fields = new(json.RawMessage(e.Fields))
 	}
 	return entryView{
-		e.Consumer, viewKey(&e.Key), e.State, orNull(e.Outcome), orNull(e.Destination), e.SupersededBy, e.Attempts,
-		orNull(e.Reason), orNull(e.EventID), e.CreatedAt.UTC(), e.UpdatedAt.UTC(), timeOrNull(e.DueAt), orNull(e.Removed), e.Run, fields,
+		e.Consumer, viewKey(&e.Key), e.State, OrNull(e.Outcome), OrNull(e.Destination), e.SupersededBy, e.Attempts,
+		OrNull(e.Reason), OrNull(e.EventID), e.CreatedAt.UTC(), e.UpdatedAt.UTC(), timeOrNull(e.DueAt), OrNull(e.Removed), e.Run, fields,
 	}
 }
 

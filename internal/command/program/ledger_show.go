@@ -134,10 +134,10 @@ func readEntry(ctx context.Context, books *ledger.Ledger, consumer string, key e
 	if err != nil {
 		return nil, err
 	}
-	detail := &entryDetail{viewEntry(report.Entry), orNull(report.Ending), viewRecord(original, report.Removed), []deliveryView{}, []stepView{}, []happeningView{}, advice.Summarize(report), nil}
+	detail := &entryDetail{viewEntry(report.Entry), OrNull(report.Ending), viewRecord(original, report.Removed), []deliveryView{}, []stepView{}, []happeningView{}, advice.Summarize(report), nil}
 	for _, r := range report.OtherRuns {
 		payload, binary := textOrBytes(r.Payload)
-		detail.OtherRuns = append(detail.OtherRuns, runView{r.Number, r.EndedAt.UTC(), r.Outcome, orNull(r.Destination), orNull(r.Reason), payload, binary})
+		detail.OtherRuns = append(detail.OtherRuns, runView{r.Number, r.EndedAt.UTC(), r.Outcome, OrNull(r.Destination), OrNull(r.Reason), payload, binary})
 	}
 	for d, err := range books.Deliveries(ctx, ledger.DeliveryFilter{Consumer: consumer, RequestID: key.RequestID}) {
 		if err != nil {
@@ -150,13 +150,13 @@ func readEntry(ctx context.Context, books *ledger.Ledger, consumer string, key e
 	for _, s := range report.Steps {
 		data, binary := textOrBytes(s.Data)
 		detail.Steps = append(detail.Steps, stepView{
-			s.Name, orNull(s.OutsideKey), s.Attempts, orNull(s.Commit), s.Done, s.Compensated, orNull(s.Destination), data, binary, timeOrNull(s.SettlesAt),
+			s.Name, OrNull(s.OutsideKey), s.Attempts, OrNull(s.Commit), s.Done, s.Compensated, OrNull(s.Destination), data, binary, timeOrNull(s.SettlesAt),
 		})
 	}
 	for _, h := range report.History {
 		detail.History = append(detail.History, happeningView{
-			h.At.UTC(), h.Kind, orNull(h.Step), orNull(h.Number), h.Duration.Milliseconds(),
-			orNull(h.Class), orNull(h.RepeatSafety), orNull(h.Commit), orNull(h.Risk), h.State, h.Reason, orNull(h.By),
+			h.At.UTC(), h.Kind, OrNull(h.Step), OrNull(h.Number), h.Duration.Milliseconds(),
+			OrNull(h.Class), OrNull(h.RepeatSafety), OrNull(h.Commit), OrNull(h.Risk), h.State, h.Reason, OrNull(h.By),
 		})
 	}
 	return detail, nil

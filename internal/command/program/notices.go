@@ -72,7 +72,7 @@ for the last. The consumer is then fenced off from the first release.`,
 			noticeView
 			State   *ledger.State   `json:"state"`
 			Outcome *ledger.Outcome `json:"outcome"`
-		}{view, orNull(c.State), orNull(c.Outcome)}, view.sentence())
+		}{view, OrNull(c.State), OrNull(c.Outcome)}, view.sentence())
 		if err == nil && c.Answer == recovery.CancelTooLate {
 			err = needsPerson{errors.New("it is too late to cancel, and nothing changed; `onceward ledger show` says what took effect")}
 		}

@@ -28,7 +28,7 @@ type refusedView struct {
 func viewRefused(r outbox.Refused) refusedView {
 	return refusedView{
 		r.ID, r.Topic, r.RequestID, r.EventID, r.Bytes, Either(r.WholeTopic, "topic", "key"), r.At.UTC(),
-		orNull(r.Reason), timeOrNull(r.DiscardedAt), orNull(r.DiscardedBy), orNull(r.Note),
+		OrNull(r.Reason), timeOrNull(r.DiscardedAt), OrNull(r.DiscardedBy), OrNull(r.Note),
 	}
 }
 

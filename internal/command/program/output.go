@@ -92,8 +92,8 @@ func printPage[R any](p *Program, result R, draw func(page)) error {
 	return out.Flush()
 }
 
-// orNull makes a zero value JSON's null.
-func orNull[T comparable](v T) *T {
+// OrNull makes a zero value JSON's null.
+func OrNull[T comparable](v T) *T {
 	var zero T
 	if v == zero {
 		return nil

@@ -88,7 +88,7 @@ func (p *Program) plan(ctx context.Context, now func() time.Time, random func() 
 		if err != nil {
 			return Usagef("object %d: %w", n, err)
 		}
-		view := planView{"escalate", plan.Delay.Milliseconds(), plan.Jitter.Milliseconds(), orNull(plan.EscalationReason), nil, plan.KeyPreserved}
+		view := planView{"escalate", plan.Delay.Milliseconds(), plan.Jitter.Milliseconds(), OrNull(plan.EscalationReason), nil, plan.KeyPreserved}
 		if plan.Retry {
 			view.Action, view.NextRetryAt = "retry", new(plan.At.UTC().Format("2006-01-02T15:04:05.000Z"))
 		}

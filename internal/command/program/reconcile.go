@@ -75,7 +75,7 @@ func (p *Program) reconcile(ctx context.Context, d duties) error {
 				if !r.Resolved {
 					unknown++
 				}
-				view := reconciledView{name, viewKey(&r.Key), orNull(r.Step), orNull(r.Lookup), r.Resolved, r.State, orNull(r.Reason), nil}
+				view := reconciledView{name, viewKey(&r.Key), OrNull(r.Step), OrNull(r.Lookup), r.Resolved, r.State, OrNull(r.Reason), nil}
 				if err == nil && (!r.Resolved || r.State == ledger.NeedsReview) {
 					view.Mend, err = p.mendOfEntry(ctx, app.Ledger(), name, r.Key)
 				}

@@ -128,9 +128,9 @@ func (p *Program) printMended(ctx context.Context, all iter.Seq2[recovery.Mended
 	reopened, refused, warning := 0, 0, ""
 	for one, failure := range all {
 		view := like
-		view.keyView, view.Run = viewKey(&one.Key), orNull(one.Run)
+		view.keyView, view.Run = viewKey(&one.Key), OrNull(one.Run)
 		if one.EarlierRun > 0 {
-			view.EarlierRun, view.EarlierDestination = &one.EarlierRun, orNull(one.EarlierDestination)
+			view.EarlierRun, view.EarlierDestination = &one.EarlierRun, OrNull(one.EarlierDestination)
 			warning = " Onceward undoes no earlier write: unless the new run replaces it, there will be two."
 		}
 		switch err = failure; {

@@ -29,8 +29,8 @@ type replayedView struct {
 
 func viewReplayed(record event.Record, r inbox.Result) replayedView {
 	return replayedView{
-		orNull(r.EventID), viewKey(orNull(r.Key)), r.Disposition, viewOrigin(record.Topic, record.Position),
-		orNull(r.State), orNull(r.Outcome), orNull(r.Destination), orNull(r.Reason),
+		OrNull(r.EventID), viewKey(OrNull(r.Key)), r.Disposition, viewOrigin(record.Topic, record.Position),
+		OrNull(r.State), OrNull(r.Outcome), OrNull(r.Destination), OrNull(r.Reason),
 	}
 }
 
@@ -123,5 +123,5 @@ func (p *Program) replay(ctx context.Context, consumer string, o replay.Options,
 		ResumeFrom *string                    `json:"resume_from"`
 		Reasons    []reasonView               `json:"reasons,omitempty"`
 		Hints      []string                   `json:"hints,omitempty"`
-	}{report.Counts, o.DryRun, report.Unfinished, append([]string{}, report.Warnings...), orNull(resume), tried.commonest(), tried.hints()}, sentences))
+	}{report.Counts, o.DryRun, report.Unfinished, append([]string{}, report.Warnings...), OrNull(resume), tried.commonest(), tried.hints()}, sentences))
 }

@@ -80,7 +80,7 @@ func (p *Program) republish(ctx context.Context, r replay.Republishing, producer
 	rows, counts := p.newList(resendView{}), map[replay.RepublishAction]int{}
 	for _, e := range done.Events {
 		counts[e.Action]++
-		err = cmp.Or(err, rows.add(resendView{e.RequestID, e.EventID, timeOrNull(e.PublishedAt), e.Action, orNull(e.Reason)}))
+		err = cmp.Or(err, rows.add(resendView{e.RequestID, e.EventID, timeOrNull(e.PublishedAt), e.Action, OrNull(e.Reason)}))
 	}
 	if err := cmp.Or(rows.end(err), p.printRepublished(r, done, counts)); err != nil {
 		return err
@@ -109,5 +109,5 @@ func (p *Program) printRepublished(r replay.Republishing, done replay.Republishe
 		Warnings []string `json:"warnings"`
 		By       string   `json:"decided_by"`
 		DryRun   bool     `json:"dry_run"`
-	}{orNull(done.ID), queued, held, erased, append([]string{}, done.Warnings...), r.By, r.DryRun}, sentences)
+	}{OrNull(done.ID), queued, held, erased, append([]string{}, done.Warnings...), r.By, r.DryRun}, sentences)
 }

@@ -35,7 +35,7 @@ func (repairView) columns() []string {
 
 func (r repairView) cells() []string {
 	action := r.Action + Either(r.DryRun, " (dry run)", "")
-	return []string{r.Consumer, r.Topic, strconv.Itoa(int(r.Partition)), cell(&r.Ledger), cell(&r.Group), action, cell(orNull(r.DoubtUntil))}
+	return []string{r.Consumer, r.Topic, strconv.Itoa(int(r.Partition)), cell(&r.Ledger), cell(&r.Group), action, cell(OrNull(r.DoubtUntil))}
 }
 
 func (p *Program) restoredCommand() *cobra.Command {

@@ -36,13 +36,13 @@ type reviewView struct {
 func viewReview(r ledger.Review) reviewView {
 	diff := make([]differenceView, len(r.Diff))
 	for i, d := range r.Diff {
-		diff[i] = differenceView{d.Field, orNull(d.Stored), orNull(d.Received)}
+		diff[i] = differenceView{d.Field, OrNull(d.Stored), OrNull(d.Received)}
 	}
 	key := viewKey(r.Key)
-	key.RequestID = orNull(r.RequestID)
+	key.RequestID = OrNull(r.RequestID)
 	return reviewView{
-		r.ID, r.Consumer, r.Kind, key, r.Reason, diff, orNull(r.EventID), viewOrigin(r.Topic, r.Position),
-		orNull(r.ConsumerVersion), r.OpenedAt.UTC(), timeOrNull(r.ClosedAt), orNull(r.Resolution), orNull(r.DecidedBy), orNull(r.Note),
+		r.ID, r.Consumer, r.Kind, key, r.Reason, diff, OrNull(r.EventID), viewOrigin(r.Topic, r.Position),
+		OrNull(r.ConsumerVersion), r.OpenedAt.UTC(), timeOrNull(r.ClosedAt), OrNull(r.Resolution), OrNull(r.DecidedBy), OrNull(r.Note),
 		timeOrNull(r.RecordTime),
 	}
 }

@@ -22,7 +22,7 @@ type reviewGroupView struct {
 }
 
 func viewReviewGroup(g ledger.ReviewGroup) reviewGroupView {
-	return reviewGroupView{g.Count, g.Consumer, g.Kind, orNull(g.ConsumerVersion), g.Reason, g.FirstID, g.Oldest.UTC(), g.Newest.UTC()}
+	return reviewGroupView{g.Count, g.Consumer, g.Kind, OrNull(g.ConsumerVersion), g.Reason, g.FirstID, g.Oldest.UTC(), g.Newest.UTC()}
 }
 
 func (reviewGroupView) columns() []string {

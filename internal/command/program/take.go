@@ -50,7 +50,7 @@ is under way.`,
 			if err != nil {
 				return err
 			}
-			taken := takenView{Consumer: consumer, keyView: viewKey(&key), By: operator.Name, DryRun: d.DryRun, State: ruling.State, Caveat: orNull(ruling.Caveat)}
+			taken := takenView{Consumer: consumer, keyView: viewKey(&key), By: operator.Name, DryRun: d.DryRun, State: ruling.State, Caveat: OrNull(ruling.Caveat)}
 			if !d.DryRun {
 				report, err := books.Report(ctx, consumer, key)
 				if err != nil {

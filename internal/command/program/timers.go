@@ -26,7 +26,7 @@ type delayedView struct {
 }
 
 func viewDelayed(d outbox.Delayed) delayedView {
-	return delayedView{d.ID, d.Topic, d.RequestID, d.Revision, orNull(d.Operation), d.EventID, d.Bytes, d.EnqueuedAt.UTC(), d.NotBefore.UTC()}
+	return delayedView{d.ID, d.Topic, d.RequestID, d.Revision, OrNull(d.Operation), d.EventID, d.Bytes, d.EnqueuedAt.UTC(), d.NotBefore.UTC()}
 }
 
 func (delayedView) columns() []string {

@@ -23,7 +23,7 @@ type traceView struct {
 
 func viewTraced(s replay.TraceStep) traceView {
 	return traceView{
-		timeOrNull(s.At), orNull(s.Consumer), s.Stage, orNull(s.Status), viewKey(s.Key), orNull(s.EventID), viewOrigin(s.Topic, s.Position), orNull(s.Detail),
+		timeOrNull(s.At), OrNull(s.Consumer), s.Stage, OrNull(s.Status), viewKey(s.Key), OrNull(s.EventID), viewOrigin(s.Topic, s.Position), OrNull(s.Detail),
 	}
 }
 

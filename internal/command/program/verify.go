@@ -29,7 +29,7 @@ type discrepancyView struct {
 }
 
 func viewDiscrepancy(consumer string, d replay.Discrepancy, amongSeveral bool) discrepancyView {
-	v := discrepancyView{Consumer: consumer, Kind: d.Kind, keyView: viewKey(d.Key), Step: orNull(d.Step), EventID: orNull(d.EventID), Detail: d.Detail, Mend: d.Mend, amongSeveral: amongSeveral}
+	v := discrepancyView{Consumer: consumer, Kind: d.Kind, keyView: viewKey(d.Key), Step: OrNull(d.Step), EventID: OrNull(d.EventID), Detail: d.Detail, Mend: d.Mend, amongSeveral: amongSeveral}
 	if at := d.Place; at != nil {
 		v.originView = viewOrigin(at.Topic, &event.Position{Partition: at.Partition, Offset: at.Offset})
 	}

@@ -32,9 +32,9 @@ type originView struct {
 
 func viewOrigin(topic string, at *event.Position) originView {
 	if at == nil {
-		return originView{Topic: orNull(topic)}
+		return originView{Topic: OrNull(topic)}
 	}
-	return originView{orNull(topic), &at.Partition, &at.Offset}
+	return originView{OrNull(topic), &at.Partition, &at.Offset}
 }
 
 func (o originView) position() string {
@@ -64,7 +64,7 @@ type headerView struct {
 }
 
 func viewRecord(r event.Record, removed ledger.Removal) *recordView {
-	v := &recordView{raw: r, Removed: orNull(removed), Headers: make([]headerView, len(r.Headers))}
+	v := &recordView{raw: r, Removed: OrNull(removed), Headers: make([]headerView, len(r.Headers))}
 	v.Payload, v.PayloadBase64 = textOrBytes(r.Value)
 	v.Decoded, _ = textOrBytes(r.Decoded)
 	v.Key, v.KeyBase64 = textOrBytes(r.Key)
