@@ -38,6 +38,7 @@ BEGIN
         WHERE NOT EXISTS (SELECT FROM generate_subscripts(kept, 1) j WHERE kept[j][1] = callers[i][1] AND kept[j][2] >= callers[i][2]);
     END IF;
     in_slot := coalesce(in_slot, 1 + pg_backend_pid() % 32);
+    -- The unnest has Citus copy the row by way of the coordinator, and so commit in two phases. With VALUES, one worker would commit first.
     INSERT INTO onceward.watermarks AS w (consumer, slot, mark) SELECT of_consumer, in_slot, unnest(ARRAY[raised])
     ON CONFLICT ON CONSTRAINT watermark_id DO UPDATE SET previous = w.mark, mark = greatest(w.mark + 1, excluded.mark)
     RETURNING previous, mark INTO own, raised;

@@ -13,11 +13,12 @@ import (
 // Citus does not see a write to one of the coordinator's own tables. If a transaction also writes on just one worker,
 // that worker commits first, and a crash of the coordinator then keeps the order and loses its event. A statement that
 // changes a table which Citus does know makes it commit in two phases, even if that table is always empty.
+// It has a key, since a publication of all tables would otherwise have PostgreSQL refuse that statement.
 const (
 	selectNeedsTwoPhases = `SELECT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') AND to_regclass('onceward.two_phases') IS NULL`
 
 	commitInTwoPhases = `
-		CREATE TABLE onceward.two_phases (unused boolean);
+		CREATE TABLE onceward.two_phases (unused boolean PRIMARY KEY);
 		SELECT citus_add_local_table_to_metadata('onceward.two_phases');
 		CREATE FUNCTION onceward.commit_in_two_phases() RETURNS trigger
 		LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

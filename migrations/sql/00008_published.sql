@@ -55,16 +55,16 @@ CREATE TABLE onceward.published_5 PARTITION OF onceward.published FOR VALUES IN 
 CREATE TABLE onceward.published_6 PARTITION OF onceward.published FOR VALUES IN (6);
 CREATE TABLE onceward.published_7 PARTITION OF onceward.published FOR VALUES IN (7);
 
+-- The key gives the log its order. Without one, a publication of all tables would have PostgreSQL refuse an erasure.
 DO $$
 BEGIN
     FOR slot IN 0 .. 7 LOOP
-        EXECUTE format('ALTER TABLE onceward.published_%s
+        EXECUTE format('ALTER TABLE onceward.published_%s ADD PRIMARY KEY (published_at, id),
             SET (autovacuum_vacuum_insert_scale_factor = 0, autovacuum_vacuum_insert_threshold = 20000)', slot);
     END LOOP;
 END
 $$;
 
-CREATE INDEX published_in_order ON onceward.published (published_at, id);
 CREATE INDEX published_copies ON onceward.published (copy_of) WHERE copy_of IS NOT NULL;
 -- Request ids come in no order, so a B-tree would cost the relay more than the row does. These Bloom filters
 -- cost it nothing: vacuum makes them, and the rows that it has yet to reach are read.
