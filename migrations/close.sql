@@ -4,7 +4,7 @@ CREATE FUNCTION onceward.refuse_unsharded() RETURNS boolean LANGUAGE plpgsql AS 
 BEGIN
     RAISE object_not_in_prerequisite_state USING MESSAGE = CASE WHEN (SELECT moving FROM onceward.layout)
         THEN 'the ledger is being moved into shards; once `onceward migrate --move` has finished, restart this program'
-        ELSE 'the ledger is now in shards; restart this program, and upgrade Onceward if that does not help' END;
+        ELSE 'the ledger is now in shards; restart this program, and upgrade Onceward if that does not help. SQL of your own must read the schema of each shard' END;
 END
 $$;
 
