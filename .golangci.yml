@@ -84,7 +84,7 @@ linters:
           list-mode: strict
           allow: [cmp$, crypto/sha256$, encoding/base64$, encoding/hex$, errors$, fmt$, iter$, math$, slices$, strconv$, strings$, time$,
             github.com/onceward/onceward/event$, github.com/onceward/onceward/retry$, github.com/onceward/onceward/internal/base/canon$,
-            github.com/onceward/onceward/internal/base/text$, github.com/onceward/onceward/internal/base/wire$]
+            github.com/onceward/onceward/internal/base/partition$, github.com/onceward/onceward/internal/base/text$, github.com/onceward/onceward/internal/base/wire$]
         outbox-and-ledger:
           files: ["${base-path}/outbox/*.go", "${base-path}/ledger/*.go", "!$test"]
           list-mode: lax

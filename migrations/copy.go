@@ -14,8 +14,9 @@ import (
 // Each transaction copies one page, and stores how far it has got. Only the rows' addresses and requests pass through this process.
 const pageRows, pageBytes = 5000, 32 << 20
 
-// routes has the SQL for the request that chooses a row's shard, where that is not its request_id. It must agree with how the
-// store finds the row. It is empty for [pg.Keyless], and null for a row that is left behind.
+// routes has the SQL for the request that chooses a row's shard, where that is not its request_id. It must agree with the store's
+// requestOfAudit and reviewsRequest, which judge rows that are not yet stored.
+// It is empty for [pg.Keyless], and null for a row that is left behind.
 var routes = map[string]string{
 	"heads":      unlessLine,
 	"ages":       unlessLine,

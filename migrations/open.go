@@ -31,9 +31,7 @@ const (
 
 	countStates = `SELECT consumer, CASE state WHEN 'RECORDED' THEN state ELSE 'UNFINISHED' END, count(*) FROM onceward.entries GROUP BY 1, 2`
 	// No chart reaches back to this minute, where retention keeps its oldest sums too.
-	addToOldest = `
-		INSERT INTO onceward.tallies AS t (consumer, minute, backend, measure, n) VALUES ($1, 'epoch', 0, $2, $3)
-		ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = t.n + excluded.n`
+	addToOldest = pg.InsertTallies + `VALUES ($1, 'epoch', 0, $2, $3)` + pg.AddOnConflict
 )
 
 // openLedger drops the old tables and lets programs in, all in one transaction.

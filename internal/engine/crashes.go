@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/offsets"
@@ -127,7 +128,7 @@ func (b *backlog) pick(jobs []*job, reached map[store.Partition]int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, j := range jobs {
-		p, offset := offsets.PartitionOf(j.delivery.Record), j.delivery.Record.Position.Offset
+		p, offset := partition.Of(j.delivery.Record), j.delivery.Record.Position.Offset
 		w := b.windows[p]
 		if w == nil || offset < reached[p] {
 			continue

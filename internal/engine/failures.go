@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
-	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -34,9 +34,9 @@ func (f *failures) note(records []event.Record, err error) {
 	}
 	for _, r := range records {
 		if err == nil {
-			delete(f.of, offsets.PartitionOf(r))
+			delete(f.of, partition.Of(r))
 		} else {
-			f.of[offsets.PartitionOf(r)] = failure{r.Position.Offset, err}
+			f.of[partition.Of(r)] = failure{r.Position.Offset, err}
 		}
 	}
 }
@@ -46,9 +46,9 @@ func (f *failures) noteWaits(batch, left []event.Record, err error) {
 	f.note(left, err)
 	waiting := map[store.Partition]bool{}
 	for _, r := range left {
-		waiting[offsets.PartitionOf(r)] = true
+		waiting[partition.Of(r)] = true
 	}
-	f.note(slices.DeleteFunc(slices.Clone(batch), func(r event.Record) bool { return waiting[offsets.PartitionOf(r)] }), nil)
+	f.note(slices.DeleteFunc(slices.Clone(batch), func(r event.Record) bool { return waiting[partition.Of(r)] }), nil)
 }
 
 func (f *failures) isEmpty() bool {

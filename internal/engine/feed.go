@@ -13,6 +13,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/loop"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/waits"
 	"github.com/onceward/onceward/internal/entry"
@@ -86,7 +87,7 @@ func (f *feed) follow(ctx context.Context, partitions []offsets.Partition, watch
 func (f *feed) deliver(ctx, workCtx context.Context, records []event.Record, mayWait bool) error {
 	var (
 		workers errgroup.Group
-		shares  = deal(records, min(f.settings.Workers, 1+int(int64(len(records))*f.each.Load()/int64(minShare))), offsets.PartitionOf)
+		shares  = deal(records, min(f.settings.Workers, 1+int(int64(len(records))*f.each.Load()/int64(minShare))), partition.Of)
 		wait    = make([]*waits.Error, len(shares))
 	)
 	for i := range shares {

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
-	"github.com/onceward/onceward/internal/offsets"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -86,7 +86,7 @@ func (k subscribed) commit(ctx context.Context, tx *store.Tx, jobs []*job) error
 func (k subscribed) advance(jobs []*job, commit func(moves func(*store.Tx)) error) error {
 	next := map[store.Partition]int64{}
 	for _, j := range jobs {
-		next[offsets.PartitionOf(j.delivery.Record)] = j.delivery.Record.Position.Offset + 1
+		next[partition.Of(j.delivery.Record)] = j.delivery.Record.Position.Offset + 1
 	}
 	err := commit(func(tx *store.Tx) {
 		for p, offset := range next {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/waits"
 )
@@ -19,15 +20,15 @@ func (f *feed) recordApart(ctx context.Context, records []event.Record) (left []
 	if !pg.IsDown(err) {
 		return records[done:], err
 	}
-	wait := &waits.Error{For: map[waits.Partition]*pg.DownError{}}
-	parts := deal(records[done:], len(records), waits.PartitionOf)
+	wait := &waits.Error{For: map[partition.ID]*pg.DownError{}}
+	parts := deal(records[done:], len(records), partition.Of)
 	for i, part := range parts {
 		done = 0
 		if len(parts) > 1 {
 			done, err = f.record(ctx, part)
 		}
 		if down, waiting := errors.AsType[*pg.DownError](err); waiting {
-			wait.For[waits.PartitionOf(part[0])] = down
+			wait.For[partition.Of(part[0])] = down
 		} else if err != nil {
 			return slices.Concat(left, part[done:], slices.Concat(parts[i+1:]...)), err
 		}
@@ -41,13 +42,13 @@ func (f *feed) recordApart(ctx context.Context, records []event.Record) (left []
 
 // waitsOf sums up the shares of one delivery. Each has whole partitions, and left has its records that wait.
 func waitsOf(records []event.Record, left [][]event.Record, causes []*waits.Error) error {
-	all := &waits.Error{Next: map[waits.Partition]int64{}, For: map[waits.Partition]*pg.DownError{}}
+	all := &waits.Error{Next: map[partition.ID]int64{}, For: map[partition.ID]*pg.DownError{}}
 	for _, r := range records {
-		all.Next[waits.PartitionOf(r)] = r.Position.Offset + 1
+		all.Next[partition.Of(r)] = r.Position.Offset + 1
 	}
 	for i, share := range left {
 		for _, r := range slices.Backward(share) {
-			p := waits.PartitionOf(r)
+			p := partition.Of(r)
 			all.Next[p], all.For[p] = r.Position.Offset, causes[i].For[p]
 		}
 	}

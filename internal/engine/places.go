@@ -46,7 +46,7 @@ func (c *Consumer) NewestWins() bool { return c.basis == entry.ByOffset || c.bas
 
 // microsOf returns 0 for a record without a time, and for one whose time a review could not keep.
 func microsOf(at time.Time) int64 {
-	if at.Unix() < 0 || at.Year() >= 9999 {
+	if !entry.IsStorableTime(at) {
 		return 0
 	}
 	return at.UnixMicro()

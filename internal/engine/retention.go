@@ -217,7 +217,7 @@ func (r *retainer) pass(ctx context.Context, rest func(context.Context, time.Dur
 
 // sweep prunes even if the horizon cannot move. It returns the time as of which all is done, or zero if it did not get to the end.
 func (r *retainer) sweep(ctx context.Context, w *store.Sweep) (asOf time.Time, err error) {
-	now, err := w.Now(ctx)
+	now, err := r.store.Now(ctx)
 	if err != nil {
 		return time.Time{}, err
 	}

@@ -10,8 +10,8 @@ import (
 // This file has the rules for a write that its destination has accepted, and not yet carried out.
 // Such a write is never sent again. A signal, a lookup or a person ends its wait.
 
-// AwaitLane is the lane of entries that wait for a signal. No breaker holds it back.
-const AwaitLane = "await"
+// awaitLane is the lane of entries that wait for a signal. No breaker holds it back.
+const awaitLane = "await"
 
 // accept notes that the destination has the write, and has yet to carry it out.
 func (p *Progress) accept(cp *Checkpoint, result StepResult) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/retry"
 )
 
@@ -15,12 +16,7 @@ import (
 const restoredReason = "the database was restored, and may have forgotten a call"
 
 // Partition names one partition of a topic.
-type Partition struct {
-	Topic  string
-	Number int32
-}
-
-func (p Partition) String() string { return fmt.Sprintf("topic %s, partition %d", p.Topic, p.Number) }
+type Partition = partition.ID
 
 // Doubts is what the repairs of an outside effect have left in doubt. Its zero value doubts nothing.
 type Doubts struct {

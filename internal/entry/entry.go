@@ -1,6 +1,7 @@
 package entry
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/onceward/onceward/event"
@@ -97,3 +98,11 @@ func Text(s string) string { return text.Storable(s, 4000) }
 
 // StepText is [Text] for a checkpoint, of which an entry may have many.
 func StepText(s string) string { return text.Storable(s, 2000) }
+
+// CompareKeys orders by request, operation and revision, as the ledger's index does.
+func CompareKeys(a, b event.Key) int {
+	return cmp.Or(cmp.Compare(a.RequestID, b.RequestID), cmp.Compare(a.Operation, b.Operation), cmp.Compare(a.Revision, b.Revision))
+}
+
+// IsStorableTime is false for a timestamp that PostgreSQL or JSON would refuse. Producers can send any.
+func IsStorableTime(at time.Time) bool { return at.Unix() >= 0 && at.Year() < 9999 }

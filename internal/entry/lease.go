@@ -163,7 +163,7 @@ func (s *Snapshot) advance(plan *Plan, e *Entry) { s.follow(e, s.next(plan, e)) 
 func (s *Snapshot) follow(e *Entry, m Move) {
 	switch wait := later(m.notBefore, s.Now).Sub(s.Now); {
 	case m.Action != "" && m.checkpoint.awaiting() && wait > 0:
-		s.schedule(e, Awaiting, AwaitLane, wait, m.reason)
+		s.schedule(e, Awaiting, awaitLane, wait, m.reason)
 	case m.Action != "" && m.checkpoint.Unresolved():
 		s.schedule(e, m.checkpoint.unresolvedState(), m.Action.Lane(m.Step), wait, m.reason)
 	case m.Action != "":

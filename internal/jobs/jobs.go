@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/event"
@@ -133,7 +132,7 @@ func (r *Run) Store(ctx context.Context, pool *pgxpool.Pool, schema pg.Schema, e
 	}
 	sample, _ := json.Marshal(append([]finding{}, r.sample...))
 	job, scope := r.job()
-	run := []any{r.Consumer, r.Command, scope, bound(r.Since), bound(r.Until), time.Since(r.Started).Seconds()}
+	run := []any{r.Consumer, r.Command, scope, pg.TimeOrNull(r.Since), pg.TimeOrNull(r.Until), time.Since(r.Started).Seconds()}
 
 	var batch pgx.Batch
 	batch.Queue(lockRuns, schema.Name())
@@ -194,5 +193,3 @@ func Name(j ledger.Job) string {
 	}
 	return j.Command + " (" + strings.Join(j.Scope, ", ") + ") of " + j.Consumer
 }
-
-func bound(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }

@@ -7,6 +7,7 @@ import (
 	"maps"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -30,8 +31,8 @@ func (t *Tracker) Cover(ctx context.Context, records []event.Record) (map[store.
 		return nil, ErrReplaced
 	}
 	for _, r := range records {
-		if _, ok := reached[PartitionOf(r)]; !ok {
-			return nil, fmt.Errorf("the broker does not yet describe %s", PartitionOf(r))
+		if _, ok := reached[partition.Of(r)]; !ok {
+			return nil, fmt.Errorf("the broker does not yet describe %s", partition.Of(r))
 		}
 	}
 	if contiguous {
@@ -44,8 +45,8 @@ func (t *Tracker) lookUp(records []event.Record) (reached map[store.Partition]in
 	reached = map[store.Partition]int64{}
 	t.mu.Lock()
 	for _, r := range records {
-		if offset, ok := t.reached[PartitionOf(r)]; ok {
-			reached[PartitionOf(r)] = offset
+		if offset, ok := t.reached[partition.Of(r)]; ok {
+			reached[partition.Of(r)] = offset
 		}
 	}
 	t.mu.Unlock()
@@ -60,11 +61,11 @@ func holesIn(records []event.Record, reached map[store.Partition]int64) iter.Seq
 	return func(yield func(event.Record, int64) bool) {
 		next := maps.Clone(reached)
 		for _, r := range records {
-			offset, ok := next[PartitionOf(r)]
+			offset, ok := next[partition.Of(r)]
 			if (!ok || r.Position.Offset > offset) && !yield(r, offset) {
 				return
 			}
-			next[PartitionOf(r)] = max(offset, r.Position.Offset+1)
+			next[partition.Of(r)] = max(offset, r.Position.Offset+1)
 		}
 	}
 }

@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sort"
+	"slices"
 
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -52,7 +53,7 @@ func (t *Tracker) Extents(ctx context.Context) (extents []Extent, err error) {
 			extents = append(extents, Extent{p, position.Floor, position.Next})
 		}
 	}
-	sort.Slice(extents, func(i, j int) bool { return extents[i].before(extents[j].Partition) })
+	slices.SortFunc(extents, func(a, b Extent) int { return partition.Compare(a.id(), b.id()) })
 	return extents, nil
 }
 

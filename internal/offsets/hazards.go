@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/store"
 )
 
@@ -91,7 +92,7 @@ func (t *Tracker) checkHoles(ctx context.Context, records []event.Record, reache
 	const removed = "held no record when they were read, and the topic is compacted"
 	reported, unbroken := map[string]bool{}, map[store.Partition]int64{}
 	for record, from := range holesIn(records, reached) {
-		p, to := PartitionOf(record), record.Position.Offset
+		p, to := partition.Of(record), record.Position.Offset
 		if _, compacted := t.compacted.Load(p.Topic); !compacted || reported[p.Topic] {
 			continue
 		}

@@ -1,13 +1,12 @@
 package offsets
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
 )
 
@@ -75,11 +74,7 @@ func TopicsOf(partitions []Partition) []string {
 
 // SortPartitions sorts by topic and number.
 func SortPartitions(partitions []Partition) {
-	sort.Slice(partitions, func(i, j int) bool { return partitions[i].before(partitions[j]) })
-}
-
-func (p Partition) before(other Partition) bool {
-	return cmp.Or(cmp.Compare(p.Topic, other.Topic), cmp.Compare(p.Number, other.Number)) < 0
+	slices.SortFunc(partitions, func(a, b Partition) int { return partition.Compare(a.id(), b.id()) })
 }
 
 func inTopic(partitions []Partition, topic string) []Partition {

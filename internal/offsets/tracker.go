@@ -17,7 +17,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/metrics"
 	"github.com/onceward/onceward/internal/store"
 )
@@ -46,11 +45,6 @@ type Consumer struct {
 
 // brokerTimeout bounds each question to the broker.
 const brokerTimeout = 15 * time.Second
-
-// PartitionOf returns the partition of a record from a topic.
-func PartitionOf(r event.Record) store.Partition {
-	return store.Partition{Topic: r.Topic, Number: r.Position.Partition}
-}
 
 func (p Partition) id() store.Partition { return store.Partition{Topic: p.Topic, Number: p.Number} }
 

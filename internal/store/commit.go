@@ -200,9 +200,7 @@ func (t *Tx) queueUpdatesIn(batch *pgx.Batch, shard pg.Shard, entries []entry.En
 		pg.Column(entries, func(e *entry.Entry) string { return string(e.Commit) }),
 		steps, finishes, mends, entry.Label(t.store.Version), held,
 		pg.Column(entries, func(e *entry.Entry) string { return e.Line }),
-		pg.Column(entries, func(e *entry.Entry) pgtype.Timestamptz {
-			return pgtype.Timestamptz{Time: e.BlockedSince, Valid: !e.BlockedSince.IsZero()}
-		}),
+		pg.Column(entries, func(e *entry.Entry) pgtype.Timestamptz { return pg.TimeOrNull(e.BlockedSince) }),
 	)...).QueryRow(checked(func() error { return errors.New(changedUnheld) }, nil))
 	return nil
 }
@@ -316,7 +314,7 @@ func (t *Tx) queueFindings(batch *pgx.Batch, shard pg.Shard, rows []entry.Findin
 		pg.Column(rows, func(f *entry.Finding) pgtype.Text { return orNull(string(f.Removed)) }),
 		pg.Column(rows, func(f *entry.Finding) []byte { return f.Record.Decoded }),
 		pg.Column(rows, func(f *entry.Finding) pgtype.Timestamptz {
-			return pgtype.Timestamptz{Time: f.Record.Time, Valid: isStorable(f.Record.Time)}
+			return pgtype.Timestamptz{Time: f.Record.Time, Valid: entry.IsStorableTime(f.Record.Time)}
 		}),
 	)...)
 	return nil

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/base/wire"
 	"github.com/onceward/onceward/internal/entry"
@@ -90,7 +90,7 @@ func (s *Store) Audited(ctx context.Context, deliveries []*entry.Delivery) ([]bo
 	}
 	return pg.Column(deliveries, func(d **entry.Delivery) bool {
 		record := (*d).Record
-		at := positions[Partition{Topic: record.Topic, Number: record.Position.Partition}]
+		at := positions[partition.Of(record)]
 		passed := record.Position.Offset < at.Next
 		// Where a log was replaced, a row at an offset that is yet to be read may be of the old log.
 		audited := found[*d].Audited && (passed || at.Rewinds == 0) || found[*d].Pruned && passed
@@ -113,40 +113,54 @@ type Success struct {
 func (s *Store) Successes(ctx context.Context, since time.Time) iter.Seq2[[]*Success, error] {
 	return func(yield func([]*Success, error) bool) {
 		shards, err := s.Shards(ctx)
-		// Each shard that may have more has been read up to a key.
-		readTo := map[pg.Shard]event.Key{}
-		for _, shard := range shards {
-			readTo[shard] = event.Key{}
+		if err != nil {
+			yield(nil, err)
+			return
 		}
-		var unsent []*Success
-		for err == nil && len(readTo) > 0 {
-			behind := slices.MinFunc(slices.Collect(maps.Keys(readTo)), func(a, b pg.Shard) int { return inKeyOrder(readTo[a], readTo[b]) })
-			after := readTo[behind]
-			// No shard has another entry up to that key.
-			if n, _ := slices.BinarySearchFunc(unsent, after, func(e *Success, k event.Key) int { return cmp.Or(inKeyOrder(e.Key, k), -1) }); n > 0 {
-				if !yield(unsent[:n], nil) {
+		streams := pg.Column(shards, func(shard *pg.Shard) iter.Seq2[pagedSuccess, error] { return s.successesIn(ctx, *shard, since) })
+		var page []*Success
+		for next, err := range pg.Merge(streams, func(a, b pagedSuccess) int { return entry.CompareKeys(a.Key, b.Key) }) {
+			if err != nil {
+				yield(nil, s.Schema.Explain(err))
+				return
+			}
+			if page = append(page, next.Success); next.endsPage {
+				if !yield(page, nil) {
 					return
 				}
-				unsent = slices.Clone(unsent[n:])
+				page = nil
 			}
-			rows, _ := s.Pool.Query(ctx, behind.SQL(selectSucceeded), pgx.QueryExecModeExec, // AppendRows returns the error.
-				s.Consumer, after.RequestID, after.Operation, after.Revision, since)
-			had := len(unsent)
-			if unsent, err = pgx.AppendRows(unsent, rows, scanSuccess); len(unsent) > had {
-				readTo[behind] = unsent[len(unsent)-1].Key
-				slices.SortFunc(unsent, func(a, b *Success) int { return inKeyOrder(a.Key, b.Key) })
-			} else {
-				delete(readTo, behind)
-			}
-		}
-		if err != nil || len(unsent) > 0 {
-			yield(unsent, s.Schema.Explain(err))
 		}
 	}
 }
 
-func inKeyOrder(a, b event.Key) int {
-	return cmp.Or(cmp.Compare(a.RequestID, b.RequestID), cmp.Compare(a.Operation, b.Operation), cmp.Compare(a.Revision, b.Revision))
+// pagedSuccess is one of a shard's. Passing on what is merged at the end of each shard's page bounds the memory that it takes.
+type pagedSuccess struct {
+	*Success
+	endsPage bool
+}
+
+// successesIn cannot use [pg.Pages], since a short page need not be the last.
+func (s *Store) successesIn(ctx context.Context, shard pg.Shard, since time.Time) iter.Seq2[pagedSuccess, error] {
+	return func(yield func(pagedSuccess, error) bool) {
+		for after := (event.Key{}); ; {
+			rows, _ := s.Pool.Query(ctx, shard.SQL(selectSucceeded), pgx.QueryExecModeExec, // CollectRows returns the error.
+				s.Consumer, after.RequestID, after.Operation, after.Revision, since)
+			page, err := pgx.CollectRows(rows, scanSuccess)
+			if err != nil {
+				yield(pagedSuccess{}, err)
+			}
+			if err != nil || len(page) == 0 {
+				return
+			}
+			after = page[len(page)-1].Key
+			for i, success := range page {
+				if !yield(pagedSuccess{success, i == len(page)-1}, nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func scanSuccess(row pgx.CollectableRow) (*Success, error) {

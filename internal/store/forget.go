@@ -96,9 +96,7 @@ const (
 		WHERE` + isFound
 
 	// The tallies from before the horizon are one row for each measure, so that totals still add up.
-	addToOldest = `
-		INSERT INTO onceward.tallies AS t (consumer, minute, backend, measure, n) SELECT $1, 'epoch', 0, measure, sum(n) FROM old GROUP BY measure
-		ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = t.n + excluded.n`
+	addToOldest    = pg.InsertTallies + `SELECT $1, 'epoch', 0, measure, sum(n) FROM old GROUP BY measure` + pg.AddOnConflict
 	countForgotten = `UPDATE onceward.features SET forgotten = forgotten + $2 WHERE` + horizonRow
 	tallyForgotten = `WITH old AS (SELECT '` + measureRecorded + `' AS measure, -$2::bigint AS n)` + addToOldest
 	forgetTallies  = `

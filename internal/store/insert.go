@@ -115,7 +115,7 @@ var deliveriesTable = pg.NewTable("onceward.deliveries",
 	pg.Text("event_id", func(d *newDelivery) string { return entry.Label(d.EventID) }),
 	pg.Text("topic", func(d *newDelivery) string { return entry.Label(d.Record.Topic) }),
 	pg.Text("producer_version", func(d *newDelivery) string { return entry.Label(d.Record.Headers.Get(event.HeaderProducerVersion)) }),
-	pg.Time("record_time", func(d *newDelivery) (time.Time, bool) { return d.Record.Time, isStorable(d.Record.Time) }),
+	pg.Time("record_time", func(d *newDelivery) (time.Time, bool) { return d.Record.Time, entry.IsStorableTime(d.Record.Time) }),
 	pg.TextOrNull("request_id", func(d *newDelivery) string { return d.RequestID }),
 	pg.TextOrNull("operation", func(d *newDelivery) string { return d.key.Operation }),
 	pg.Bigint("revision", func(d *newDelivery) (int64, bool) { return d.key.Revision, d.Key != nil }),
@@ -133,7 +133,7 @@ func (t *Tx) addDeliveries(ctx context.Context, batch *pgx.Batch, unaudited map[
 	return addRows(ctx, t, batch, deliveriesTable, rows, func(d *newDelivery) string { return requestOfAudit(&d.AuditRow) })
 }
 
-// An invalid record's audit row goes with its review.
+// An invalid record's audit row goes with its review. The move has this rule in SQL, in migrations/copy.go.
 func requestOfAudit(row *entry.AuditRow) string {
 	if row.Disposition == entry.Invalid {
 		return pg.Keyless
@@ -156,9 +156,6 @@ func orZero[T any](p *T) (value T) {
 	}
 	return value
 }
-
-// isStorable is false for a timestamp that PostgreSQL or JSON would refuse. Producers can send any.
-func isStorable(at time.Time) bool { return at.Unix() >= 0 && at.Year() < 9999 }
 
 // rowsHidden holds if a policy could hide a key from this role, so that a duplicate would look new.
 const rowsHidden = `row_security_active('onceward.entries'::regclass) OR row_security_active('onceward.deliveries'::regclass)`

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
-	"github.com/onceward/onceward/internal/entry"
 )
 
 const (
@@ -36,12 +35,7 @@ const (
 )
 
 // Partition names one partition of a topic.
-type Partition = entry.Partition
-
-// inOrder gives the order in which positions are locked.
-func inOrder(p, other Partition) int {
-	return cmp.Or(cmp.Compare(p.Topic, other.Topic), cmp.Compare(p.Number, other.Number))
-}
+type Partition = partition.ID
 
 // Position is how far a partition has been read.
 type Position struct {
@@ -82,7 +76,7 @@ func (t *Tx) Advance(p Partition, group string, from, to int64) {
 }
 
 func (t *Tx) queueAdvances(batch *pgx.Batch) {
-	sort.Slice(t.advances, func(i, j int) bool { return inOrder(t.advances[i].partition, t.advances[j].partition) < 0 })
+	sort.Slice(t.advances, func(i, j int) bool { return partition.Compare(t.advances[i].partition, t.advances[j].partition) < 0 })
 	for i := range t.advances {
 		a := &t.advances[i]
 		t.store.queue(batch, advancePosition, a.partition.Topic, a.partition.Number, a.from, a.to, a.group).
@@ -125,7 +119,7 @@ func positionColumns(p *Partition, at *Position) []any {
 // Begin stores a topic's floors, all at once. If another process was first, its floors stand.
 func (s *Store) Begin(ctx context.Context, floors map[Partition]Position) error {
 	var batch pgx.Batch
-	for _, p := range slices.SortedFunc(maps.Keys(floors), inOrder) {
+	for _, p := range slices.SortedFunc(maps.Keys(floors), partition.Compare) {
 		s.queuePlace(&batch, p, nil, floors[p])
 	}
 	return s.send(ctx, &batch)

@@ -36,10 +36,8 @@ const (
 			DELETE FROM onceward.tallies target USING (
 				SELECT` + address + `FROM onceward.tallies
 				WHERE` + eachMeasure + `AND minute >= $4 AND minute < ` + foldedBefore + ` AND backend <> 0 LIMIT $3) found
-			WHERE` + isFound + `RETURNING target.*)
-		INSERT INTO onceward.tallies AS t (consumer, minute, backend, measure, n)
-		SELECT $1, date_bin('1 hour', minute, 'epoch'), 0, measure, sum(n) FROM old GROUP BY 2, 4 ORDER BY 2, 4
-		ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = t.n + excluded.n`
+			WHERE` + isFound + `RETURNING target.*)` + pg.InsertTallies + `
+		SELECT $1, date_bin('1 hour', minute, 'epoch'), 0, measure, sum(n) FROM old GROUP BY 2, 4 ORDER BY 2, 4` + pg.AddOnConflict
 
 	// Naming the measures lets the index go straight to a time. Each step skips to the next one.
 	eachMeasure = ` consumer = $1 AND measure = ANY (ARRAY(

@@ -59,7 +59,9 @@ func (c Choice) args() []any {
 
 // Now returns the database's time.
 func (s *Store) Now(ctx context.Context) (now time.Time, err error) {
-	err = s.Pool.QueryRow(ctx, selectCutoff, time.Duration(0)).Scan(&now)
+	var batch pgx.Batch
+	batch.Queue(selectCutoff, time.Duration(0)).QueryRow(scanInto(&now))
+	err = pg.Send(ctx, s.Pool, &batch)
 	return now, err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/ledger"
@@ -81,7 +82,7 @@ func (s *Store) queueCovered(batch *pgx.Batch, shard pg.Shard, positions map[Par
 		numbers, rewinds []int32
 		offsets          []int64
 	)
-	for _, p := range slices.SortedFunc(maps.Keys(positions), inOrder) {
+	for _, p := range slices.SortedFunc(maps.Keys(positions), partition.Compare) {
 		at := positions[p]
 		topics, numbers = append(topics, p.Topic), append(numbers, p.Number)
 		offsets, rewinds, ids = append(offsets, at.Next), append(rewinds, int32(at.Rewinds)), append(ids, at.TopicID)
@@ -189,7 +190,7 @@ func (s *Store) rejoin(ctx context.Context, db pgx.Tx, shards pg.Shards, r Resto
 			s.queueIn(&write, shard, levelMainMark, at.number, max(c.main, c.shard), shard.Number)
 		}
 		if r.Parting.doubts(shard) {
-			s.queue(&write, recordParting, shard.Number, r.lostAt(), r.Resends, r.Resubmits)
+			s.queue(&write, recordParting, shard.Number, pg.TimeOrNull(r.LostAt), r.Resends, r.Resubmits)
 		}
 	}
 	return db.SendBatch(ctx, &write).Close()

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/ledger"
@@ -77,10 +78,6 @@ type Restore struct {
 	Parting  Parting
 }
 
-func (r Restore) lostAt() pgtype.Timestamptz {
-	return pgtype.Timestamptz{Time: r.LostAt, Valid: !r.LostAt.IsZero()}
-}
-
 // Restore applies and records a repair, and returns how many entries it put in doubt.
 func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error) {
 	shards, err := s.Shards(ctx)
@@ -95,7 +92,7 @@ func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error)
 	}
 	s.queueRepaired(&batch, by)
 	s.queueTrustServer(&batch, by, note)
-	for _, p := range slices.SortedFunc(maps.Keys(r.Partitions), inOrder) {
+	for _, p := range slices.SortedFunc(maps.Keys(r.Partitions), partition.Compare) {
 		at := r.Partitions[p]
 		record := func(reason string, resolution ledger.Resolution) {
 			s.queueIn(&batch, keyless, recordRepair, entry.Label(s.Version), p.Topic, p.Number, at.From.Next, reason, string(resolution), by, note)
@@ -160,7 +157,7 @@ func (s *Store) doubtUnfinished(ctx context.Context, db pgx.Tx, shards pg.Shards
 		s.queueIn(&batch, shard, closeEntryReviews)
 	}
 	if s.Outside {
-		s.queue(&batch, recordDoubts, by, r.lostAt(), r.Resends, r.Resubmits, note).QueryRow(scanInto(&restoredAt))
+		s.queue(&batch, recordDoubts, by, pg.TimeOrNull(r.LostAt), r.Resends, r.Resubmits, note).QueryRow(scanInto(&restoredAt))
 	}
 	batch.Queue(pinPlan)
 	err = db.SendBatch(ctx, &batch).Close()

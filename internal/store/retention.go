@@ -122,14 +122,6 @@ type turn struct {
 	listedTo      *string
 }
 
-// Now returns the database's time.
-func (w *Sweep) Now(ctx context.Context) (now time.Time, err error) {
-	var batch pgx.Batch
-	batch.Queue(selectCutoff, time.Duration(0)).QueryRow(scanInto(&now))
-	err = pg.Send(ctx, w.Store.Pool, &batch)
-	return now, err
-}
-
 // InEachShard calls sweep for each shard, whether or not that failed for another. The other methods are for sweep to call.
 func (w *Sweep) InEachShard(ctx context.Context, sweep func() error) error {
 	return w.Store.tryEachShard(ctx, func(_ context.Context, shard pg.Shard) error {

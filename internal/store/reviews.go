@@ -38,6 +38,7 @@ type ReviewAt struct {
 func Locate(r *ledger.Review) ReviewAt { return ReviewAt{r.ID, reviewsRequest(r.Kind, r.Key)} }
 
 // What can be read of an invalid record depends on the day's settings, so its request must not choose its shard.
+// The move has this rule in SQL, in migrations/copy.go.
 func reviewsRequest(kind entry.ReviewKind, key *event.Key) string {
 	if key == nil || kind == entry.ReviewInvalid {
 		return pg.Keyless

@@ -14,10 +14,8 @@ const (
 	measureRecorded   = "RECORDED"
 	measureUnfinished = "UNFINISHED"
 
-	addTallies = `
-		INSERT INTO onceward.tallies AS t (consumer, minute, backend, measure, n)
-		SELECT $1, date_bin('1 minute', statement_timestamp(), 'epoch'), pg_backend_pid(), * FROM unnest($2::text[], $3::bigint[])
-		ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = t.n + excluded.n`
+	addTallies = pg.InsertTallies + `
+		SELECT $1, date_bin('1 minute', statement_timestamp(), 'epoch'), pg_backend_pid(), * FROM unnest($2::text[], $3::bigint[])` + pg.AddOnConflict
 )
 
 func measureOf(state entry.State) string {

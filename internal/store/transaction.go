@@ -72,7 +72,7 @@ var errDryRun = errors.New("it was a dry run")
 // Write runs a change that a person ordered in a durable transaction, and commits it unless change
 // fails or dryRun is set. It may take as long as it needs, since a person watches it.
 func (s *Store) Write(ctx context.Context, dryRun bool, change func(pgx.Tx) error) error {
-	err := pgx.BeginTxFunc(ctx, s.Pool, pg.Durable(), func(tx pgx.Tx) error {
+	err := pg.Durably(ctx, s.Pool, func(tx pgx.Tx) error {
 		if err := change(tx); err != nil || !dryRun {
 			return err
 		}

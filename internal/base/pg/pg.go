@@ -25,6 +25,12 @@ const Version = 14
 // UnfinishedSince is the SQL for when an unfinished entry's present run began.
 const UnfinishedSince = `coalesce((mend ->> 'at')::timestamptz, created_at)`
 
+// With rows between them, InsertTallies and AddOnConflict are the SQL that adds to a consumer's counters.
+const (
+	InsertTallies = ` INSERT INTO onceward.tallies AS t (consumer, minute, backend, measure, n) `
+	AddOnConflict = ` ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = t.n + excluded.n`
+)
+
 const (
 	defaultSchema       = "onceward"
 	readOnlyTransaction = "25006"
@@ -204,4 +210,9 @@ func Position(partition pgtype.Int4, offset pgtype.Int8) *event.Position {
 		return nil
 	}
 	return &event.Position{Partition: partition.Int32, Offset: offset.Int64}
+}
+
+// TimeOrNull makes the zero time NULL.
+func TimeOrNull(t time.Time) pgtype.Timestamptz {
+	return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()}
 }

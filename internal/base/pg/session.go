@@ -23,6 +23,11 @@ const BeginDurable = `BEGIN ISOLATION LEVEL READ COMMITTED; SELECT ` + SetDurabl
 // Durable returns the options that begin a transaction with [BeginDurable].
 func Durable() pgx.TxOptions { return pgx.TxOptions{BeginQuery: BeginDurable} }
 
+// Durably runs change in a transaction that begins with [BeginDurable], and commits unless that fails.
+func Durably(ctx context.Context, pool *pgxpool.Pool, change func(pgx.Tx) error) error {
+	return pgx.BeginTxFunc(ctx, pool, Durable(), change)
+}
+
 // Patience is how long a loop waits for the answer to a short statement.
 const Patience = 15 * time.Second
 

@@ -47,7 +47,7 @@ func (s Shard) Schema() Schema {
 	if s.names == nil {
 		return s.main
 	}
-	return Schema(fmt.Sprintf("%s_s%d", s.main.Name(), s.Number))
+	return s.main.ofShard(s.Number)
 }
 
 // SQL points a statement written for the default schema at this shard's tables, and at the main schema for the rest.
@@ -62,22 +62,36 @@ func (s Shard) SQL(statement string) string {
 // Shards is all of a ledger's, by number. Transactions take their locks in this order.
 type Shards []Shard
 
-// InShards returns the shards that the schema has if its ledger is in n of them.
+// InShards returns the shards that the schema has if its ledger is in n of them. Callers share the slice, and must not change it.
 func (s Schema) InShards(n int) Shards {
 	if n <= 1 {
 		return Shards{{main: s}}
+	}
+	if known, ok := sharded.Load(split{s, n}); ok {
+		return known.(Shards)
 	}
 	all := make(Shards, n)
 	for i := range all {
 		var pairs []string
 		// A table's name also begins those of its indexes.
 		for _, name := range append(ShardTables(), "keep_heads", "watermarks", "raise_watermark", "covered") {
-			pairs = append(pairs, defaultSchema+"."+name, fmt.Sprintf(`"%s_s%d".%s`, s.Name(), i, name))
+			pairs = append(pairs, defaultSchema+"."+name, s.ofShard(i).SQL(defaultSchema+"."+name))
 		}
 		all[i] = Shard{i, s, strings.NewReplacer(append(pairs, defaultSchema+".", s.SQL(defaultSchema+"."))...)}
 	}
+	sharded.Store(split{s, n}, all)
 	return all
 }
+
+// sharded has the [Shards] of each [split], since a caller's transaction reads the layout anew at each call.
+var sharded sync.Map
+
+type split struct {
+	main   Schema
+	shards int
+}
+
+func (s Schema) ofShard(number int) Schema { return Schema(fmt.Sprintf("%s_s%d", s.Name(), number)) }
 
 // Sharded reports whether there are several.
 func (all Shards) Sharded() bool { return len(all) > 1 }

@@ -6,24 +6,16 @@ import (
 	"sync/atomic"
 
 	"github.com/onceward/onceward/event"
+	"github.com/onceward/onceward/internal/base/partition"
 	"github.com/onceward/onceward/internal/base/pg"
 )
-
-// Partition names one of a topic.
-type Partition struct {
-	Topic  string
-	Number int32
-}
-
-// PartitionOf returns that of a record from a topic.
-func PartitionOf(r event.Record) Partition { return Partition{r.Topic, r.Position.Partition} }
 
 // Error is that of a delivery in which some partitions must wait. A source that takes it for any other error commits nothing.
 type Error struct {
 	// Next has, for each of the delivery's partitions, the offset of its first record that is not recorded.
-	Next map[Partition]int64
+	Next map[partition.ID]int64
 	// For has what each of those that stopped early waits for. It is not empty.
-	For map[Partition]*pg.DownError
+	For map[partition.ID]*pg.DownError
 }
 
 func (w *Error) Error() string { return w.Unwrap().Error() }
@@ -41,11 +33,11 @@ func (w *Error) lowest() (first *pg.DownError) {
 }
 
 // Recorded reports whether a record's offset may be committed. That of a partition which the delivery did not have may not.
-func (w *Error) Recorded(r event.Record) bool { return r.Position.Offset < w.Next[PartitionOf(r)] }
+func (w *Error) Recorded(r event.Record) bool { return r.Position.Offset < w.Next[partition.Of(r)] }
 
 // Await returns once a record that was not recorded is worth delivering again, and reports whether ctx is still alive.
 func (w *Error) Await(ctx context.Context, r event.Record) bool {
-	down := w.For[PartitionOf(r)]
+	down := w.For[partition.Of(r)]
 	if down == nil {
 		down = w.lowest()
 	}
