@@ -68,7 +68,7 @@ func (a *App) tellAfterDrain(ctx context.Context, well bool, stopped *sync.Map) 
 // endStop lets a repaired consumer's next stop be told. The program that repairs need not have the notifier.
 // If this fails, the notifier sees to it once the consumer has run for a minute.
 func (a *App) endStop(ctx context.Context, consumer string) {
-	_ = pgx.BeginTxFunc(ctx, a.pool, pg.Durable(), func(tx pgx.Tx) error {
+	_ = pg.Durably(ctx, a.pool, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, pg.Schema(a.cfg.Schema).SQL(deleteStop), consumer)
 		return err
 	})

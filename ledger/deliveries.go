@@ -78,7 +78,7 @@ func (l *Ledger) Deliveries(ctx context.Context, filter DeliveryFilter) iter.Seq
 			}
 		}
 		return collectIn(ctx, l, shard, scanDelivery, selectDeliveries, filter.Consumer, after.ID, pg.PageSize,
-			filter.RequestID, string(filter.Disposition), bound(filter.Since), bound(filter.Until))
+			filter.RequestID, string(filter.Disposition), pg.TimeOrNull(filter.Since), pg.TimeOrNull(filter.Until))
 	})
 }
 

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -116,13 +115,11 @@ func (l *Ledger) Entries(ctx context.Context, filter EntryFilter) iter.Seq2[Entr
 			ORDER BY request_id, operation, revision LIMIT $7`),
 			filter.Consumer, after.Key.RequestID, after.Key.Operation, after.Key.Revision,
 			filter.RequestID, string(filter.State), pg.PageSize, filter.Unknown, filter.Overdue,
-			filter.Operation, string(filter.Outcome), bound(filter.Since), bound(filter.Until))
+			filter.Operation, string(filter.Outcome), pg.TimeOrNull(filter.Since), pg.TimeOrNull(filter.Until))
 	})
 }
 
-func inKeyOrder(a, b Entry) int {
-	return cmp.Or(cmp.Compare(a.Key.RequestID, b.Key.RequestID), cmp.Compare(a.Key.Operation, b.Key.Operation), cmp.Compare(a.Key.Revision, b.Key.Revision))
-}
+func inKeyOrder(a, b Entry) int { return entry.CompareKeys(a.Key, b.Key) }
 
 // Entry returns one entry, or [ErrNotFound].
 func (l *Ledger) Entry(ctx context.Context, consumer string, key event.Key) (Entry, error) {

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward/internal/base/pg"
@@ -82,6 +80,3 @@ func (l *Ledger) Consumers(ctx context.Context) ([]string, error) {
 func within(column string, first int) string {
 	return fmt.Sprintf("($%d::timestamptz IS NULL OR %s >= $%[1]d) AND ($%[3]d::timestamptz IS NULL OR %[2]s < $%[3]d)", first, column, first+1)
 }
-
-// bound makes the zero time no bound at all.
-func bound(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }

@@ -77,7 +77,7 @@ var asLike = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`, "*", "%")
 func (f ReviewFilter) args() []any {
 	return []any{
 		f.AfterID, f.Consumer, string(f.Kind), f.IncludeClosed, f.RequestID, "%" + asLike.Replace(f.Reason) + "%",
-		f.ConsumerVersion, bound(f.Since), bound(f.Until),
+		f.ConsumerVersion, pg.TimeOrNull(f.Since), pg.TimeOrNull(f.Until),
 	}
 }
 

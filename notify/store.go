@@ -66,7 +66,7 @@ var errLeaseLost = errors.New("another process has taken over")
 func (w *watcher) write(ctx context.Context, batch *pgx.Batch) error {
 	ctx, cancel := context.WithTimeout(ctx, pg.Patience)
 	defer cancel()
-	return pgx.BeginTxFunc(ctx, w.Pool, pg.Durable(), func(tx pgx.Tx) error { return tx.SendBatch(ctx, batch).Close() })
+	return pg.Durably(ctx, w.Pool, func(tx pgx.Tx) error { return tx.SendBatch(ctx, batch).Close() })
 }
 
 // take returns nil if it is another process's turn, or not yet time. With now, it is always time.

@@ -126,7 +126,7 @@ func (o Outbox) Discard(ctx context.Context, pool *pgxpool.Pool, id int64, d Dis
 func (o Outbox) settle(ctx context.Context, pool *pgxpool.Pool, query string, id int64, args ...any) (int, error) {
 	schema := pg.Schema(o.Schema)
 	var tag pgconn.CommandTag
-	err := pgx.BeginTxFunc(ctx, pool, pg.Durable(), func(tx pgx.Tx) (err error) {
+	err := pg.Durably(ctx, pool, func(tx pgx.Tx) (err error) {
 		tag, err = tx.Exec(ctx, schema.SQL(query), append([]any{id}, args...)...)
 		return err
 	})

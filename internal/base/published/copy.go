@@ -109,12 +109,11 @@ type Selection struct {
 // If the newest record wins, events of the same record keys may have come since they were chosen.
 // It copies those too, and returns them.
 func (l Log) Copy(ctx context.Context, o Order, s Selection) (id int64, newer []Ref, err error) {
-	bound := func(t time.Time) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: !t.IsZero()} }
-	err = pgx.BeginTxFunc(ctx, l.Pool, pg.Durable(), func(tx pgx.Tx) (err error) {
+	err = pg.Durably(ctx, l.Pool, func(tx pgx.Tx) (err error) {
 		if _, err := tx.Exec(ctx, lockRepublish, l.Schema.Name()); err != nil {
 			return err
 		}
-		err = tx.QueryRow(ctx, l.Schema.SQL(insertOrder), o.Topic, bound(o.Since), bound(o.Until), o.RequestID, o.MissingFor,
+		err = tx.QueryRow(ctx, l.Schema.SQL(insertOrder), o.Topic, pg.TimeOrNull(o.Since), pg.TimeOrNull(o.Until), o.RequestID, o.MissingFor,
 			o.OutOfOrder, o.PassedOver, text.Storable(o.By, 512), text.Storable(o.Note, 4000), len(s.Refs)).Scan(&id)
 		if err != nil {
 			return err
