@@ -67,10 +67,14 @@ const (
 		SELECT ` + rowsRead + `, current_setting('transaction_read_only')::boolean FROM (` + pinPlan + `, ` + pg.SetUnsorted + `) tuned`
 )
 
-var sweepEach, searchEach = forEachConsumer(sweepLanes), forEachConsumer(searchLanes)
+// laneQuery is a query for a list of consumers. A shard's form leaves out their pauses, which are in the main schema.
+type laneQuery struct{ unsharded, inShard string }
 
-// A shard's statement cannot read the pauses of the main schema for each consumer.
-var leaveOutPauses = strings.NewReplacer(strings.ReplaceAll(notPaused, "$1", "c.name"), "true")
+func newLaneQuery(query string) laneQuery {
+	return laneQuery{forEachConsumer(query), forEachConsumer(strings.ReplaceAll(query, notPaused, "true"))}
+}
+
+var sweepEach, searchEach = newLaneQuery(sweepLanes), newLaneQuery(searchLanes)
 
 // backlog has the first due time of each of a shard's lanes in which something is due.
 type backlog struct {
@@ -265,8 +269,8 @@ func queueTuning(batch *pgx.Batch, shard pg.Shard, read *int64) {
 	})
 }
 
-// readLanes fills in the searches from a statement that has a row for each.
-func readLanes(ctx context.Context, shard pg.Shard, searches []*search, statement string, args ...any) error {
+// readLanes fills in the searches from a query that has a row for each.
+func readLanes(ctx context.Context, shard pg.Shard, searches []*search, query laneQuery, args ...any) error {
 	if len(searches) == 0 {
 		return nil
 	}
@@ -276,8 +280,9 @@ func readLanes(ctx context.Context, shard pg.Shard, searches []*search, statemen
 		batch pgx.Batch
 		read  int64
 	)
-	if shard.Schema() != s.Schema {
-		statement = leaveOutPauses.Replace(statement)
+	statement := query.unsharded
+	if shard.IsOneOfSeveral() {
+		statement = query.inShard
 	}
 	queueTuning(&batch, shard, &read)
 	batch.Queue(shard.SQL(statement), append([]any{names}, args...)...).Query(func(rows pgx.Rows) error {

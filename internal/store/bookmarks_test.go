@@ -181,3 +181,13 @@ func TestAnEntryThatWasFoundDueBeforeAPauseIsNotTakenInIt(t *testing.T) {
 		Must(t, err)
 	}
 }
+
+func TestAPausedConsumerHasNothingDueHoweverItsSchemaIsSpelt(t *testing.T) {
+	s := newSearcher(t)
+	s.Do(insertDue, "A", "", time.Second)
+	// The pool already knows the ledger under the empty name.
+	s.store = &Store{Pool: s.Pool, Schema: "onceward", Consumer: "c"}
+	Equal(t, s.due(nil), []string{"A"})
+	s.Do(`INSERT INTO onceward.pauses (consumer, paused_by, note) VALUES ('c', 'ann', '')`)
+	Equal(t, s.due(nil), nil)
+}

@@ -42,6 +42,9 @@ type Shard struct {
 	names *strings.Replacer
 }
 
+// IsOneOfSeveral reports whether the shard's ledger is sharded.
+func (s Shard) IsOneOfSeveral() bool { return s.names != nil }
+
 // Schema returns the one that has the shard's tables.
 func (s Shard) Schema() Schema {
 	if s.names == nil {
