@@ -20,6 +20,7 @@ import (
 	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
+	"github.com/onceward/onceward/replay"
 	"github.com/onceward/onceward/retry"
 )
 
@@ -64,12 +65,11 @@ func recordsIn(db *DB, size int, shards ...int) (records []event.Record) {
 	return records
 }
 
-func inboxOn(t *testing.T, db *DB, c inbox.Consumer, handle func()) *inbox.Inbox {
+func inboxOn(t *testing.T, db *DB, c inbox.Consumer, handle func() error) *inbox.Inbox {
 	logger, _ := Log(t)
 	c.Name = "c"
 	return must(inbox.New(db.Pool, c, inbox.HandlerFunc(func(context.Context, pgx.Tx, inbox.Work) (string, error) {
-		handle()
-		return "", nil
+		return "", handle()
 	}), inbox.Config{Logger: logger}))
 }
 
@@ -79,7 +79,7 @@ func TestDeliverCommitsUpToTheRecordWhoseShardIsDown(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			db := ShardedDatabase(t)
-			in, records := inboxOn(t, db, inbox.Consumer{Types: []string{"op"}}, func() {}), recordsIn(db, 1, 1, 2, 3, 0, 1)
+			in, records := inboxOn(t, db, inbox.Consumer{Types: []string{"op"}}, func() error { return nil }), recordsIn(db, 1, 1, 2, 3, 0, 1)
 			records = slices.Insert(records, 0, event.Event{RequestID: "ignored", Operation: "other", Payload: []byte("1")}.Record())
 			bringBack := fault(db, 0)
 			results, err := in.Deliver(t.Context(), records...)
@@ -103,22 +103,48 @@ func TestDeliverCommitsUpToTheRecordWhoseShardIsDown(t *testing.T) {
 
 func TestAShardThatGoesDownUnderAHandlerCostsNoAttempt(t *testing.T) {
 	t.Parallel()
-	for name, size := range map[string]int{"inserted": 1, "copied": 100_000} {
+	for name, c := range map[string]struct {
+		size int
+		// failure is that of the call under which the shard goes down, as if the handler's own table were on its node.
+		failure error
+	}{"inserted": {1, nil}, "copied": {100_000, nil}, "the handler fails with it": {1, errors.New("connection refused")}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			db, calls := ShardedDatabase(t), 0
 			var bringBack func()
-			in := inboxOn(t, db, inbox.Consumer{}, func() {
-				if calls++; calls == 1 {
-					bringBack = db.TakeDown(2)
+			in := inboxOn(t, db, inbox.Consumer{}, func() error {
+				if calls++; calls != 2 {
+					return nil
 				}
+				bringBack = db.TakeDown(2)
+				return c.failure
 			})
-			_, err := in.Deliver(t.Context(), recordsIn(db, size, 2)...)
+			records := recordsIn(db, c.size, 1, 1, 2)
+			results, err := in.Deliver(t.Context(), records...)
 			Equal(t, errors.Is(err, ledger.ErrShardDown), true)
+			Equal(t, len(results), 2)
 			bringBack()
-			Equal(t, db.Count("onceward.entries")+db.Count("onceward.history"), 0)
+			Eventually(t, "the shard is seen to be back", func() bool {
+				_, err := in.Deliver(t.Context(), records[2:]...)
+				return err == nil
+			})
+			Equal(t, db.Strings("SELECT concat_ws(' ', state, attempts) FROM onceward.entries"), slices.Repeat([]string{"RECORDED 1"}, 3))
+			Equal(t, db.Count("onceward.history"), 0)
 		})
 	}
+}
+
+func TestATraceDoesWithoutTheFirstShardAndSaysSo(t *testing.T) {
+	t.Parallel()
+	db, app := withAReviewInEachShard(t)
+	whole := must(app.Trace(t.Context(), db.RequestIn(1, 0), replay.Tracing{}))
+	db.TakeDown(0)
+	partial := must(app.Trace(t.Context(), db.RequestIn(1, 0), replay.Tracing{}))
+	Equal(t, len(partial.Steps), 3)
+	Equal(t, partial.Steps, whole.Steps)
+	Equal(t, partial.Unchecked, append(whole.Unchecked, "the reviews in shard 0, which is down"))
+	_, err := app.Trace(t.Context(), db.RequestIn(0, 0), replay.Tracing{})
+	Fails(t, err, "shard 0")
 }
 
 func TestADatabaseThatIsDownIsNoShardsFault(t *testing.T) {

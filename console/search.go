@@ -153,12 +153,10 @@ func (c *console) readRequest(ctx context.Context, id string, everywhere bool) (
 	}
 	var traced replay.Traced
 	switch {
-	case len(r.Untraced) > 0:
-		traced.Unchecked = slices.Concat(r.Untraced, []string{"the trace, which needs that shard too"})
 	case everywhere:
 		traced, err = c.app.Trace(ctx, id, replay.Tracing{})
 	case r.Entries.More:
-		traced.Unchecked = []string{"the trace and the unsent events of a request that has so many entries"}
+		traced.Unchecked = slices.Concat(r.Untraced, []string{"the trace and the unsent events of a request that has so many entries"})
 	default:
 		traced, err = c.app.Trace(ctx, id, replay.Tracing{MaxDiscards: recentDiscards})
 	}

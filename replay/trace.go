@@ -123,7 +123,7 @@ func Trace(ctx context.Context, own Database, requestID string, t Tracing) (trac
 		return Traced{}, err
 	}
 	for _, name := range names {
-		steps, err := consumerSteps(ctx, books, name, requestID)
+		steps, err := consumerSteps(ctx, books, name, requestID, traced.noteDown)
 		if err != nil {
 			return Traced{}, err
 		}
@@ -148,6 +148,13 @@ func Trace(ctx context.Context, own Database, requestID string, t Tracing) (trac
 		traced.Unchecked = append(traced.Unchecked, fmt.Sprintf("events that were discarded before the latest %d", t.MaxDiscards))
 	}
 	return traced, err
+}
+
+// noteDown says that a shard's reviews are left out. The first shard has those of invalid records, whatever their request.
+func (t *Traced) noteDown(down *pg.DownError) {
+	if lacks := fmt.Sprintf("the reviews in shard %d, which is down", down.Shard.Number); !slices.Contains(t.Unchecked, lacks) {
+		t.Unchecked = append(t.Unchecked, lacks)
+	}
 }
 
 func producerStep(requestID string, h published.Happening) TraceStep {
@@ -177,7 +184,7 @@ func sentence(facts ...string) string {
 	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), "; ")
 }
 
-func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID string) (steps []TraceStep, _ error) {
+func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID string, noteDown func(*pg.DownError)) (steps []TraceStep, _ error) {
 	for d, err := range books.Deliveries(ctx, ledger.DeliveryFilter{Consumer: name, RequestID: requestID}) {
 		if err != nil {
 			return nil, err
@@ -185,7 +192,10 @@ func consumerSteps(ctx context.Context, books *ledger.Ledger, name, requestID st
 		steps = append(steps, TraceStep{d.ReceivedAt, StageDelivered, name, string(d.Disposition), d.Key, d.EventID, d.Topic, d.Position, ""})
 	}
 	for r, err := range books.Reviews(ctx, ledger.ReviewFilter{Consumer: name, RequestID: requestID, IncludeClosed: true}) {
-		if err != nil {
+		if down, ok := errors.AsType[*pg.DownError](err); ok {
+			noteDown(down)
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		standing := fmt.Sprintf("review %d is open", r.ID)
