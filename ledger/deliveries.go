@@ -73,9 +73,11 @@ func (l *Ledger) Deliveries(ctx context.Context, filter DeliveryFilter) iter.Seq
 	byID := func(a, b Delivery) int { return cmp.Compare(a.ID, b.ID) }
 	return list(ctx, l, []string{filter.RequestID}, byID, func(shard pg.Shard, after Delivery) ([]Delivery, error) {
 		if after.ID == 0 && !filter.Since.IsZero() {
-			if err := l.pool.QueryRow(ctx, shard.SQL(selectIDBefore), filter.Consumer, filter.Since).Scan(&after.ID); err != nil {
-				return nil, l.schema.Explain(err)
+			before, err := collectIn(ctx, l, shard, pgx.RowTo[int64], selectIDBefore, filter.Consumer, filter.Since)
+			if err != nil {
+				return nil, err
 			}
+			after.ID = before[0]
 		}
 		return collectIn(ctx, l, shard, scanDelivery, selectDeliveries, filter.Consumer, after.ID, pg.PageSize,
 			filter.RequestID, string(filter.Disposition), pg.TimeOrNull(filter.Since), pg.TimeOrNull(filter.Until))

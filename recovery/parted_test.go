@@ -352,6 +352,32 @@ func TestALostLeaseIsLookedUpAndItsFinishReviewed(t *testing.T) {
 	Equal(t, n.posts(), 2)
 }
 
+func TestARepairRenumbersAReviewWhoseIDWasGivenTwice(t *testing.T) {
+	n := newNodes(t)
+	n.handler = func(context.Context, pgx.Tx, inbox.Work) (string, error) {
+		return "", retry.Persistent(errors.New("no"))
+	}
+	n.drain()
+	lose := n.Backup(mainSchema)
+	n.drain(n.a)
+	lose()
+	// Another consumer has lost nothing, and goes on before the repair.
+	app := n.app()
+	app.Consume(onceward.Consumer{Name: "other"}, n.handler)
+	_, err := app.Submit(t.Context(), "other", key(n.x+"1"), []byte(`{}`))
+	Must(t, err)
+	const reviews = `SELECT id || ' ' || consumer FROM onceward.reviews WHERE kind = 'failed' ORDER BY consumer`
+	Equal(t, n.Strings(reviews), []string{"1 c", "1 other"})
+
+	n.repair(inbox.Restore{})
+	ids := n.Strings(`SELECT id::text FROM onceward.reviews`)
+	Equal(t, len(slices.Compact(slices.Sorted(slices.Values(ids)))), len(ids))
+	Equal(t, n.Strings(reviews)[0], "1 c")
+	review, err := app.Ledger().Review(t.Context(), int64(n.Int(`SELECT id FROM onceward.reviews WHERE consumer = 'other'`)))
+	Must(t, err)
+	Equal(t, review.Consumer, "other")
+}
+
 func TestWhenTheMainSchemaLosesCommitsEveryShardIsInDoubtAndNoIDIsDrawnTwice(t *testing.T) {
 	n := newNodes(t)
 	n.drain()

@@ -87,7 +87,7 @@ type Work struct {
 
 // WorkSince returns the work of some requests and lines whose records were written from a time on.
 func (s *Store) WorkSince(ctx context.Context, since time.Time, requests, lines []string) (work []Work, err error) {
-	err = s.eachShard(ctx, func(shard pg.Shard) error {
+	err = s.reachEach(ctx, func(ctx context.Context, shard pg.Shard) error {
 		// Planning for these very arguments keeps requests alone from costing what a line does.
 		rows, _ := s.Pool.Query(ctx, shard.SQL(selectWorkSince), pgx.QueryExecModeExec, // CollectInto returns the error.
 			s.Consumer, requests, append([]string{}, lines...), since)

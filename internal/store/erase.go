@@ -159,14 +159,14 @@ func (s *Store) Erase(ctx context.Context, e Erasure, consumers []string, by str
 		}
 	}
 	err = s.Write(ctx, e.DryRun, func(tx pgx.Tx) error {
-		if err := tx.SendBatch(ctx, &survey).Close(); err != nil {
+		if err := s.sendOn(ctx, tx, &survey); err != nil {
 			return err
 		}
 		if len(found.Unfinished)+found.Unsent > 0 {
 			// The heads that the survey made must not stay.
 			return errDryRun
 		}
-		return tx.SendBatch(ctx, &scrub).Close()
+		return s.sendOn(ctx, tx, &scrub)
 	})
 	return done, found, err
 }

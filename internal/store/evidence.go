@@ -85,7 +85,7 @@ func (s *Store) Audited(ctx context.Context, deliveries []*entry.Delivery) ([]bo
 			look(shard, own)
 		}
 	}
-	if err := s.Pool.SendBatch(ctx, &batch).Close(); err != nil {
+	if err := s.sendOn(ctx, s.Pool, &batch); err != nil {
 		return nil, err
 	}
 	return pg.Column(deliveries, func(d **entry.Delivery) bool {
@@ -144,9 +144,12 @@ type pagedSuccess struct {
 func (s *Store) successesIn(ctx context.Context, shard pg.Shard, since time.Time) iter.Seq2[pagedSuccess, error] {
 	return func(yield func(pagedSuccess, error) bool) {
 		for after := (event.Key{}); ; {
-			rows, _ := s.Pool.Query(ctx, shard.SQL(selectSucceeded), pgx.QueryExecModeExec, // CollectRows returns the error.
-				s.Consumer, after.RequestID, after.Operation, after.Revision, since)
-			page, err := pgx.CollectRows(rows, scanSuccess)
+			var page []*Success
+			err := s.reach(ctx, pg.Shards{shard}, func(ctx context.Context) error {
+				rows, _ := s.Pool.Query(ctx, shard.SQL(selectSucceeded), pgx.QueryExecModeExec, // CollectInto returns the error.
+					s.Consumer, after.RequestID, after.Operation, after.Revision, since)
+				return pg.CollectInto(&page, scanSuccess)(rows)
+			})
 			if err != nil {
 				yield(pagedSuccess{}, err)
 			}

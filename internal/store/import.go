@@ -27,10 +27,18 @@ func keyOfHandled(h *Handled) event.Key { return h.Key }
 
 // Import records the work as having succeeded, in tx, and returns how many keys had no entry before.
 func (s *Store) Import(ctx context.Context, tx pgx.Tx, shards pg.Shards, work []Handled, reason string) (added int, err error) {
+	err = s.reach(ctx, shards.Having(requestsOf(pg.Column(work, keyOfHandled))...), func(ctx context.Context) (err error) {
+		added, err = s.addImported(ctx, tx, shards, work, reason)
+		return err
+	})
+	return added, s.Schema.Explain(err)
+}
+
+func (s *Store) addImported(ctx context.Context, tx pgx.Tx, shards pg.Shards, work []Handled, reason string) (added int, err error) {
 	var claims pgx.Batch
 	queueClaim(&claims, shards, s.Consumer, requestsOf(pg.Column(work, keyOfHandled)))
 	if err := tx.SendBatch(ctx, &claims).Close(); err != nil {
-		return 0, s.Schema.Explain(err)
+		return 0, err
 	}
 	for shard, work := range pg.ByShard(shards, work, func(h *Handled) string { return h.Key.RequestID }) {
 		tag, err := tx.Exec(ctx, shard.SQL(insertImported), s.keyArgs(pg.Column(work, keyOfHandled),

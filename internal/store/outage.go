@@ -15,22 +15,32 @@ import (
 // This file has how the store does without a shard that is down. A statement that names one fails soon, with a
 // [pg.DownError]. What can leave a shard out does so.
 
-// reach runs statements on a shard.
-func (s *Store) reach(ctx context.Context, shard pg.Shard, statements func(context.Context) error) error {
+// reach runs statements on some shards. They must return the server's error as it is.
+func (s *Store) reach(ctx context.Context, need pg.Shards, statements func(context.Context) error) error {
 	shards, err := s.Shards(ctx)
 	if err != nil {
 		return err
 	}
-	return shards.Health(s.Pool).Reach(ctx, pg.Shards{shard}, statements)
+	return shards.Health(s.Pool).Reach(ctx, need, statements)
+}
+
+// reachBatch is [Store.reach] for the shards that a batch names.
+func (s *Store) reachBatch(ctx context.Context, batch *pgx.Batch, send func(context.Context) error) error {
+	shards, err := s.Shards(ctx)
+	if err != nil {
+		return err
+	}
+	return shards.Health(s.Pool).Reach(ctx, shards.NamedIn(batch, nil), send)
 }
 
 // read is [pg.Send] for a batch that may name shards.
 func (s *Store) read(ctx context.Context, batch *pgx.Batch) error {
-	shards, err := s.Shards(ctx)
-	if err != nil {
-		return err
-	}
-	return shards.Health(s.Pool).Reach(ctx, shards.NamedIn(batch, nil), func(ctx context.Context) error { return pg.Send(ctx, s.Pool, batch) })
+	return s.reachBatch(ctx, batch, func(ctx context.Context) error { return pg.Send(ctx, s.Pool, batch) })
+}
+
+// sendOn runs a batch that may name shards, with no deadline.
+func (s *Store) sendOn(ctx context.Context, db session, batch *pgx.Batch) error {
+	return s.reachBatch(ctx, batch, func(ctx context.Context) error { return db.SendBatch(ctx, batch).Close() })
 }
 
 // reach runs statements of the transaction, which needs every shard that it has named so far.

@@ -4,13 +4,18 @@ package store
 
 import (
 	"errors"
+	"iter"
 	"maps"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/entry"
 	. "github.com/onceward/onceward/internal/rig/testenv"
+	"github.com/onceward/onceward/ledger"
 )
 
 func TestACallIsRememberedWhileItsShardIsDown(t *testing.T) {
@@ -61,4 +66,58 @@ func TestACallWhoseCommitIsStillToShowIsNotLost(t *testing.T) {
 	Must(t, prepared.Commit(ctx))
 	Must(t, <-resumed)
 	Must(t, s.CheckPause(ctx))
+}
+
+func lastError[T any](items iter.Seq2[T, error]) (last error) {
+	for _, err := range items {
+		last = err
+	}
+	return last
+}
+
+func TestWhatIsFirstToMeetAShardThatIsDownNamesIt(t *testing.T) {
+	t.Parallel()
+	db, ctx := ShardedDatabase(t), t.Context()
+	key, shards := event.Key{RequestID: db.RequestIn(2, 0), Operation: "op"}, db.Shards()
+	db.TakeDown(2)
+	for name, use := range map[string]func(*Store) error{
+		"successes": func(s *Store) error { return lastError(s.Successes(ctx, time.Time{})) },
+		"chosen":    func(s *Store) error { return lastError(s.Chosen(ctx, Choice{}, 10)) },
+		"deliveries": func(s *Store) error {
+			return lastError(ledger.Open(s.Pool, ledger.Config{}).Deliveries(ctx, ledger.DeliveryFilter{Consumer: "c", Since: time.Now()}))
+		},
+		"audited": func(s *Store) error {
+			d := &entry.Delivery{}
+			d.RequestID, d.Key, d.Record.Position = key.RequestID, &key, &event.Position{}
+			_, err := s.Audited(ctx, []*entry.Delivery{d})
+			return err
+		},
+		"work since": func(s *Store) error {
+			_, err := s.WorkSince(ctx, time.Time{}, []string{key.RequestID}, nil)
+			return err
+		},
+		"parting": func(s *Store) error {
+			_, err := s.Parting(ctx)
+			return err
+		},
+		"prune": func(s *Store) error {
+			_, err := s.Prune(ctx, time.Hour, true, func(Pruned) {})
+			return err
+		},
+		"erase": func(s *Store) error {
+			_, _, err := s.Erase(ctx, Erasure{RequestID: key.RequestID}, []string{"c"}, "ann")
+			return err
+		},
+		"import": func(s *Store) error {
+			return s.Write(ctx, false, func(tx pgx.Tx) error {
+				_, err := s.Import(ctx, tx, shards, []Handled{{Key: key}}, "")
+				return err
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			// A new pool has yet to learn of the outage.
+			Fails(t, use(&Store{Pool: Connect(t, db.URL), Consumer: "c"}), "shard 2 (schema onceward_s2) is down")
+		})
+	}
 }

@@ -150,7 +150,7 @@ func (s *Store) pruneShard(ctx context.Context, shard pg.Shard, cutoff time.Time
 			page, err = s.prunePage(ctx, shard, cutoff, page)
 		}
 		if err != nil {
-			return s.Schema.Explain(err)
+			return err
 		}
 		more = false
 		for _, row := range page {
@@ -160,7 +160,7 @@ func (s *Store) pruneShard(ctx context.Context, shard pg.Shard, cutoff time.Time
 	}
 	var reviews int
 	if dryRun {
-		err = s.Schema.Explain(s.Pool.QueryRow(ctx, shard.SQL(countReviews), s.Consumer, cutoff).Scan(&reviews))
+		err = s.Pool.QueryRow(ctx, shard.SQL(countReviews), s.Consumer, cutoff).Scan(&reviews)
 	} else if reviews, err = s.exhaustIn(ctx, shard, pruneReviews, cutoff, pg.PageSize); err == nil {
 		_, err = s.exhaustIn(ctx, shard, foldTallies, cutoff, pg.PageSize, time.Time{})
 	}
@@ -253,7 +253,7 @@ func (s *Store) exhaustIn(ctx context.Context, shard pg.Shard, statement string,
 func (s *Store) tryEachShard(ctx context.Context, do func(context.Context, pg.Shard) error) error {
 	shards, failed := s.Shards(ctx)
 	for _, shard := range shards {
-		err := s.reach(ctx, shard, func(ctx context.Context) error { return do(ctx, shard) })
+		err := s.Schema.Explain(s.reach(ctx, pg.Shards{shard}, func(ctx context.Context) error { return do(ctx, shard) }))
 		if pg.UnlessDown(err) != nil && shards.Sharded() {
 			err = fmt.Errorf("shard %d: %w", shard.Number, err)
 		}

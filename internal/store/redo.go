@@ -80,16 +80,17 @@ func (s *Store) stream(ctx context.Context, size int, query string, args ...any)
 		shards, err := s.Shards(ctx)
 		if err == nil {
 			each := pg.Column(shards, func(shard *pg.Shard) string { return shard.SQL(query) })
-			err = s.streamFrom(ctx, fmt.Sprintf(inTurns, strings.Join(each, " UNION ALL ")), args, size, yield)
+			err = s.reach(ctx, shards, func(ctx context.Context) error {
+				return s.streamFrom(ctx, fmt.Sprintf(inTurns, strings.Join(each, " UNION ALL ")), args, size, yield)
+			})
 		}
-		if err != nil && !errors.Is(err, errEnough) {
+		if err != nil {
 			yield(nil, s.Schema.Explain(err))
 		}
 	}
 }
 
-var errEnough = errors.New("the caller has had enough")
-
+// streamFrom returns nil once the caller has had enough.
 func (s *Store) streamFrom(ctx context.Context, query string, args []any, size int, yield func([]Waiting, error) bool) error {
 	ctx, stop := context.WithCancel(ctx)
 	rows, _ := s.Pool.Query(ctx, query, args...) // Err returns the error.
@@ -104,12 +105,12 @@ func (s *Store) streamFrom(ctx context.Context, query string, args []any, size i
 			continue
 		}
 		if rows.Err() == nil && !yield(page, nil) {
-			return errEnough
+			return nil
 		}
 		page = nil
 	}
 	if rows.Err() == nil && len(page) > 0 && !yield(page, nil) {
-		return errEnough
+		return nil
 	}
 	return rows.Err()
 }

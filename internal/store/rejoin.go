@@ -37,6 +37,11 @@ const (
 	// Drawing the ids needs no more than the usual grant, and cannot set a sequence back under another session.
 	drawIDsUpTo = `SELECT count(nextval($1::text::regclass)) FROM (SELECT generate_series(nextval($1::text::regclass) + 1, $2::bigint)) behind`
 
+	selectOpenReviewIDs = `SELECT id FROM onceward.reviews WHERE` + isOpen
+	selectReviewIDs     = `SELECT id FROM onceward.reviews WHERE id = ANY ($1::bigint[]) ORDER BY id`
+	drawReviewID        = `SELECT nextval('onceward.review_ids')`
+	renumberReview      = `UPDATE onceward.reviews SET id = $2 WHERE id = $1`
+
 	recordParting = `
 		INSERT INTO onceward.partings AS p (consumer, shard, repaired_at, doubt_before, doubt_until, next_id)
 		VALUES ($1, $2, now(), ` + doubtBefore + `, now() + $5::interval, nextval('onceward.delivery_ids'))
@@ -109,28 +114,24 @@ func (s *Store) Parting(ctx context.Context) (p Parting, err error) {
 		return p, err
 	}
 	p.marks = map[int]map[slot]copies{}
-	for _, shard := range shards {
+	err = s.reachEach(ctx, func(ctx context.Context, shard pg.Shard) error {
 		marks, err := partedIn(ctx, s.Pool, shard, []string{s.Consumer})
-		if err != nil {
-			return p, err
-		}
-		if len(marks) == 0 {
-			continue
+		if err != nil || len(marks) == 0 {
+			return err
 		}
 		for _, c := range marks {
 			p.MainLost = p.MainLost || c.main < c.shard
 		}
 		covered, id, at := map[Partition]Position{}, Partition{}, Position{}
 		rows, _ := s.Pool.Query(ctx, shard.SQL(selectCovered), s.Consumer) // ForEachRow returns the error.
-		if _, err := pgx.ForEachRow(rows, []any{&id.Topic, &id.Number, &at.Next, &at.Rewinds, &at.TopicID}, func() error {
+		_, err = pgx.ForEachRow(rows, []any{&id.Topic, &id.Number, &at.Next, &at.Rewinds, &at.TopicID}, func() error {
 			covered[id] = at
 			return nil
-		}); err != nil {
-			return p, err
-		}
+		})
 		p.Shards, p.marks[shard.Number], p.covered = append(p.Shards, shard.Number), marks, append(p.covered, covered)
-	}
-	return p, nil
+		return err
+	})
+	return p, err
 }
 
 // Any reports whether some shard differs.
@@ -191,6 +192,45 @@ func (s *Store) rejoin(ctx context.Context, db pgx.Tx, shards pg.Shards, r Resto
 		}
 		if r.Parting.doubts(shard) {
 			s.queue(&write, recordParting, shard.Number, pg.TimeOrNull(r.LostAt), r.Resends, r.Resubmits)
+		}
+	}
+	if err := db.SendBatch(ctx, &write).Close(); err != nil || !r.Parting.MainLost {
+		return err
+	}
+	return s.renumberReviews(ctx, db, shards)
+}
+
+// renumberReviews gives new ids to the reviews, of any consumer, that share one with a review in a lower shard, which
+// is the one that commands find. A main schema that has lost commits gives ids again. Two closed reviews may keep theirs.
+func (s *Store) renumberReviews(ctx context.Context, db pgx.Tx, shards pg.Shards) error {
+	var (
+		readOpen, readSame, write pgx.Batch
+		open                      []int64
+		taken                     = map[int64]bool{}
+	)
+	for _, shard := range shards {
+		readOpen.Queue(shard.SQL(selectOpenReviewIDs)).Query(pg.CollectInto(&open, pgx.RowTo[int64]))
+	}
+	if err := db.SendBatch(ctx, &readOpen).Close(); err != nil {
+		return err
+	}
+	same := make([][]int64, len(shards))
+	for _, shard := range shards {
+		readSame.Queue(shard.SQL(selectReviewIDs), open).Query(pg.CollectInto(&same[shard.Number], pgx.RowTo[int64]))
+	}
+	if err := db.SendBatch(ctx, &readSame).Close(); err != nil {
+		return err
+	}
+	for _, shard := range shards {
+		for _, id := range same[shard.Number] {
+			if taken[id] {
+				var fresh int64
+				if err := db.QueryRow(ctx, s.Schema.SQL(drawReviewID)).Scan(&fresh); err != nil {
+					return err
+				}
+				write.Queue(shard.SQL(renumberReview), id, fresh)
+			}
+			taken[id] = true
 		}
 	}
 	return db.SendBatch(ctx, &write).Close()

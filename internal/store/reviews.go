@@ -85,7 +85,7 @@ func (s *Store) WrittenAt(ctx context.Context, review ReviewAt) (time.Time, erro
 	var at pgtype.Timestamptz
 	shard, err := s.shardOf(ctx, review.request)
 	if err == nil {
-		err = s.reach(ctx, shard, func(ctx context.Context) error {
+		err = s.reach(ctx, pg.Shards{shard}, func(ctx context.Context) error {
 			return s.Pool.QueryRow(ctx, shard.SQL(selectWrittenAt), review.ID).Scan(&at)
 		})
 	}
@@ -94,9 +94,9 @@ func (s *Store) WrittenAt(ctx context.Context, review ReviewAt) (time.Time, erro
 
 // NewestReview returns the highest id so far, or 0. A review that is opened later has a higher one.
 func (s *Store) NewestReview(ctx context.Context) (newest int64, err error) {
-	err = s.eachShard(ctx, func(shard pg.Shard) error {
+	err = s.reachEach(ctx, func(ctx context.Context, shard pg.Shard) error {
 		var id int64
-		err := s.reach(ctx, shard, func(ctx context.Context) error { return s.Pool.QueryRow(ctx, shard.SQL(selectNewestReview)).Scan(&id) })
+		err := s.Pool.QueryRow(ctx, shard.SQL(selectNewestReview)).Scan(&id)
 		newest = max(newest, id)
 		return err
 	})

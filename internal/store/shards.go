@@ -29,13 +29,18 @@ func (s *Store) eachShard(ctx context.Context, do func(pg.Shard) error) error {
 	return err
 }
 
+// reachEach is [Store.eachShard] for statements that go straight to the pool.
+func (s *Store) reachEach(ctx context.Context, statements func(context.Context, pg.Shard) error) error {
+	return s.eachShard(ctx, func(shard pg.Shard) error {
+		return s.reach(ctx, pg.Shards{shard}, func(ctx context.Context) error { return statements(ctx, shard) })
+	})
+}
+
 // sum adds up, over all shards, a query's one row of counts. Its $1 is the consumer, and it has no deadline.
 func (s *Store) sum(ctx context.Context, query string, args []any, sums ...*int) error {
-	return s.eachShard(ctx, func(shard pg.Shard) error {
+	return s.reachEach(ctx, func(ctx context.Context, shard pg.Shard) error {
 		counts := make([]int, len(sums))
-		err := s.reach(ctx, shard, func(ctx context.Context) error {
-			return s.Pool.QueryRow(ctx, shard.SQL(query), append([]any{s.Consumer}, args...)...).Scan(pg.Column(counts, func(n *int) any { return n })...)
-		})
+		err := s.Pool.QueryRow(ctx, shard.SQL(query), append([]any{s.Consumer}, args...)...).Scan(pg.Column(counts, func(n *int) any { return n })...)
 		for i, n := range counts {
 			*sums[i] += n
 		}

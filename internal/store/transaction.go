@@ -86,14 +86,12 @@ func (s *Store) Write(ctx context.Context, dryRun bool, change func(pgx.Tx) erro
 
 // send runs a batch of short writes in a durable transaction.
 func (s *Store) send(ctx context.Context, batch *pgx.Batch) error {
-	shards, err := s.Shards(ctx)
-	if err != nil {
+	// The layout is read first, since the transaction may take the pool's last connection.
+	if _, err := s.Shards(ctx); err != nil {
 		return err
 	}
 	return pg.Within(ctx, s.Pool, pg.Patience, func(ctx context.Context) error {
-		return s.Write(ctx, false, func(tx pgx.Tx) error {
-			return shards.Health(s.Pool).Reach(ctx, shards.NamedIn(batch, nil), func(ctx context.Context) error { return tx.SendBatch(ctx, batch).Close() })
-		})
+		return s.Write(ctx, false, func(tx pgx.Tx) error { return s.sendOn(ctx, tx, batch) })
 	})
 }
 
