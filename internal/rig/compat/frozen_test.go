@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	// releasedCommit is the first release. freeze_test.go holds the later ones, which need no commit.
 	releasedCommit = "adb6bd9fba14713c942c5c9bd1aca6380334abe6"
 	// sumFile has the digests of the frozen files as that commit has them, so that a clone needs no history.
 	sumFile = "released.sum"
@@ -43,12 +44,15 @@ type digest struct {
 	sum  string
 }
 
-func digestsOf(t *testing.T, tree fs.FS) (all []digest) {
+// frozenFiles has the paths of those that may not change at all, and of those that may gain lines.
+type frozenFiles struct{ whole, lines []string }
+
+func (f frozenFiles) digests(t *testing.T, tree fs.FS) (all []digest) {
 	t.Helper()
-	for _, path := range slices.Concat(frozenWhole, frozenLines) {
+	for _, path := range slices.Concat(f.whole, f.lines) {
 		content, err := fs.ReadFile(tree, path)
 		Must(t, err)
-		if slices.Contains(frozenWhole, path) {
+		if slices.Contains(f.whole, path) {
 			all = append(all, digest{path, 0, fmt.Sprintf("%x", sha256.Sum256(content))})
 			continue
 		}
@@ -59,17 +63,30 @@ func digestsOf(t *testing.T, tree fs.FS) (all []digest) {
 	return all
 }
 
-// releasedDigests reads the sum file, which has a line for each file: its path, and then its digests.
-func releasedDigests(t *testing.T) (all []digest) {
+// digestsOf covers the first release's files.
+func digestsOf(t *testing.T, tree fs.FS) []digest {
 	t.Helper()
-	stored, err := os.ReadFile(sumFile)
-	Must(t, err)
-	Equal(t, fmt.Sprintf("%s %x", sumFile, sha256.Sum256(stored)), sumFile+" "+sumOfSumFile)
-	for line := range strings.Lines(string(stored)) {
+	return frozenFiles{frozenWhole, frozenLines}.digests(t, tree)
+}
+
+// formatSums returns a sum file, which has a line for each file: its path, and then its digests.
+func formatSums(all []digest) (sums []byte) {
+	for _, d := range all {
+		if d.line <= 1 {
+			sums = append(sums, "\n"+d.path...)
+		}
+		sums = append(sums, " "+d.sum...)
+	}
+	return append(sums[1:], '\n')
+}
+
+// parseSums knows the digest of a whole file by its length.
+func parseSums(sums []byte) (all []digest) {
+	for line := range strings.Lines(string(sums)) {
 		fields := strings.Fields(line)
 		for i, sum := range fields[1:] {
 			d := digest{fields[0], i + 1, sum}
-			if slices.Contains(frozenWhole, d.path) {
+			if len(sum) == 2*sha256.Size {
 				d.line = 0
 			}
 			all = append(all, d)
@@ -78,14 +95,26 @@ func releasedDigests(t *testing.T) (all []digest) {
 	return all
 }
 
-// lostSinceRelease names what the release had, and the tree has not.
-func lostSinceRelease(t *testing.T, tree fs.FS) (lost []string) {
+func releasedDigests(t *testing.T) []digest {
 	t.Helper()
+	stored, err := os.ReadFile(sumFile)
+	Must(t, err)
+	Equal(t, fmt.Sprintf("%s %x", sumFile, sha256.Sum256(stored)), sumFile+" "+sumOfSumFile)
+	return parseSums(stored)
+}
+
+// lostSinceRelease names what the first release had, and the tree has not.
+func lostSinceRelease(t *testing.T, tree fs.FS) []string {
+	t.Helper()
+	return lostOf(releasedDigests(t), digestsOf(t, tree))
+}
+
+func lostOf(released, now []digest) (lost []string) {
 	present := map[string]bool{}
-	for _, d := range digestsOf(t, tree) {
+	for _, d := range now {
 		present[d.path+" "+d.sum] = true
 	}
-	for _, d := range releasedDigests(t) {
+	for _, d := range released {
 		switch {
 		case present[d.path+" "+d.sum]:
 		case d.line == 0:

@@ -6,7 +6,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
-	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,8 +17,6 @@ import (
 
 	. "github.com/onceward/onceward/internal/rig/testenv"
 )
-
-var writeSums = flag.Bool("released.write", false, "write "+sumFile+" from the released commit")
 
 // output runs a tool in a folder.
 func output(dir, tool string, args ...string) ([]byte, error) {
@@ -53,18 +50,7 @@ var releasedTree = sync.OnceValues(func() (fs.FS, error) { return treeAt("../../
 func TestTheDigestsAreThoseOfTheReleasedCommit(t *testing.T) {
 	tree, err := releasedTree()
 	Must(t, err)
-	released := digestsOf(t, tree)
-	if *writeSums {
-		var sums strings.Builder
-		for _, d := range released {
-			if d.line <= 1 {
-				sums.WriteString("\n" + d.path)
-			}
-			sums.WriteString(" " + d.sum)
-		}
-		Must(t, os.WriteFile(sumFile, []byte(sums.String()[1:]+"\n"), 0o644))
-	}
-	Equal(t, releasedDigests(t), released)
+	Equal(t, releasedDigests(t), digestsOf(t, tree))
 }
 
 func TestAShallowCloneFetchesTheCommitOrSaysThatItCannot(t *testing.T) {
