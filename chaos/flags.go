@@ -25,6 +25,8 @@ const (
 
 	patience       = 2 * time.Minute
 	eventsPerFault = 400
+	// sabotageShards is for a sabotage whose faults need some.
+	sabotageShards = 4
 )
 
 type command struct {
@@ -62,6 +64,8 @@ func parse(args []string, stderr io.Writer) (c command, err error) {
 		err = fmt.Errorf("chaos takes only flags, and not %q; see --help", flags.Arg(0))
 	case base.Shards == 1:
 		err = errors.New("--shards must be 2 or more")
+	case base.Shards == 0 && slices.ContainsFunc(base.Kinds, needsShards):
+		err = fmt.Errorf("the faults %s need --shards", strings.Join(fault.OfShards, ", "))
 	case *database != "" && chosen != nil:
 		err = errors.New("--sabotage makes several runs, and --database-url has room for one")
 	case *database != "":
@@ -77,9 +81,16 @@ func parse(args []string, stderr io.Writer) (c command, err error) {
 		c.addSabotaged(withDefaults(base, sabotages[name].Faults, sabotageFaults, sabotagePatience), sabotages[name])
 	}
 	if len(chosen) == 0 {
-		c.trials = append(c.trials, withDefaults(base, fault.Kinds(), 0, patience))
+		c.trials = append(c.trials, withDefaults(base, kindsFor(base), 0, patience))
 	}
 	return c, nil
+}
+
+func needsShards(kind string) bool { return slices.Contains(fault.OfShards, kind) }
+
+// kindsFor returns the faults that the run's ledger can have.
+func kindsFor(o trial.Options) []string {
+	return slices.DeleteFunc(fault.Kinds(), func(kind string) bool { return o.Shards == 0 && needsShards(kind) })
 }
 
 // useDatabase leaves out the faults that somebody else's server cannot be given.
@@ -92,7 +103,7 @@ func useDatabase(o *trial.Options, address string) (err error) {
 		return fmt.Errorf("the fault %s needs a server of the run's own, so it cannot go with --database-url", o.Kinds[i])
 	}
 	if o.Kinds == nil {
-		o.Kinds = slices.DeleteFunc(fault.Kinds(), ofServer)
+		o.Kinds = slices.DeleteFunc(kindsFor(*o), ofServer)
 		o.Log.Info("the server is somebody else's, so these faults are left out", "kinds", strings.Join(fault.OfServer, ","))
 	}
 	return nil
@@ -111,6 +122,9 @@ func (c *command) addSabotaged(o trial.Options, s sabotage.Sabotage) {
 func withDefaults(o trial.Options, kinds []string, faults int, patience time.Duration) trial.Options {
 	if o.Kinds == nil {
 		o.Kinds = kinds
+	}
+	if slices.ContainsFunc(o.Kinds, needsShards) {
+		o.Shards = cmp.Or(o.Shards, sabotageShards)
 	}
 	o.Faults = cmp.Or(o.Faults, faults, len(o.Kinds))
 	o.Events = cmp.Or(o.Events, eventsPerFault*o.Faults)

@@ -57,7 +57,7 @@ func (v verdict) print(w io.Writer, asJSON bool) error {
 	line("deliveries", "%s; %d by the first release", tally(v.Dispositions), v.ByRelease)
 	line("outcomes", "%s; %d pruned, and %d forgotten", tally(v.Outcomes), v.Pruned, v.ForgottenKeys)
 	line("effects", "%d, of which %d outside, %d after another of their record key; %d late results kept as evidence", v.Effects, v.OutsideEffects, v.InLine, v.LateResults)
-	line("", "%d of a later run, and %d calls that a restore forgot", v.Reruns, v.ForgottenCalls)
+	line("", "%d of a later run, %d calls that a restore forgot, and %d writes that a shard forgot", v.Reruns, v.ForgottenCalls, v.PartedEffects)
 	line("reviews", "%d of entries (%d needless); unknown outcomes settled, %s", v.Escalated, v.Needless, tally(v.Resolutions))
 	line("decisions", "%s", tally(v.Replies))
 	line("accepted", "%s", tally(v.Choices))

@@ -65,7 +65,7 @@ func TestSomebodyElsesServerGetsNoFaultThatNeedsItsFiles(t *testing.T) {
 			t.Errorf("%s should be left out, and named in %q", kind, said.String())
 		}
 	}
-	for _, args := range [][]string{{database, "--kinds=restore"}, {database, "--sabotage=all"}, {"--database-url=postgres://127.0.0.1/empty"}} {
+	for _, args := range [][]string{{database, "--kinds=restore"}, {database, "--sabotage=all"}, {"--kinds=shard-down"}, {"--database-url=postgres://127.0.0.1/empty"}} {
 		if _, err := parse(args, io.Discard); err == nil {
 			t.Errorf("%q was not refused", args)
 		}

@@ -24,7 +24,7 @@ type Audit struct {
 
 // Run fails if a command does.
 func (a Audit) Run(ctx context.Context) error {
-	return errors.Join(a.atRest(ctx), a.loseEvent(ctx), a.plant(ctx), a.forget(ctx))
+	return errors.Join(a.atRest(ctx), a.loseEvent(ctx), a.plant(ctx), a.replayPruned(ctx), a.forget(ctx))
 }
 
 func (a Audit) atRest(ctx context.Context) error {
@@ -108,6 +108,17 @@ func (a Audit) plant(ctx context.Context) error {
 		a.compare(ctx, when, rig.Invoices, spoilt(rig.Invoices, invoices, "only_in_ledger", "doubled")...),
 		a.compare(ctx, when, rig.Charges, append(unmatched(a.Streams[rig.Charges]), spoilt(rig.Charges, charges, "only_in_ledger", "doubled")...)...),
 	)
+}
+
+// replayPruned replays the refunds, whose payloads are gone. Each record must still be known for a duplicate or a conflict.
+func (a Audit) replayPruned(ctx context.Context) error {
+	const s = rig.Refunds
+	if err := a.do(ctx, "replay", "--consumer", s, "--quiet"); err != nil {
+		return err
+	}
+	after, err := a.reread(ctx, s)
+	a.Report.CheckReplay("a replay of pruned entries", a.Streams[s], after)
+	return err
 }
 
 // forget has the refunds' keys forgotten, and then replays their records. None may run again.

@@ -49,6 +49,14 @@ func (r *Report) CheckNewEffects(what string, before, after Stream, keys ...Key)
 	}
 }
 
+// CheckReplay wants a replay of records that were all delivered before to have had no effect, and opened no review.
+func (r *Report) CheckReplay(what string, before, after Stream) {
+	r.CheckNewEffects(what, before, after)
+	if opened := len(after.Reviews) - len(before.Reviews); opened > 0 {
+		r.found(WrongDisposition, fmt.Sprintf("%s opened %d reviews", what, opened))
+	}
+}
+
 func without[T comparable](all, those []T) []T {
 	out := make(map[T]bool, len(those))
 	for _, one := range those {

@@ -16,7 +16,7 @@ func (c *checker) checkDecisions() {
 	}
 	for _, r := range c.Reviews {
 		switch reviews[r.ID] = r; {
-		case r.Kind != "unknown" || r.Resolution != string(Retry):
+		case r.Kind != "unknown" || r.Resolution != string(Retry) || r.OfParting:
 		case retried[r.Key] != 0:
 			c.found(WrongDecision, r.Key, "it was retried on a person's word in review %d, and again in %d", retried[r.Key], r.ID)
 		default:
@@ -84,7 +84,7 @@ func (c *checker) checkUnknownWrites() {
 				c.found(WrongDecision, r.Key, "review %d ended as %q, with no person and no effect found", r.ID, r.Resolution)
 			}
 		}
-		if w := c.committed[r.EventID]; r.OfRestore && repaired || w != nil && w.Quirk == Broken {
+		if w := c.committed[r.EventID]; (r.OfRestore || r.OfParting) && repaired || w != nil && w.Quirk == Broken {
 			continue
 		}
 		c.report.Escalated++

@@ -25,6 +25,9 @@ func (c *checker) checkEffects() {
 		if c.Losses.Cover(e.At) {
 			c.report.ForgottenCalls++
 		}
+		if e.Parted {
+			c.report.PartedEffects++
+		}
 		switch {
 		case e.Revision >= top[e.Request]:
 			top[e.Request] = e.Revision
@@ -55,6 +58,9 @@ func (c *checker) isSingle(e *Effect) bool {
 	}
 	return true
 }
+
+// forgot reports that the effect may be of a history that the ledger lost.
+func (c *checker) forgot(e *Effect) bool { return e.Parted || c.Losses.Cover(e.At) }
 
 // effectOf returns the last effect of the runs that the ledger knows of, or nil.
 func (c *checker) effectOf(key Key) *Effect {

@@ -23,7 +23,7 @@ func (c *checker) checkEntries(m model) {
 		case c.Steps != nil:
 			c.checkSteps(e, admitted.first.Quirk)
 		// The history that was lost may have read the revisions in another order.
-		case admitted.stale && effect != nil && c.Losses.Cover(effect.At):
+		case admitted.stale && effect != nil && c.forgot(effect):
 		case effect != nil:
 			c.checkDone(e, effect, c.Outside && inDoubt[e.Key])
 		// A higher revision may also take the place of one that was tried and failed.
@@ -50,12 +50,13 @@ func (c *checker) checkDone(e Entry, effect *Effect, inDoubt bool) {
 	case awaited && !c.gaveUp[e.Key]:
 		c.found(Lost, e.Key, "its run %d ended as %s, and had no effect", c.mends[e.Key].run, e.Outcome)
 	// The history that was lost may have read another of the key's events first.
-	case effect.EventID != e.EventID && !c.Losses.Cover(effect.At):
+	case effect.EventID != e.EventID && !c.forgot(effect):
 		c.found(WrongEntry, e.Key, "its entry is from event %s, and its effect from %s", e.EventID, effect.EventID)
 	case e.State == "NEEDS_REVIEW" && inDoubt:
 	// It waits for its lookup behind an entry in review, which [checker.checkUnfinished] wants to see.
-	case e.State == "PENDING" && c.Losses.Cover(effect.At):
-	case e.Outcome != "SUCCEEDED" || e.Destination != effect.Reference:
+	case e.State == "PENDING" && c.forgot(effect):
+	// A handler's lookup counts effects, and names none.
+	case e.Outcome != "SUCCEEDED" || e.Destination != effect.Reference && (!effect.Parted || e.Destination != ""):
 		c.found(WrongEntry, e.Key, "it took effect as %s, and its entry is %s %s %s", effect.Reference, e.State, e.Outcome, e.Destination)
 	case !effect.Stands():
 		c.found(Lost, e.Key, "its effect %s was removed, and none took its place", effect.Reference)

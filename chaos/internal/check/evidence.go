@@ -49,7 +49,11 @@ type Stream struct {
 }
 
 // Loss is a time whose commits a restore took from the database.
-type Loss struct{ From, To time.Time }
+type Loss struct {
+	From, To time.Time
+	// OfShard says that only one shard lost them. The operators did nothing meanwhile, and the writers lost nothing.
+	OfShard bool
+}
 
 // Losses has those of a run.
 type Losses []Loss
@@ -156,9 +160,12 @@ type Review struct {
 	Position
 	ID                            int64
 	Kind, EventID, Resolution, By string
-	// OfRestore says that its reason is a restore.
-	OfRestore bool
+	// OfRestore says that its reason is a restore, and OfParting that it is a shard's loss.
+	OfRestore, OfParting bool
 }
+
+// MayHaveParted is in the reason of a review that asks whether the writes of a handler or a Finish are there.
+const MayHaveParted = "another may have kept"
 
 // FoundByLookup is the resolution of a review that `onceward reconcile` settled.
 const FoundByLookup = "present"
@@ -230,6 +237,8 @@ type Effect struct {
 	Cents                    int64
 	// Undone says that it was compensated, or replaced by a later run.
 	Undone bool
+	// Parted says that the row stayed when its entry's shard lost the commit.
+	Parted bool
 
 	// The rest is the destination's. At is when the call came.
 	At time.Time `db:"-"`

@@ -60,7 +60,7 @@ func TestAnAcceptedConflictTakesTheKey(t *testing.T) {
 
 var (
 	noon     = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-	lostHour = Losses{{noon.Add(-time.Hour), noon.Add(time.Hour)}}
+	lostHour = Losses{{From: noon.Add(-time.Hour), To: noon.Add(time.Hour)}}
 )
 
 func TestARestoreExcusesOnlyWhatItForgot(t *testing.T) {
@@ -79,6 +79,14 @@ func TestARestoreExcusesOnlyWhatItForgot(t *testing.T) {
 		"a revision lands on a forgotten one": {func(s *Stream) { s.Effects = append(s.Effects, stale) }, counts{OutOfOrder: 1}},
 		"a repeat came first at another time": {func(s *Stream) { s.Effects[0].EventID = "e1" }, counts{WrongEntry: 1}},
 		"a run was never ordered":             {func(s *Stream) { s.Effects = append(s.Effects, second) }, counts{Doubled: 1}},
+	})
+}
+
+func TestOnlyAnEffectThatPartedFromItsEntryMayGoUnnamed(t *testing.T) {
+	tell(t, func() *Stream { s := story(); s.Entries[0].Destination = ""; return s }, variations{
+		"it parted":              {func(s *Stream) { s.Effects[0].Parted = true }, nil},
+		"it did not":             {func(*Stream) {}, counts{WrongEntry: 1}},
+		"it parted, and ran too": {func(s *Stream) { s.Effects[0].Parted = true; s.Effects = append(s.Effects, s.Effects[0]) }, counts{Doubled: 1}},
 	})
 }
 

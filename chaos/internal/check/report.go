@@ -70,6 +70,8 @@ type Report struct {
 	Reruns int `json:"reruns"`
 	// ForgottenCalls is the part that the destination took, and a restore then wiped from the ledger.
 	ForgottenCalls int `json:"forgotten_calls"`
+	// PartedEffects is the part that a handler wrote, and whose entries a shard then lost.
+	PartedEffects int `json:"parted_effects"`
 	// OutsideEffects is the part of Effects that the destination logged.
 	OutsideEffects int `json:"outside_effects"`
 	// InLine counts those that had to follow another of their record key, and did.

@@ -42,6 +42,10 @@ var kinds = map[string]strike{
 	"restore":        loseCommits(restore),
 	"failover":       loseCommits(failOver),
 
+	"shard-down":   shardOutage(rig.Shard.WhileGone),
+	"shard-frozen": shardOutage(rig.Shard.WhileFrozen),
+	"shard-loss":   loseShardsCommits,
+
 	"cut-before-commit":  onWire(cutBefore, consumersCommit, writersCommit),
 	"cut-after-commit":   onWire(cutAfter, consumersCommit, writersCommit),
 	"cut-before-produce": onWire(cutBefore, produce),
@@ -62,11 +66,14 @@ var kinds = map[string]strike{
 // Kinds returns the name of every kind of fault, sorted.
 func Kinds() []string { return slices.Sorted(maps.Keys(kinds)) }
 
-// OfServer lists the kinds that need PostgreSQL's files and its process.
-var OfServer = []string{"crash-postgres", "restore", "failover"}
+// OfServer lists the kinds that need PostgreSQL's files, its process or its superuser.
+var OfServer = []string{"crash-postgres", "restore", "failover", "shard-loss"}
 
-// The costly kinds copy the whole database, so they are in only every third pack.
-var costly = []string{"restore", "failover"}
+// OfShards lists those that need a ledger in shards.
+var OfShards = []string{"shard-down", "shard-frozen", "shard-loss"}
+
+// The costly kinds make a backup and need a repair, so they are in only every third pack.
+var costly = []string{"restore", "failover", "shard-loss"}
 
 // victims is divided evenly by three brokers, and by four relays or consumers.
 const victims = 12

@@ -12,6 +12,8 @@ import (
 )
 
 const (
+	// refusedFor is how long calls are refused before a backup.
+	refusedFor = time.Second
 	// doomedFor is how long the work that is to be lost goes on, once calls are being made.
 	doomedFor = 2 * time.Second
 	// unnoticedFor is how long the processes run on after a failover. It lets each try a call.
@@ -32,10 +34,14 @@ func restore(ctx context.Context, t Target) (time.Time, error) {
 // failOver promotes a standby that lags, under running processes. The first release does not watch for that.
 func failOver(ctx context.Context, t Target) (time.Time, error) {
 	rig.Halt(t.Released)
+	return underRunningNodes(ctx, t, func() error { return t.Postgres.Restore(ctx, true) })
+}
+
+func underRunningNodes(ctx context.Context, t Target, lose func() error) (time.Time, error) {
 	for _, n := range t.Consumers {
 		n.ExpectGap()
 	}
-	err := t.Postgres.Restore(ctx, true)
+	err := lose()
 	lostAt := time.Now()
 	loop.Sleep(ctx, unnoticedFor)
 	rig.Halt(t.Current)
@@ -49,15 +55,13 @@ func loseCommits(befall disaster) strike {
 		defer t.Turn.Unlock()
 		// No decision is under way at either end, so each is known to be kept or lost.
 		resume := t.Desk.Pause()
+		leaveCallsDue(ctx, t)
 		loss := check.Loss{From: time.Now()}
 		err := t.Postgres.BackUp(ctx)
 		if resume(); err != nil {
 			return err
 		}
-		noCalls := spoil(ctx, rig.Outside, func(ctx context.Context, stream string) error {
-			return t.Destination.Calls.Catch(ctx, func(c *destination.Call) bool { return c.Stream == stream }, (*destination.Call).Take)
-		})
-		loop.Sleep(ctx, doomedFor)
+		noCalls := doDoomedWork(ctx, t)
 
 		defer t.Desk.Pause()()
 		lostAt, err := befall(ctx, t)
@@ -66,4 +70,21 @@ func loseCommits(befall disaster) strike {
 		}
 		return errors.Join(noCalls, t.Desk.Repair(ctx, loss, lostAt))
 	}
+}
+
+// leaveCallsDue refuses calls for a moment. A backup then has calls still to be made, which a worker would repeat at once.
+func leaveCallsDue(ctx context.Context, t Target) {
+	ctx, cancel := context.WithTimeout(ctx, refusedFor)
+	defer cancel()
+	for ctx.Err() == nil {
+		_ = t.Destination.Calls.Catch(ctx, func(*destination.Call) bool { return true }, refuseCall)
+	}
+}
+
+// doDoomedWork fails unless each outside effect makes calls.
+func doDoomedWork(ctx context.Context, t Target) error {
+	defer loop.Sleep(ctx, doomedFor)
+	return spoil(ctx, rig.Outside, func(ctx context.Context, stream string) error {
+		return t.Destination.Calls.Catch(ctx, func(c *destination.Call) bool { return c.Stream == stream }, (*destination.Call).Take)
+	})
 }

@@ -40,6 +40,7 @@ type Desk struct {
 	decisions map[string][]check.Decision
 	done      map[string]time.Time
 	losses    check.Losses
+	claims    []check.Claim
 }
 
 // New seats the operators.

@@ -38,11 +38,15 @@ func (d *Desk) Round(ctx context.Context) (busy bool, err error) {
 		}
 		lists[i] = rig.Lines[review](out)
 	}
+	parted := slices.DeleteFunc(slices.Clone(lists[1]), func(r review) bool { return !r.mayHaveParted() })
+	for i := range lists {
+		lists[i] = slices.DeleteFunc(lists[i], review.mayHaveParted)
+	}
 	invoices, calls := lists[0], slices.DeleteFunc(slices.Concat(lists[1:]...), func(r review) bool {
 		w, chosen := d.ways[r.key()]
 		return !slices.Contains(rig.Outside, r.Consumer) || chosen && w == leaveOpen
 	})
-	return len(invoices)+len(calls) > 0, errors.Join(d.attendCalls(ctx, calls), d.attendInvoices(ctx, invoices))
+	return len(parted)+len(invoices)+len(calls) > 0, errors.Join(d.attendParted(ctx, parted), d.attendCalls(ctx, calls), d.attendInvoices(ctx, invoices))
 }
 
 // decideAll takes one command, since a restore leaves many reviews. That stops at the first that fails.

@@ -26,6 +26,8 @@ var commitEarly = edit{
 // anyFault is one whose control other sabotages have too.
 var anyFault = []string{"lost-reply"}
 
+var shardOutages = []string{"shard-down", "shard-frozen"}
+
 // All lists the sabotages.
 var All = []Sabotage{
 	{
@@ -76,6 +78,41 @@ var All = []Sabotage{
 		edits: []edit{{"internal/entry/doubt.go", "case known.Before(d.RestoredAt):", "case true: return false; case false:"}},
 	},
 	{
+		// A process neither watches the server nor remembers what it saw committed.
+		Name: "failover-unnoticed", Faults: []string{"failover"}, Shows: []check.Violation{check.Doubled},
+		edits: []edit{
+			{"internal/engine/consumer.go", "HoldOnFailover: s.HoldOnFailover", "HoldOnFailover: false"},
+			{"internal/store/loss.go", "maps.Clone(m.reached), slices.Clone(m.calls)", "maps.Clone(map[Partition]reach{}), m.calls[:0]"},
+		},
+	},
+	{
+		// Each process has its own idea of a request's shard.
+		Name: "shard-by-process", Faults: shardOutages, Shows: []check.Violation{check.Doubled},
+		edits: []edit{
+			{"internal/base/pg/shards.go", `"runtime"`, `"os"; "runtime"`},
+			{"internal/base/pg/shards.go", "murmur2([]byte(requestID))", "murmur2(fmt.Append(nil, requestID, os.Getpid()))"},
+		},
+	},
+	{
+		// A partition goes on past the records whose shard is down.
+		Name: "shard-down-passed", Faults: shardOutages, Shows: []check.Violation{check.NoDisposition},
+		edits: []edit{{"internal/engine/outage.go", "if len(left) == 0 {", "if true {"}},
+	},
+	{
+		Name: "shard-down-unsaid", Faults: shardOutages, Shows: []check.Violation{check.FalseAllClear},
+		edits: []edit{{"internal/command/program/status.go", "range o.ShardsDown {", "range o.ShardsDown[:0] {"}},
+	},
+	{
+		// Those who only read take a shard's watermarks for the main schema's.
+		Name: "shard-loss-unseen", Faults: []string{"shard-loss"}, Shows: []check.Violation{check.FalseAllClear},
+		edits: []edit{{"internal/store/parted.go", "return c.main == c.shard", "return true"}},
+	},
+	{
+		// A handler runs again for a record whose entry a shard has lost.
+		Name: "no-parting", Faults: []string{"shard-loss"}, Shows: []check.Violation{check.Doubled},
+		edits: []edit{{"internal/entry/parted.go", "if s.PartingOf == nil || d.Key == nil {", "if true {"}},
+	},
+	{
 		Name: "no-fence", Faults: []string{"straggler"}, Shows: []check.Violation{check.Unfenced},
 		edits: []edit{{"migrations/sql/00005_finishing.sql", "IF used IS NOT NULL THEN", "IF false THEN"}},
 	},
@@ -112,12 +149,21 @@ var All = []Sabotage{
 		edits: []edit{{"internal/entry/horizon.go", "if s.Horizon.IsZero() || d.NeverRan {", "if true {"}},
 	},
 	{
+		// Pruning takes the digests too, by which a repeat is known.
+		Name: "digests-pruned", Faults: anyFault, Shows: []check.Violation{check.WrongDisposition},
+		edits: []edit{{"internal/store/prune.go", "attempt_version = coalesce(", "digest = sha256(digest), fingerprint = sha256(fingerprint), attempt_version = coalesce("}},
+	},
+	{
 		Name: "status-blind", Faults: anyFault, Shows: []check.Violation{check.FalseAllClear},
 		edits: []edit{{"internal/command/advice/status.go", "if len(c.Stalled) > 0 {", "if false {"}},
 	},
 	{
 		Name: "verify-blind", Faults: anyFault, Shows: []check.Violation{check.FalseAllClear},
 		edits: []edit{{"replay/verify_effects.go", "case s.Answer == retry.Absent:", "case false:"}},
+	},
+	{
+		Name: "lost-event-unsaid", Faults: anyFault, Shows: []check.Violation{check.FalseAllClear},
+		edits: []edit{{"replay/verify_outbox.go", "err = v.found(v.neverArrived(page[i], fates[i]))", ""}},
 	},
 	{
 		Name: "compare-blind", Faults: anyFault, Shows: []check.Violation{check.FalseAllClear},

@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	ofWork        = ` WHERE consumer = $1 AND request_id = $2 AND revision = $3`
-	replaceEffect = `UPDATE effects SET undone = true` + ofWork + ` AND id::text = $4`
+	ofWork = ` WHERE consumer = $1 AND request_id = $2 AND revision = $3`
+	// A success that a lookup found has no destination.
+	replaceEffect = `UPDATE effects SET undone = true` + ofWork + ` AND $4 IN (id::text, '')`
 	countEffects  = `SELECT count(*) FROM effects` + ofWork + ` AND NOT undone`
 	insertEffect  = `INSERT INTO effects (consumer, request_id, revision, event_id, cents, run) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id::text`
 )

@@ -14,6 +14,7 @@ import (
 
 	"github.com/onceward/onceward/chaos/internal/audit"
 	"github.com/onceward/onceward/chaos/internal/check"
+	"github.com/onceward/onceward/chaos/internal/fault"
 	"github.com/onceward/onceward/chaos/internal/rig"
 	"github.com/onceward/onceward/chaos/internal/writer"
 )
@@ -31,6 +32,9 @@ func (t *trial) judge(ctx context.Context, team *writer.Team) error {
 		return err
 	}
 	t.result.Report = check.Check(slices.Collect(maps.Values(streams))...)
+	for _, claim := range t.Desk.Claims() {
+		t.result.CheckClaim(claim)
+	}
 	if t.result.Passed() {
 		t.Log.InfoContext(ctx, "auditing")
 		if err := (audit.Audit{Rig: t.Rig, Destination: t.Destination, Streams: streams, Report: t.result.Report}).Run(ctx); err != nil {
@@ -80,13 +84,16 @@ func (t *trial) judgeEffort() {
 	if r.Escalated > callsAtOnce*t.Faults || r.Needless > t.Faults/20 {
 		r.Trouble = append(r.Trouble, fmt.Sprintf("%d entries went to review, %d of them needlessly", r.Escalated, r.Needless))
 	}
-	lostCalls, hiddenCharges := r.Faults["lost-call"] > 0, r.Faults["hidden-charge"] > 0
+	happened := func(kind string) bool { return r.Faults[kind] > 0 }
+	lostCalls, hiddenCharges := happened("lost-call"), happened("hidden-charge")
 	for what, missed := range map[string]bool{
 		"no lost call was retried":                  lostCalls && r.Resolutions[string(check.Retry)] == 0,
 		"no person found a hidden charge":           hiddenCharges && r.Resolutions[string(check.Succeeded)] == 0,
 		"no lookup found a hidden charge":           hiddenCharges && r.Resolutions[check.FoundByLookup]+r.Choices[check.Reconcile] == 0,
 		"no review stayed open":                     (lostCalls || hiddenCharges) && r.InReview == 0,
 		"no restore forgot a call":                  len(t.Desk.Losses()) > 0 && r.ForgottenCalls == 0,
+		"no effect parted from its entry":           happened("shard-loss") && r.PartedEffects == 0,
+		"status never spoke of a shard in trouble":  slices.ContainsFunc(fault.OfShards, happened) && t.Desk.Claims() == nil,
 		"the first release took no delivery":        len(t.Released) > 0 && r.ByRelease == 0,
 		"retention pruned nothing":                  r.Pruned == 0,
 		"no mend had an effect":                     r.Reruns == 0,

@@ -38,7 +38,9 @@ func (t *Team) History(ctx context.Context, db check.Database, losses check.Loss
 }
 
 func (l logged) fate(kept bool, losses check.Losses) check.Fate {
-	exposed := slices.ContainsFunc(losses, func(loss check.Loss) bool { return l.ended.After(loss.From) && l.began.Before(loss.To) })
+	exposed := slices.ContainsFunc(losses, func(loss check.Loss) bool {
+		return !loss.OfShard && l.ended.After(loss.From) && l.began.Before(loss.To)
+	})
 	switch {
 	case exposed && l.asked && !kept:
 		return check.Forgotten
