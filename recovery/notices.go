@@ -65,7 +65,7 @@ const (
 
 // Cancel withdraws a key, as far as that can still be done. It uses only the Decision's Note and DryRun.
 func (o Operator) Cancel(ctx context.Context, consumer string, key event.Key, d Decision) (c Cancellation, err error) {
-	err = o.admin().Send(ctx, consumer, d.DryRun, func(s admin.Sender, tx pgx.Tx) (err error) {
+	err = o.admin().Send(ctx, consumer, key, d.DryRun, func(ctx context.Context, s admin.Sender, tx pgx.Tx) (err error) {
 		c, err = s.Cancel(ctx, tx, consumer, key, d.Note)
 		return err
 	})
@@ -77,7 +77,7 @@ func (o Operator) Cancel(ctx context.Context, consumer string, key event.Key, d 
 
 // Signal says how a step ended. It uses only the Decision's DryRun.
 func (o Operator) Signal(ctx context.Context, consumer string, key event.Key, sig Signal, d Decision) (r Receipt, err error) {
-	err = o.admin().Send(ctx, consumer, d.DryRun, func(s admin.Sender, tx pgx.Tx) (err error) {
+	err = o.admin().Send(ctx, consumer, key, d.DryRun, func(ctx context.Context, s admin.Sender, tx pgx.Tx) (err error) {
 		r, err = s.Signal(ctx, tx, consumer, key, entry.Signal(sig))
 		return err
 	})

@@ -62,10 +62,12 @@ func (s Sender) notify(ctx context.Context, tx pgx.Tx, consumer string, key even
 }
 
 // Send lets a person cancel or signal, in a durable transaction that commits unless send fails or dryRun is set.
-func (o Operator) Send(ctx context.Context, consumer string, dryRun bool, send func(Sender, pgx.Tx) error) error {
+func (o Operator) Send(ctx context.Context, consumer string, key event.Key, dryRun bool, send func(context.Context, Sender, pgx.Tx) error) error {
 	s, err := o.store(consumer)
 	if err != nil {
 		return err
 	}
-	return s.Write(ctx, dryRun, func(tx pgx.Tx) error { return send(Sender{o.Schema, o.Name, o.Consumers}, tx) })
+	return s.WriteFor(ctx, key.RequestID, dryRun, func(ctx context.Context, tx pgx.Tx) error {
+		return send(ctx, Sender{o.Schema, o.Name, o.Consumers}, tx)
+	})
 }

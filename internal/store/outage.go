@@ -33,6 +33,17 @@ func (s *Store) reachBatch(ctx context.Context, batch *pgx.Batch, send func(cont
 	return shards.Health(s.Pool).Reach(ctx, shards.NamedIn(batch, nil), send)
 }
 
+// WriteFor is [Store.Write] for a change that needs a request's shard.
+func (s *Store) WriteFor(ctx context.Context, requestID string, dryRun bool, change func(context.Context, pgx.Tx) error) error {
+	shard, err := s.shardOf(ctx, requestID)
+	if err != nil {
+		return err
+	}
+	return s.Write(ctx, dryRun, func(tx pgx.Tx) error {
+		return s.reach(ctx, pg.Shards{shard}, func(ctx context.Context) error { return change(ctx, tx) })
+	})
+}
+
 // read is [pg.Send] for a batch that may name shards.
 func (s *Store) read(ctx context.Context, batch *pgx.Batch) error {
 	return s.reachBatch(ctx, batch, func(ctx context.Context) error { return pg.Send(ctx, s.Pool, batch) })

@@ -126,7 +126,12 @@ type Held struct {
 // withLater, the followers that succeeded may run again too, and in any case those that c picks.
 func (s *Store) HoldWithFollowers(ctx context.Context, keys []event.Key, c Choice, withLater bool) (*Tx, Held, error) {
 	shards, err := s.Shards(ctx)
-	if err := cmp.Or(err, s.findIndex(ctx), s.checkPartedFor(ctx, s.Pool, shards, requestsOf(keys))); err != nil {
+	if err == nil {
+		err = s.reach(ctx, shards.Having(requestsOf(keys)...), func(ctx context.Context) error {
+			return cmp.Or(s.findIndex(ctx), s.checkPartedFor(ctx, s.Pool, shards, requestsOf(keys)))
+		})
+	}
+	if err != nil {
 		return nil, Held{}, err
 	}
 	found := followers{leaders: slices.Clone(keys), all: slices.Clone(keys), leads: map[event.Key]bool{}}

@@ -1,6 +1,7 @@
 package pg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -140,12 +141,16 @@ func (h *Health) Reach(ctx context.Context, need Shards, statements func(context
 			loop.Sleep(watched, rest)
 		}
 	}).Stop()
+	began := time.Now()
 	err := statements(watched)
 	switch code := Code(err); {
 	case err == nil, ctx.Err() != nil:
 		return err
 	case watched.Err() != nil:
 		return context.Cause(watched)
+	case errors.Is(err, context.DeadlineExceeded):
+		// The statements' own deadline came before the probe's answer.
+		return cmp.Or(h.probed(ctx, began, need), err)
 	case code == "", IsRace(err), strings.HasPrefix(code, "22"), strings.HasPrefix(code, "23"):
 		// The main schema's server did not raise it, or it is about the data.
 		return err

@@ -112,21 +112,21 @@ func (f Finder) Everywhere(ctx context.Context, id string, limit int) ([]Match, 
 
 // find runs the first query in the main schema, and the second in each shard. Only that one is given more.
 func (f Finder) find(ctx context.Context, sent, received, id string, limit int, more ...any) (found []Match, err error) {
-	read := func(query string, more ...any) error {
+	read := func(ctx context.Context, query string, more ...any) error {
 		rows, _ := f.Pool.Query(ctx, query, append([]any{pgx.QueryExecModeExec, id, limit}, more...)...) // AppendRows returns the error.
 		found, err = pgx.AppendRows(found, rows, pgx.RowToStructByPos[Match])
-		return f.Schema.Explain(err)
+		return err
 	}
 	shards, err := f.Schema.Shards(ctx, f.Pool)
 	if err == nil {
-		err = read(f.Schema.SQL(sent))
+		err = read(ctx, f.Schema.SQL(sent))
 	}
 	for i := 0; err == nil && i < len(shards); i++ {
-		err = read(shards[i].SQL(received), more...)
+		err = shards.Health(f.Pool).Reach(ctx, shards[i:i+1], func(ctx context.Context) error { return read(ctx, shards[i].SQL(received), more...) })
 	}
 	slices.SortFunc(found, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(a.RequestID, b.RequestID), cmp.Compare(a.ReviewID, b.ReviewID), cmp.Compare(a.As, b.As))
 	})
 	found = slices.CompactFunc(found, func(a, b Match) bool { return a.RequestID == b.RequestID && a.ReviewID == b.ReviewID })
-	return found[:min(len(found), limit)], err
+	return found[:min(len(found), limit)], f.Schema.Explain(err)
 }

@@ -3,6 +3,7 @@ package testenv
 import (
 	"context"
 	"fmt"
+	"strings"
 )
 
 // TakeDown makes a shard refuse every statement, until bringBack is called. The views of the whole still show its rows.
@@ -16,7 +17,8 @@ func (db *DB) TakeDown(shard int) (bringBack func()) {
 func (db *DB) Silence(shard int) (bringBack func()) {
 	db.t.Helper()
 	tx := db.Tx()
-	_, err := tx.Exec(context.Background(), fmt.Sprintf("LOCK onceward_s%d.entries", shard))
+	tables := db.Strings(`SELECT schemaname || '.' || tablename FROM pg_tables WHERE schemaname = $1`, fmt.Sprint("onceward_s", shard))
+	_, err := tx.Exec(context.Background(), "LOCK "+strings.Join(tables, ", "))
 	Must(db.t, err)
 	return func() { Must(db.t, tx.Rollback(context.Background())) }
 }
