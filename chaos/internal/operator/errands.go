@@ -35,7 +35,7 @@ var Errands = []Errand{
 	{"signal of a success", signalOf(check.Slow, "succeeded"), usualRest},
 	{"signal of a rejection", signalOf(check.SlowDeclined, "rejected"), usualRest},
 	{"take", (*Desk).take, usualRest},
-	{rebuild, (*Desk).rebuild, 3 * time.Minute},
+	{rebuild, (*Desk).rebuild, 90 * time.Second},
 	{"redo with later work", (*Desk).redoWithLater, usualRest},
 	{"redo beneath later work", (*Desk).redoBeneath, usualRest},
 	{"redo of a call", (*Desk).redoCall, usualRest},

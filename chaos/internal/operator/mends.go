@@ -17,6 +17,12 @@ const selectRevised = `
 	SELECT request_id, min(revision) FROM effects WHERE consumer = $1 AND run = 1
 	GROUP BY request_id HAVING count(*) > 1 ORDER BY min(id) `
 
+const (
+	countToRebuild = `SELECT count(*) FROM effects WHERE consumer = $1 AND NOT undone`
+	// A larger rebuild would take most of a long run, in which the invoices would meet no other fault.
+	mostToRebuild = 2000
+)
+
 // recordedIn is about how long a call's result takes to reach the ledger.
 const recordedIn = 200 * time.Millisecond
 
@@ -77,8 +83,15 @@ func (d *Desk) rebuild(ctx context.Context) error {
 	if _, err := d.revisedInvoice(ctx, "ASC"); err != nil {
 		return fmt.Errorf("there is no order to keep yet: %w", err)
 	}
-	return d.insist(ctx, rig.Invoices, check.Decision{Choice: check.Rebuild}, "ledger", "redo", "--all", "--consumer", rig.Invoices,
+	var invoices int
+	err := d.rig.DB.QueryRow(ctx, countToRebuild, rig.Invoices).Scan(&invoices)
+	if err != nil || invoices > mostToRebuild && !d.rebuilding && !d.lastDone(rebuild).IsZero() {
+		return err
+	}
+	err = d.insist(ctx, rig.Invoices, check.Decision{Choice: check.Rebuild}, "ledger", "redo", "--all", "--consumer", rig.Invoices,
 		"--reset", "UPDATE effects SET undone = true WHERE consumer = '"+rig.Invoices+"'")
+	d.rebuilding = err != nil && !errors.Is(err, errNotTaken)
+	return err
 }
 
 // republish sends a request's events again although they have arrived.

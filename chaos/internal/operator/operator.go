@@ -35,6 +35,8 @@ type Desk struct {
 	turns map[string]int
 	// forgottenRedos has those that are to be ordered again.
 	forgottenRedos []check.Key
+	// rebuilding says that a rebuild may have stopped part way.
+	rebuilding bool
 
 	mu        sync.Mutex
 	decisions map[string][]check.Decision
