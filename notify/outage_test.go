@@ -31,3 +31,17 @@ func TestAShardThatIsDownIsToldOnceAndSoAreTheOthersReviews(t *testing.T) {
 	r.TakeDown(2)
 	Contains(t, r.later(), "Shard 2 is down")
 }
+
+func TestAShardThatGoesDownDuringALookIsNamed(t *testing.T) {
+	t.Parallel()
+	r := rigOn(t, ClockedShardedDatabase(t))
+	shards, id := r.Shards(), causeID{kindReview, "a"}
+	r.TakeDown(2)
+	// A new pool has yet to learn of the outage.
+	first, second := r.process(), r.process()
+	first.Pool, second.Pool = Connect(t, r.URL), Connect(t, r.URL)
+	_, err := first.reviews(t.Context(), reviewMark{}, nil)
+	Fails(t, err, "shard 2 (schema onceward_s2) is down")
+	_, err = second.closings(t.Context(), shards, []cause{{causeID: id, witness: 2}}, map[causeID]note{id: {witness: 1}})
+	Fails(t, err, "shard 2 (schema onceward_s2) is down")
+}

@@ -65,7 +65,7 @@ func (w *watcher) reviews(ctx context.Context, old reviewMark, known map[causeID
 			return err
 		})
 	}
-	if err := w.Pool.SendBatch(ctx, &batch).Close(); err != nil {
+	if err := w.readShards(ctx, shards, &batch); err != nil {
 		return found, err
 	}
 	// With no mark, the causes of reviews that came and went between two marks are swept up too.
@@ -99,6 +99,11 @@ func (w *watcher) reviews(ctx context.Context, old reviewMark, known map[causeID
 		}
 	}
 	return found, err
+}
+
+// readShards runs a batch that needs them all. One may have gone down since the look began.
+func (w *watcher) readShards(ctx context.Context, shards pg.Shards, batch *pgx.Batch) error {
+	return shards.Health(w.Pool).Reach(ctx, shards, func(ctx context.Context) error { return w.Pool.SendBatch(ctx, batch).Close() })
 }
 
 // reviewsOfOtherShards is [watcher.reviews] while a shard is down. It finds new causes, and cannot tell that any has ended.
@@ -139,20 +144,20 @@ func (w *watcher) closings(ctx context.Context, shards pg.Shards, causes []cause
 		return closings, nil
 	}
 	var (
+		batch  pgx.Batch
 		id     int64
 		closed *time.Time
 	)
 	for _, shard := range shards {
-		rows, _ := w.Pool.Query(ctx, shard.SQL(selectClosings), ids) // ForEachRow returns the error.
-		_, err := pgx.ForEachRow(rows, []any{&id, &closed}, func() error {
-			closings[id], closed = closed, nil
-			return nil
+		batch.Queue(shard.SQL(selectClosings), ids).Query(func(rows pgx.Rows) error {
+			_, err := pgx.ForEachRow(rows, []any{&id, &closed}, func() error {
+				closings[id], closed = closed, nil
+				return nil
+			})
+			return err
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
-	return closings, nil
+	return closings, w.readShards(ctx, shards, &batch)
 }
 
 // A reason may quote a payload in any form, so a message takes only these codes from it.

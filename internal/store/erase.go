@@ -190,13 +190,14 @@ func (s *Store) File(ctx context.Context, reviews []int64, requests []string, by
 		if err := t.send(ctx, &batch); err != nil || len(erasedAt) == 0 {
 			return err
 		}
-		rows, _ := t.db.Query(ctx, keyless.SQL(selectErasedSince), reviews, // CollectRows returns the error.
-			pg.Column(requests, func(id *string) pgtype.Timestamptz { return erasedAt[*id] }))
-		if erased, err = pgx.CollectRows(rows, pgx.RowTo[int64]); err != nil || dryRun {
+		var read, scrub pgx.Batch
+		read.Queue(keyless.SQL(selectErasedSince), reviews, pg.Column(requests, func(id *string) pgtype.Timestamptz { return erasedAt[*id] })).
+			Query(pg.CollectInto(&erased, pgx.RowTo[int64]))
+		if err := t.send(ctx, &read); err != nil || dryRun || len(erased) == 0 {
 			return err
 		}
-		_, err := t.db.Exec(ctx, keyless.SQL(eraseByID), erased, s.Consumer, entry.Label(by))
-		return err
+		scrub.Queue(keyless.SQL(eraseByID), erased, s.Consumer, entry.Label(by))
+		return t.send(ctx, &scrub)
 	})
 	if err != nil {
 		return nil, err

@@ -108,6 +108,22 @@ func TestWhatIsFirstToMeetAShardThatIsDownNamesIt(t *testing.T) {
 			_, _, err := s.Erase(ctx, Erasure{RequestID: key.RequestID}, []string{"c"}, "ann")
 			return err
 		},
+		"remove": func(s *Store) error { return s.DeleteAll(ctx) },
+		"repair": func(s *Store) error {
+			s.Outside = true
+			_, err := s.Restore(ctx, Restore{By: "ann"})
+			return err
+		},
+		"settle": func(s *Store) error {
+			held := event.Key{RequestID: db.RequestIn(1, 0), Operation: "op"}
+			tx, err := s.Hold(ctx, []event.Key{held})
+			if err != nil {
+				return err
+			}
+			defer tx.Rollback(ctx)
+			_, err = tx.HasDestination(ctx, held, "ch_1")
+			return err
+		},
 		"import": func(s *Store) error {
 			return s.Write(ctx, false, func(tx pgx.Tx) error {
 				_, err := s.Import(ctx, tx, shards, []Handled{{Key: key}}, "")

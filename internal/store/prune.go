@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
@@ -237,15 +236,15 @@ func (s *Store) exhaust(ctx context.Context, statement string, args ...any) (tot
 // exhaustIn repeats a statement that takes a page of rows, until it finds none.
 func (s *Store) exhaustIn(ctx context.Context, shard pg.Shard, statement string, args ...any) (total int, err error) {
 	for {
-		var tag pgconn.CommandTag
-		err := s.Write(ctx, false, func(tx pgx.Tx) (err error) {
-			tag, err = tx.Exec(ctx, shard.SQL(statement), append([]any{s.Consumer}, args...)...)
-			return err
-		})
-		if err != nil || tag.RowsAffected() == 0 {
+		var (
+			batch pgx.Batch
+			n     int
+		)
+		s.queueIn(&batch, shard, statement, args...).Exec(countInto(&n))
+		if err := s.Write(ctx, false, func(tx pgx.Tx) error { return s.sendOn(ctx, tx, &batch) }); err != nil || n == 0 {
 			return total, err
 		}
-		total += int(tag.RowsAffected())
+		total += n
 	}
 }
 

@@ -120,7 +120,7 @@ func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error)
 			s.queue(&batch, clearOldLog, p.Topic, at.From.TopicID)
 		}
 	}
-	err = s.Write(ctx, r.DryRun, func(db pgx.Tx) (err error) {
+	repair := func(ctx context.Context, db pgx.Tx) (err error) {
 		if shards.Sharded() {
 			err = s.rejoin(ctx, db, shards, r)
 		}
@@ -134,6 +134,9 @@ func (s *Store) Restore(ctx context.Context, r Restore) (doubted int, err error)
 			err = s.coverAnew(ctx, db, shards)
 		}
 		return err
+	}
+	err = s.Write(ctx, r.DryRun, func(db pgx.Tx) error {
+		return s.reach(ctx, shards, func(ctx context.Context) error { return repair(ctx, db) })
 	})
 	if r.Parting.Any() {
 		// The positions that it remembers have been moved back.

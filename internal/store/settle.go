@@ -24,8 +24,12 @@ type Circumstances struct {
 
 // CircumstancesOf reads them for a key that is held, so they last until the transaction ends.
 func (t *Tx) CircumstancesOf(ctx context.Context, key event.Key) (c Circumstances, err error) {
-	rows, _ := t.db.Query(ctx, t.shards.Of(key.RequestID).SQL(selectCircumstances), t.store.Consumer, key.RequestID, key.Revision, key.Operation) // ForEachRow returns the error.
-	_, err = pgx.ForEachRow(rows, []any{&c.RanAgain, &c.Entries, &c.Review.ID}, func() error { return nil })
+	var batch pgx.Batch
+	t.store.queueIn(&batch, t.shards.Of(key.RequestID), selectCircumstances, key.RequestID, key.Revision, key.Operation).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&c.RanAgain, &c.Entries, &c.Review.ID}, func() error { return nil })
+		return err
+	})
+	err = t.send(ctx, &batch)
 	c.Review.request = key.RequestID
 	return c, err
 }
@@ -42,7 +46,9 @@ func (t *Tx) HasDestination(ctx context.Context, key event.Key, destination stri
 		return false, nil
 	}
 	for i := 0; i < len(t.shards) && !taken && err == nil; i++ {
-		err = t.db.QueryRow(ctx, t.shards[i].SQL(selectHasOwner), t.store.Consumer, key.RequestID, key.Revision, key.Operation, destination).Scan(&taken)
+		var batch pgx.Batch
+		t.store.queueIn(&batch, t.shards[i], selectHasOwner, key.RequestID, key.Revision, key.Operation, destination).QueryRow(scanInto(&taken))
+		err = t.send(ctx, &batch)
 	}
 	return taken, err
 }
