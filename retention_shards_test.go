@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/recovery"
@@ -41,6 +42,32 @@ func TestARequestIsForgottenTogetherWithItsInvalidReviewInTheFirstShard(t *testi
 		Equal(t, a.Count("onceward."+table), 0)
 	}
 	Equal(t, must(a.app.Ledger().Horizon(t.Context(), "c")).Forgotten, 2)
+}
+
+func TestARepairTellsTheMainSchemaAgainWhatTheShardsHaveForgotten(t *testing.T) {
+	t.Parallel()
+	for name, hadHorizon := range map[string]bool{"it lost the count": true, "it lost the horizon too": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			a := ageingOn(t, ClockedShardedDatabase(t), onceward.Consumer{Retention: onceward.Retention{Payloads: 10 * oneDay, Keys: 30 * oneDay}})
+			if hadHorizon {
+				a.pass(0)
+			}
+			old := a.add(a.RequestIn(1, 0), `{}`)
+			a.add(a.RequestIn(2, 0), `{}`)
+			lose := a.Backup("onceward")
+			a.pass(31)
+			before := must(a.app.Ledger().Horizon(t.Context(), "c"))
+			Equal(t, before.Forgotten, 2)
+			lose()
+			Equal(t, must(a.app.Ledger().Horizon(t.Context(), "c")).Forgotten, 0)
+
+			a.start(a.Pool)
+			must(a.app.Restored(t.Context(), "c", inbox.Restore{By: "ops"}))
+			Equal(t, must(a.app.Ledger().Horizon(t.Context(), "c")), before)
+			a.deliver(old, ledger.Invalid)
+		})
+	}
 }
 
 func TestAShardThatFailsStopsNoOthersRetention(t *testing.T) {

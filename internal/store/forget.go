@@ -98,8 +98,10 @@ const (
 	// The tallies from before the horizon are one row for each measure, so that totals still add up.
 	addToOldest    = pg.InsertTallies + `SELECT $1, 'epoch', 0, measure, sum(n) FROM old GROUP BY measure` + pg.AddOnConflict
 	countForgotten = `UPDATE onceward.features SET forgotten = forgotten + $2 WHERE` + horizonRow
-	tallyForgotten = `WITH old AS (SELECT '` + measureRecorded + `' AS measure, -$2::bigint AS n)` + addToOldest
-	forgetTallies  = `
+	tallyOldest    = `WITH old AS (SELECT $2::text AS measure, $3::bigint AS n)` + addToOldest
+	tallyHorizon   = pg.InsertTallies + `VALUES ($1, 'epoch', 0, '` + measureHorizon + `', $2)
+		ON CONFLICT ON CONSTRAINT one_tally_per_backend DO UPDATE SET n = greatest(t.n, excluded.n)`
+	forgetTallies = `
 		WITH old AS (
 			DELETE FROM onceward.tallies target USING (
 				SELECT` + address + `FROM onceward.tallies
@@ -294,7 +296,9 @@ func (w *Sweep) forgetHeads(lock, judge string, deletes []string, areRequests bo
 		}
 		if entries > 0 {
 			s.queue(&write, countForgotten, entries)
-			w.queue(&write, tallyForgotten, entries)
+			w.queue(&write, tallyOldest, measureRecorded, -entries)
+			w.queue(&write, tallyOldest, measureForgotten, entries)
+			w.queue(&write, tallyHorizon, horizon.UnixMicro())
 		}
 		w.Forgotten += entries
 		return len(names) == requestsPerStep || len(kept)+len(gone) < len(heads), t.send(ctx, &write)

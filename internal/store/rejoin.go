@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -41,6 +42,11 @@ const (
 	selectReviewIDs     = `SELECT id FROM onceward.reviews WHERE id = ANY ($1::bigint[]) ORDER BY id`
 	drawReviewID        = `SELECT nextval('onceward.review_ids')`
 	renumberReview      = `UPDATE onceward.reviews SET id = $2 WHERE id = $1`
+
+	selectForgetting = `
+		SELECT coalesce(sum(n) FILTER (WHERE measure = '` + measureForgotten + `'), 0)::bigint, coalesce(max(n) FILTER (WHERE measure = '` + measureHorizon + `'), 0)
+		FROM onceward.tallies WHERE consumer = $1 AND measure IN ('` + measureForgotten + `', '` + measureHorizon + `')`
+	raiseForgotten = `UPDATE onceward.features SET forgotten = greatest(forgotten, $2) WHERE` + horizonRow
 
 	recordParting = `
 		INSERT INTO onceward.partings AS p (consumer, shard, repaired_at, doubt_before, doubt_until, next_id)
@@ -197,7 +203,32 @@ func (s *Store) rejoin(ctx context.Context, db pgx.Tx, shards pg.Shards, r Resto
 	if err := db.SendBatch(ctx, &write).Close(); err != nil || !r.Parting.MainLost {
 		return err
 	}
+	if err := s.restoreHorizon(ctx, db, shards); err != nil {
+		return err
+	}
 	return s.renumberReviews(ctx, db, shards)
+}
+
+// restoreHorizon tells the main schema again what the shards have forgotten. The ledger would otherwise pass for whole.
+func (s *Store) restoreHorizon(ctx context.Context, db pgx.Tx, shards pg.Shards) error {
+	var (
+		read, write        pgx.Batch
+		forgotten, horizon int64
+	)
+	for _, shard := range shards {
+		s.queueIn(&read, shard, selectForgetting).QueryRow(func(row pgx.Row) error {
+			var own, ownHorizon int64
+			err := row.Scan(&own, &ownHorizon)
+			forgotten, horizon = forgotten+own, max(horizon, ownHorizon)
+			return err
+		})
+	}
+	if err := db.SendBatch(ctx, &read).Close(); err != nil || forgotten == 0 {
+		return err
+	}
+	s.queue(&write, moveHorizon, time.UnixMicro(horizon))
+	s.queue(&write, raiseForgotten, forgotten)
+	return db.SendBatch(ctx, &write).Close()
 }
 
 // renumberReviews gives new ids to the reviews, of any consumer, that share one with a review in a lower shard, which

@@ -13,6 +13,10 @@ import (
 const (
 	measureRecorded   = "RECORDED"
 	measureUnfinished = "UNFINISHED"
+	// Each of these has one row, by which a repair mends a main schema that has lost commits. They are how many entries
+	// the shard has forgotten, and the latest horizon at which it did, in microseconds since 1970.
+	measureForgotten = "FORGOTTEN"
+	measureHorizon   = "HORIZON"
 
 	addTallies = pg.InsertTallies + `
 		SELECT $1, date_bin('1 minute', statement_timestamp(), 'epoch'), pg_backend_pid(), * FROM unnest($2::text[], $3::bigint[])` + pg.AddOnConflict
