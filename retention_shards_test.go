@@ -4,6 +4,7 @@ package onceward_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/inbox"
@@ -68,6 +69,41 @@ func TestARepairTellsTheMainSchemaAgainWhatTheShardsHaveForgotten(t *testing.T) 
 			a.deliver(old, ledger.Invalid)
 		})
 	}
+}
+
+func TestARepairRestoresTheHorizonBehindWhichOnlyACancelWasForgotten(t *testing.T) {
+	a := forgettingInShards(t)
+	cancelled := a.RequestIn(1, 0)
+	late := a.record(cancelled, 1, `{}`)
+	must(a.app.Operator("ops").Cancel(t.Context(), "c", opKey(cancelled), recovery.Decision{Note: "no"}))
+	a.pass(0)
+	lose := a.Backup("onceward")
+	a.pass(31)
+	Equal(t, a.requests("history"), "")
+	before := must(a.app.Ledger().Horizon(t.Context(), "c"))
+	lose()
+
+	a.start(a.Pool)
+	must(a.app.Restored(t.Context(), "c", inbox.Restore{By: "ops", LostAt: a.now().Add(-time.Hour)}))
+	a.deliver(late, ledger.Invalid)
+	Equal(t, must(a.app.Ledger().Horizon(t.Context(), "c")), before)
+}
+
+// A shard lists its heads once. After that, only a delivery that sees a horizon lists its own.
+func TestAKeyThatComesAfterTheFirstHorizonWasLostIsForgottenInItsTime(t *testing.T) {
+	t.Parallel()
+	a := ageingOn(t, ClockedShardedDatabase(t), onceward.Consumer{Retention: onceward.Retention{Payloads: 10 * oneDay, Keys: 30 * oneDay}})
+	lose := a.Backup("onceward")
+	a.pass(0)
+	lose()
+
+	a.start(a.Pool)
+	must(a.app.Restored(t.Context(), "c", inbox.Restore{By: "ops"}))
+	a.Advance(oneDay)
+	a.add(a.RequestIn(1, 0), `{}`)
+	Equal(t, len(a.ran), 1)
+	a.pass(31)
+	Equal(t, a.requests("entries"), "")
 }
 
 func TestAShardThatFailsStopsNoOthersRetention(t *testing.T) {

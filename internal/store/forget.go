@@ -205,6 +205,8 @@ func (w *Sweep) Advance(ctx context.Context, to time.Time) (horizon time.Time, e
 			batch.Queue(giveWaySoon)
 			t.changed[w.shard.Number] = true
 			w.queue(&batch, listHeads, *at.listedTo, requestsPerStep, since).QueryRow(scanInto(&more))
+			// The shard lists its heads only once, and from then on counts on there being a horizon.
+			w.queue(&batch, tallyHorizon, t.Horizon.UnixMicro())
 		}
 		err = t.send(ctx, &batch)
 		return more, err
@@ -298,6 +300,9 @@ func (w *Sweep) forgetHeads(lock, judge string, deletes []string, areRequests bo
 			s.queue(&write, countForgotten, entries)
 			w.queue(&write, tallyOldest, measureRecorded, -entries)
 			w.queue(&write, tallyOldest, measureForgotten, entries)
+		}
+		// A request with no entry may have had a cancel, for which only the horizon now stands.
+		if len(gone) > 0 {
 			w.queue(&write, tallyHorizon, horizon.UnixMicro())
 		}
 		w.Forgotten += entries

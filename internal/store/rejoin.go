@@ -44,7 +44,7 @@ const (
 	renumberReview      = `UPDATE onceward.reviews SET id = $2 WHERE id = $1`
 
 	selectForgetting = `
-		SELECT coalesce(sum(n) FILTER (WHERE measure = '` + measureForgotten + `'), 0)::bigint, coalesce(max(n) FILTER (WHERE measure = '` + measureHorizon + `'), 0)
+		SELECT coalesce(sum(n) FILTER (WHERE measure = '` + measureForgotten + `'), 0)::bigint, max(n) FILTER (WHERE measure = '` + measureHorizon + `')
 		FROM onceward.tallies WHERE consumer = $1 AND measure IN ('` + measureForgotten + `', '` + measureHorizon + `')`
 	raiseForgotten = `UPDATE onceward.features SET forgotten = greatest(forgotten, $2) WHERE` + horizonRow
 
@@ -209,24 +209,32 @@ func (s *Store) rejoin(ctx context.Context, db pgx.Tx, shards pg.Shards, r Resto
 	return s.renumberReviews(ctx, db, shards)
 }
 
-// restoreHorizon tells the main schema again what the shards have forgotten. The ledger would otherwise pass for whole.
+// restoreHorizon tells the main schema again of the horizon that the shards went by, and of what they have forgotten.
+// The ledger would otherwise pass for whole, and take an old record for new.
 func (s *Store) restoreHorizon(ctx context.Context, db pgx.Tx, shards pg.Shards) error {
 	var (
-		read, write        pgx.Batch
-		forgotten, horizon int64
+		read, write pgx.Batch
+		forgotten   int64
+		horizons    []int64
 	)
 	for _, shard := range shards {
 		s.queueIn(&read, shard, selectForgetting).QueryRow(func(row pgx.Row) error {
-			var own, ownHorizon int64
-			err := row.Scan(&own, &ownHorizon)
-			forgotten, horizon = forgotten+own, max(horizon, ownHorizon)
+			var (
+				own     int64
+				horizon *int64
+			)
+			err := row.Scan(&own, &horizon)
+			forgotten += own
+			if horizon != nil {
+				horizons = append(horizons, *horizon)
+			}
 			return err
 		})
 	}
-	if err := db.SendBatch(ctx, &read).Close(); err != nil || forgotten == 0 {
+	if err := db.SendBatch(ctx, &read).Close(); err != nil || len(horizons) == 0 {
 		return err
 	}
-	s.queue(&write, moveHorizon, time.UnixMicro(horizon))
+	s.queue(&write, moveHorizon, time.UnixMicro(slices.Max(horizons)))
 	s.queue(&write, raiseForgotten, forgotten)
 	return db.SendBatch(ctx, &write).Close()
 }

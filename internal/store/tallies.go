@@ -14,7 +14,7 @@ const (
 	measureRecorded   = "RECORDED"
 	measureUnfinished = "UNFINISHED"
 	// Each of these has one row, by which a repair mends a main schema that has lost commits. They are how many entries
-	// the shard has forgotten, and the latest horizon at which it did, in microseconds since 1970.
+	// the shard has forgotten, and the latest horizon at which it listed or deleted heads, in microseconds since 1970.
 	measureForgotten = "FORGOTTEN"
 	measureHorizon   = "HORIZON"
 
