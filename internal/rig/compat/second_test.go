@@ -252,6 +252,9 @@ func TestALedgerInShardsOfTheSecondReleaseOpensWholeAndItsWorkIsFinished(t *test
 	Fails(t, err, "shard 1 and the main schema no longer have the same commits of consumer idle")
 	Equal(t, s.restored("idle", inbox.Restore{}).Parted, []int{1})
 	s.drain("idle")
+	horizon, err := s.app("brief").Ledger().Horizon(t.Context(), "brief")
+	Must(t, err)
+	Equal(t, horizon.Forgotten, 1)
 
 	// The shard has forgotten this request, whose effect was kept.
 	lost := func(n int) string { return s.db.RequestIn(1, n) }
@@ -282,6 +285,7 @@ func TestALedgerInShardsOfTheSecondReleaseOpensWholeAndItsWorkIsFinished(t *test
 	s.db.Advance(3650 * day)
 	duplicates, others := s.repeatAll()
 	Equal(t, others, []string{
+		"brief event forgotten INVALID",
 		"bill event R1 6 IDENTITY_CONFLICT",
 	})
 	Equal(t, duplicates, 14)
