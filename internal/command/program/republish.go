@@ -13,7 +13,7 @@ import (
 	"github.com/onceward/onceward/replay"
 )
 
-type resendView struct {
+type republishedView struct {
 	RequestID   string                 `json:"request_id"`
 	EventID     string                 `json:"event_id"`
 	PublishedAt *time.Time             `json:"published_at"`
@@ -21,11 +21,11 @@ type resendView struct {
 	Reason      *string                `json:"reason"`
 }
 
-func (resendView) columns() []string {
+func (republishedView) columns() []string {
 	return []string{"REQUEST_ID", "EVENT_ID", "PUBLISHED_AT", "ACTION", "REASON"}
 }
 
-func (r resendView) cells() []string {
+func (r republishedView) cells() []string {
 	return []string{r.RequestID, r.EventID, timeCell(r.PublishedAt), string(r.Action), cell(r.Reason)}
 }
 
@@ -77,10 +77,10 @@ func (p *Program) republish(ctx context.Context, r replay.Republishing, producer
 	if err != nil {
 		return err
 	}
-	rows, counts := p.newList(resendView{}), map[replay.RepublishAction]int{}
+	rows, counts := p.newList(republishedView{}), map[replay.RepublishAction]int{}
 	for _, e := range done.Events {
 		counts[e.Action]++
-		err = cmp.Or(err, rows.add(resendView{e.RequestID, e.EventID, timeOrNull(e.PublishedAt), e.Action, OrNull(e.Reason)}))
+		err = cmp.Or(err, rows.add(republishedView{e.RequestID, e.EventID, timeOrNull(e.PublishedAt), e.Action, OrNull(e.Reason)}))
 	}
 	if err := cmp.Or(rows.end(err), p.printRepublished(r, done, counts)); err != nil {
 		return err
