@@ -93,3 +93,29 @@ func TestReconcileRecordsTheOthersWhileARequestIsLocked(t *testing.T) {
 	Must(t, reconciling.Wait())
 	r.is("A1", "SUCCEEDED")
 }
+
+func TestReconcileLeavesOutAnEntryThatWentWhileItWaited(t *testing.T) {
+	r := newRig(t)
+	r.dest.OnPost(loseReply)
+	r.only().Lookup = nil
+	r.run("A1", "B1")
+	removing := r.Tx()
+	r.lockHead(removing, "A")
+	app := r.app()
+	var reported []string
+	reconciling := Go(t, func(ctx context.Context) error {
+		for outcome, err := range app.Reconcile(ctx, "c") {
+			if err != nil {
+				return err
+			}
+			reported = append(reported, outcome.Key.RequestID)
+		}
+		return nil
+	})
+	r.AwaitBlocked(1)
+	_, err := removing.Exec(t.Context(), r.For("A", "DELETE FROM onceward.history WHERE request_id = 'A'; DELETE FROM onceward.entries WHERE request_id = 'A'"))
+	Must(t, err)
+	Must(t, removing.Commit(t.Context()))
+	Must(t, reconciling.Wait())
+	Equal(t, reported, []string{"B"})
+}

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/onceward/onceward/event"
-	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 	"github.com/onceward/onceward/retry"
@@ -83,7 +82,14 @@ func (x *Leased) reconcile(ctx context.Context, keys []event.Key) ([]Reconciled,
 			return err
 		})
 	}
-	return pg.Column(keys, func(key *event.Key) Reconciled { return reports[*key] }), err
+	var page []Reconciled
+	for _, key := range keys {
+		// An entry may have been removed since it was listed.
+		if r, visited := reports[key]; visited {
+			page = append(page, r)
+		}
+	}
+	return page, err
 }
 
 func (x *Leased) lookUpAll(ctx context.Context, lookups []*stepCall) {
