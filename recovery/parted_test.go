@@ -268,8 +268,76 @@ func TestANewEventThatRepeatsALostKeyBeforeItIsReadAgainIsInDoubt(t *testing.T) 
 	n.repair(inbox.Restore{Resubmits: new(time.Duration(0))})
 	_, err := n.app().Submit(t.Context(), "c", key(n.a+"1"), []byte(`{}`))
 	Must(t, err)
+	n.are("PENDING", n.a)
+	n.Advance(time.Second)
+	n.drain()
 	n.are("SUCCEEDED", n.a)
 	n.has("handled", n.a)
+}
+
+// overtake has revision 1 of request a fail, revision 2 correct it, and three more fail. It then loses all of that but the effect.
+// The handler succeeds with any revision from then on. Each record is read in a transaction of its own.
+func (n *nodes) overtake() {
+	n.t.Helper()
+	fails := true
+	n.consumer.BatchSize = 1
+	n.handler = func(ctx context.Context, tx pgx.Tx, w inbox.Work) (string, error) {
+		if fails && w.Key.Revision != 2 {
+			return "", retry.Persistent(io.ErrUnexpectedEOF)
+		}
+		return writeEffect(ctx, tx, w.Key.RequestID, fmt.Sprint(w.Key.Revision))
+	}
+	lose := n.Backup(shardOne)
+	for revision := 1; revision <= 5; revision++ {
+		n.broker.ProduceValues(n.consumer.Topics[0], 0, fmt.Sprintf(`{"request_id":%q,"revision":%d,"operation":"op"}`, n.a, revision))
+	}
+	n.drain()
+	n.wrote("2")
+	lose()
+	fails = false
+	n.repair(inbox.Restore{})
+}
+
+func (n *nodes) wrote(revisions ...string) {
+	n.t.Helper()
+	Equal(n.t, n.Strings(`SELECT what FROM effects ORDER BY id`), revisions)
+}
+
+func countRevision(ctx context.Context, tx pgx.Tx, w inbox.Work, _ string) (n int, err error) {
+	err = tx.QueryRow(ctx, `SELECT count(*) FROM effects WHERE what = $1`, fmt.Sprint(w.Key.Revision)).Scan(&n)
+	return n, err
+}
+
+func TestWorkThatAShardLostDoesNotLandOnAHigherRevision(t *testing.T) {
+	n := newNodes(t)
+	n.consumer.Lookup = countRevision
+	n.overtake()
+	n.drain()
+	n.wrote("2", "3", "4", "5")
+	n.is(n.a+"1", "SKIPPED")
+	n.is(n.a+"2", "SUCCEEDED")
+}
+
+func TestAReviewOfLostWorkWarnsOfAHigherRevision(t *testing.T) {
+	for name, lookup := range map[string]inbox.Lookup{
+		"no lookup": nil,
+		"a lookup that fails for it": func(ctx context.Context, tx pgx.Tx, w inbox.Work, _ string) (int, error) {
+			if w.Key.Revision == 2 {
+				return 0, io.ErrUnexpectedEOF
+			}
+			return countRevision(ctx, tx, w, "")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := newNodes(t)
+			n.consumer.Lookup = lookup
+			n.overtake()
+			n.drain()
+			n.wrote("2")
+			n.are("review unknown", n.a)
+			Contains(t, n.report(n.a+"1").Reason, "a higher revision, up to ", "would land on top")
+		})
+	}
 }
 
 func TestALookupThatCannotFindLostWorkDoublesNothing(t *testing.T) {

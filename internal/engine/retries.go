@@ -90,6 +90,10 @@ func (x *inTransaction) run(ctx context.Context) error {
 func (x *inTransaction) drain(ctx context.Context) (total int, err error) {
 	work, cancel := loop.Finish(ctx)
 	defer cancel()
+	if x.heldForRereading.Swap(false) {
+		// The drain has read those records by now, and should not leave behind what waited for them.
+		loop.Sleep(ctx, entry.RereadWait)
+	}
 	for ctx.Err() == nil {
 		n, err := x.resumeDue(work)
 		total += n

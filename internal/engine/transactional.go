@@ -26,6 +26,8 @@ type inTransaction struct {
 	serial              bool
 	// toWatch is how many more due entries are watched for a crash. None is, once nothing has been due.
 	toWatch atomic.Int64
+	// heldForRereading says that an entry was parked until the records in doubt are read again.
+	heldForRereading atomic.Bool
 }
 
 // observer is what the calls of one kind are counted and traced under.

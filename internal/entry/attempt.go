@@ -28,7 +28,7 @@ func (a Attempt) Troubled() bool { return a.Err != nil && !retry.Classify(a.Err)
 // NeedsHandler reports whether the handler is to be called for e, whose turn it is. If not, it has moved e on.
 func (s *Snapshot) NeedsHandler(e *Entry) bool {
 	if e.AwaitsLookup() {
-		s.escalate(e, partedHandler+"; the handler has no lookup")
+		s.escalateParted(e, "the handler has no lookup")
 		return false
 	}
 	if !e.leftNothing() {

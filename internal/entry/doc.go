@@ -31,7 +31,8 @@
 //	any other unfinished  a restore                           as it is, in doubt    PutInDoubt
 //	PENDING, not begun    a repeat that is in doubt           as it is, in doubt    Receive
 //	unfinished            a loss on one node of several       as it is, in doubt    Part
-//	PENDING, in doubt     the handler's lookup                as it is, or an end   ConcludeLookup
+//	PENDING, in doubt     its turn, with records yet to read  as it is              HoldParted
+//	PENDING, in doubt     the handler's lookup                as it is, or an end   ConcludeLookup, ConcludeAhead
 //	FINISHING, in doubt   its turn                            NEEDS_REVIEW          MayFinish
 //
 // Each rule is a method of [Snapshot].

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -98,12 +99,54 @@ func (e *Entry) AwaitsLookup() bool {
 // RestsOnLookup reports that e's handler runs only because a lookup found nothing. Its writes stand only if that lookup finds them.
 func (e *Entry) RestsOnLookup() bool { return e.parted() && e.Progress.FoundAbsent && e.Finish == nil }
 
+// The history that was lost may have passed an entry over for a higher revision, whose writes were kept. That entry
+// has no effect to find, and would land on top. So all the records in doubt are read, and the higher revisions are looked up first.
+
+// RereadWait is how long an entry sleeps at a time, while records in doubt have yet to be read.
+const RereadWait = time.Second
+
+// HoldParted parks an entry that awaits its lookup, while a higher revision may yet be read again.
+func (s *Snapshot) HoldParted(e *Entry) (held bool) {
+	if held = s.Doubts.Rereading || s.parting(e.Key).Rereading; held {
+		s.schedule(e, Pending, "", RereadWait, "a node of the database lost commits, and a higher revision may yet be read")
+	}
+	return held
+}
+
+// MayBeOvertaken reports that e has a higher revision, and that none is known to have succeeded. A mend has its own rules for those.
+func (s *Snapshot) MayBeOvertaken(e *Entry) bool {
+	return e.Mend == nil && s.Request(e).higher(e.Key) != nil && s.Request(e).OvertakerOf(e) == nil
+}
+
+// HigherInDoubt returns the revisions that may have overtaken e unseen, with the highest first.
+func (s *Snapshot) HigherInDoubt(e *Entry) (higher []*Entry) {
+	if !s.MayBeOvertaken(e) {
+		return nil
+	}
+	for _, other := range s.Request(e).entries {
+		if other.Key.Operation == e.Key.Operation && other.Key.Revision > e.Key.Revision && other.State != Recorded && other.AwaitsLookup() {
+			higher = append(higher, other)
+		}
+	}
+	slices.SortFunc(higher, func(a, b *Entry) int { return cmp.Compare(b.Key.Revision, a.Key.Revision) })
+	return higher
+}
+
+// ConcludeAhead is [Snapshot.ConcludeLookup] before an entry's turn. It leaves an unclear answer for then.
+func (s *Snapshot) ConcludeAhead(e *Entry, effects int, a Attempt) {
+	if e.State == Pending && a.Err == nil && (effects == 0 || effects == 1 && !e.stands()) {
+		s.ConcludeLookup(e, effects, a)
+	}
+}
+
 // ConcludeLookup applies what a handler's lookup counted for an entry that awaits it.
 func (s *Snapshot) ConcludeLookup(e *Entry, effects int, a Attempt) {
 	line := Happening{Kind: HappeningLookup, Duration: a.Took, Commit: retry.MaybeCommitted, Reason: fmt.Sprintf("the lookup counted %d effects", effects)}
 	switch {
 	case a.Err != nil:
 		line.Reason = "the lookup failed: " + a.Err.Error()
+	case effects == 0 && s.first(e) && s.HigherInDoubt(e) != nil:
+		line.Reason = "the lookup found no effect"
 	case effects == 0:
 		line.Commit, line.Reason = retry.NotCommitted, "the lookup found no effect"
 		e.Commit, e.Progress.FoundAbsent = "", true
@@ -115,9 +158,17 @@ func (s *Snapshot) ConcludeLookup(e *Entry, effects int, a Attempt) {
 		s.record(e, Succeeded, "", line.Reason)
 	}
 	if line.Commit == retry.MaybeCommitted {
-		s.escalate(e, partedHandler+"; "+line.Reason)
+		s.escalateParted(e, line.Reason)
 	}
 	s.log(e, line)
+}
+
+// escalateParted asks a person whether the handler's writes are there.
+func (s *Snapshot) escalateParted(e *Entry, why string) {
+	if higher := s.HigherInDoubt(e); higher != nil {
+		why += fmt.Sprintf("; a higher revision, up to %d, may be there already, and a retry would land on top of it", higher[0].Key.Revision)
+	}
+	s.escalate(e, partedHandler+"; "+why)
 }
 
 // doubtFinish hands e to a person, if its Finish may have run.

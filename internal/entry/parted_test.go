@@ -74,6 +74,34 @@ func TestAHandlersWorkThatMayHaveParted(t *testing.T) {
 	})
 }
 
+func TestAHigherRevisionThatMayHaveParted(t *testing.T) {
+	both := all(skipLate, parts, deliver("A1"), deliver("A2"))
+	// ahead has the lookup answer for each higher revision, and then find nothing for the subject.
+	ahead := func(effects int, err error) act {
+		return func(w *world) {
+			w.ifReady(func(s *entry.Snapshot, e *entry.Entry) {
+				s.Entry(key("A2")).Progress = &entry.Progress{Parted: true}
+				for _, higher := range s.HigherInDoubt(e) {
+					s.ConcludeAhead(higher, effects, entry.Attempt{Err: err})
+				}
+				s.ConcludeLookup(e, 0, entry.Attempt{})
+			})
+		}
+	}
+	holds := func(w *world) {
+		w.doubts.Rereading = true
+		w.ifReady(func(s *entry.Snapshot, e *entry.Entry) { s.HoldParted(e) })
+	}
+	unclear := want{is: "A1 NEEDS_REVIEW UNKNOWN; A2 PENDING UNKNOWN", why: "up to 2, may be there already", review: "open unknown", history: "lookup UNKNOWN -> NEEDS_REVIEW"}
+	run(t, []row{
+		{"may yet be read", do{parts, deliver("A1")}, do{holds}, want{is: "A1 PENDING UNKNOWN in 1s", why: "may yet be read"}},
+		{"makes the entry stale if it is there", do{both, ahead(1, nil)}, do{handle(nil)}, want{is: "A1 RECORDED SKIPPED; A2 RECORDED SUCCEEDED", why: "revision 2 came first"}},
+		{"lets it run if it is not", do{both, ahead(0, nil)}, do{handle(nil)}, want{is: "A1 RECORDED SUCCEEDED at row; A2 PENDING due"}},
+		{"sends it to a person if it has two effects", do{both}, do{ahead(2, nil)}, unclear},
+		{"or its lookup fails", do{both}, do{ahead(0, errBusy)}, unclear},
+	})
+}
+
 func TestAFinishThatMayHaveParted(t *testing.T) {
 	rejected := all(withFinish, deliver("A1"), handle(errDeclined))
 	inReview := all(rejected, parts, finishesIfAllowed)

@@ -145,6 +145,29 @@ func (t *Tx) LoadProgress(ctx context.Context, keys []event.Key) error {
 	return t.send(ctx, &batch)
 }
 
+const selectHigherInDoubt = `SELECT e.*` + forEachKey + `(` + selectEntries + hasOperationK + `AND revision > k.rev AND` + isUnfinished + `AND commit_state = 'UNKNOWN') e`
+
+// LoadHigherInDoubt loads what [entry.Snapshot.HigherInDoubt] needs.
+func (t *Tx) LoadHigherInDoubt(ctx context.Context, e *entry.Entry) error {
+	if !t.MayBeOvertaken(e) {
+		return nil
+	}
+	var (
+		batch pgx.Batch
+		keys  []event.Key
+	)
+	t.queueForKeys(&batch, selectHigherInDoubt, []event.Key{e.Key}, t.scanEntries)
+	if err := t.send(ctx, &batch); err != nil {
+		return err
+	}
+	for key, found := range t.loaded {
+		if found && key.RequestID == e.Key.RequestID {
+			keys = append(keys, key)
+		}
+	}
+	return t.LoadProgress(ctx, keys)
+}
+
 // storedProgress is an entry's progress, if it has any, and the steps that a late result saw succeed or accepted.
 type storedProgress struct {
 	steps               []byte
