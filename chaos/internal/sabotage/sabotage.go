@@ -103,9 +103,12 @@ var All = []Sabotage{
 		edits: []edit{{"internal/command/program/status.go", "range o.ShardsDown {", "range o.ShardsDown[:0] {"}},
 	},
 	{
-		// Those who only read take a shard's watermarks for the main schema's.
+		// The consumers stop and the repair works, but status shows no gap.
 		Name: "shard-loss-unseen", Faults: []string{"shard-loss"}, Shows: []check.Violation{check.FalseAllClear},
-		edits: []edit{{"internal/store/parted.go", "return c.main == c.shard", "return true"}},
+		edits: []edit{
+			{"status.go", "Gap: gaps[name] != nil, GapErr: gaps[name]", ""},
+			{"status_topics.go", "c.Gap, c.GapErr = true, err", ""},
+		},
 	},
 	{
 		// A handler runs again for a record whose entry a shard has lost.
