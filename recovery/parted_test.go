@@ -318,6 +318,34 @@ func TestWorkThatAShardLostDoesNotLandOnAHigherRevision(t *testing.T) {
 	n.is(n.a+"2", "SUCCEEDED")
 }
 
+func TestLostWorkThatFollowedARejectedRevisionIsNotTakenForStale(t *testing.T) {
+	n := newNodes(t)
+	n.consumer.Lookup = countRevision
+	fails := true
+	n.handler = func(ctx context.Context, tx pgx.Tx, w inbox.Work) (string, error) {
+		switch {
+		case w.Key.Revision == 3:
+			return "", retry.Reject("no")
+		case w.Key.Revision == 1 && fails:
+			return "", retry.Persistent(io.ErrUnexpectedEOF)
+		}
+		return writeEffect(ctx, tx, w.Key.RequestID, fmt.Sprint(w.Key.Revision))
+	}
+	lose := n.Backup(shardOne)
+	for _, revision := range []int{1, 3, 2} {
+		n.broker.ProduceValues(n.consumer.Topics[0], 0, fmt.Sprintf(`{"request_id":%q,"revision":%d,"operation":"op"}`, n.a, revision))
+		n.drain()
+	}
+	n.wrote("2")
+	lose()
+	fails = false
+	n.repair(inbox.Restore{})
+	n.drain()
+	n.wrote("2")
+	n.is(n.a+"1", "SKIPPED")
+	n.is(n.a+"2", "SUCCEEDED")
+}
+
 func TestAReviewOfLostWorkWarnsOfAHigherRevision(t *testing.T) {
 	for name, lookup := range map[string]inbox.Lookup{
 		"no lookup": nil,

@@ -149,8 +149,12 @@ func (s *Snapshot) admit(d *Delivery, request *Queue) (Result, *Entry) {
 	s.keepPlace(d)
 	s.correct(request)
 	s.wakeSuperseded(request)
-	s.skipFor(e, higher)
 	parted := s.MayHaveParted(d)
+	if parted && s.Doubts.RestoredAt.IsZero() {
+		// An unfinished higher revision may have been rejected in the lost history, and this one handled after it.
+		higher = request.OvertakerOf(e)
+	}
+	s.skipFor(e, higher)
 	if s.Doubts.cover(d.Record, cmp.Or(d.HeldSince, s.Now)) || parted && !s.Doubts.RestoredAt.IsZero() {
 		s.beginInDoubt(e)
 	}
