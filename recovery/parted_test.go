@@ -346,6 +346,26 @@ func TestLostWorkThatFollowedARejectedRevisionIsNotTakenForStale(t *testing.T) {
 	n.is(n.a+"2", "SUCCEEDED")
 }
 
+func TestADrainThatReadsNoTopicEndsAlthoughLostWorkWaitsForOne(t *testing.T) {
+	n := newNodes(t)
+	n.consumer.Lookup = countEffects
+	lose := n.Backup(shardOne)
+	n.drain(n.a)
+	lose()
+	n.repair(inbox.Restore{})
+	for _, id := range []string{n.b, n.c} {
+		_, err := n.app().Submit(t.Context(), "c", key(id+"1"), []byte(`{}`))
+		Must(t, err)
+	}
+	// As with a large backlog, one entry is due again by the time that the others are parked.
+	n.Do(`CREATE FUNCTION slowly() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(1.1); RETURN NULL; END'`)
+	n.Do(`CREATE TRIGGER slowly AFTER UPDATE ON onceward_s1.entries FOR EACH ROW EXECUTE FUNCTION slowly()`)
+	n.Advance(time.Second)
+	n.consumer.RecoveryOnly = true
+	n.drain()
+	n.are("PENDING", n.b, n.c)
+}
+
 func TestAReviewOfLostWorkWarnsOfAHigherRevision(t *testing.T) {
 	for name, lookup := range map[string]inbox.Lookup{
 		"no lookup": nil,

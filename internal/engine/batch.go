@@ -56,6 +56,8 @@ type job struct {
 	entry   *entry.Entry
 	ran     bool
 	trouble error
+	// held says that the entry was only parked, until the records in doubt are read again.
+	held bool
 }
 
 // code names the user's code that the job calls.
@@ -287,7 +289,7 @@ func (r *round) hasRoom(left int) bool {
 
 // take forgets what an earlier round did with the job, and takes it anew.
 func (r *round) take(ctx context.Context, j *job) error {
-	j.entry, j.ran, j.trouble = nil, false, nil
+	j.entry, j.ran, j.trouble, j.held = nil, false, nil, false
 	return r.kind.take(ctx, r, j)
 }
 

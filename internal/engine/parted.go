@@ -24,6 +24,7 @@ func (x *inTransaction) lookUpParted(ctx context.Context, r *round, j *job) (err
 	case e == nil || !e.AwaitsLookup() || x.handler == nil || !r.tx.Ready(e):
 		return nil
 	case r.tx.HoldParted(e):
+		j.held = true
 		x.heldForRereading.Store(true)
 	default:
 		if err = r.tx.LoadHigherInDoubt(ctx, e); err != nil || x.settings.Lookup == nil {

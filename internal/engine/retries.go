@@ -3,11 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/loop"
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
@@ -33,7 +35,8 @@ func (x *inTransaction) dueBatch(background bool) batch {
 }
 
 // resumeDue attempts a batch of the entries that are due, and returns how many it attempted.
-func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
+// It calls onHeld, unless nil, for each of those that it only parked until the records in doubt are read again.
+func (x *inTransaction) resumeDue(ctx context.Context, onHeld func(event.Key)) (int, error) {
 	due, err := x.store.Due(ctx, x.room(), x.settings.BatchSize, x.settings.BatchSize/4)
 	if err != nil {
 		return 0, err
@@ -63,6 +66,9 @@ func (x *inTransaction) resumeDue(ctx context.Context) (int, error) {
 				if j.ran {
 					ran.Add(1)
 				}
+				if j.held && onHeld != nil {
+					onHeld(j.key)
+				}
 			}
 			return err
 		})
@@ -78,7 +84,7 @@ func (x *inTransaction) run(ctx context.Context) error {
 	ctx, unwatch := x.watch(ctx, "recovery", x.settings.Retry.Timeout)
 	defer unwatch()
 	loop.Repeat(ctx, loop.Outage{Log: x.log, What: "resuming parked entries"}, store.IdlePoll, func(work context.Context) (int, error) {
-		n, err := x.resumeDue(work)
+		n, err := x.resumeDue(work, nil)
 		if errors.Is(err, store.ErrLost) {
 			stop(err)
 		}
@@ -94,11 +100,26 @@ func (x *inTransaction) drain(ctx context.Context) (total int, err error) {
 		// The drain has read those records by now, and should not leave behind what waited for them.
 		loop.Sleep(ctx, entry.RereadWait)
 	}
+	// held has the entries that were parked for those records since the last attempt at any other.
+	var held sync.Map
 	for ctx.Err() == nil {
-		n, err := x.resumeDue(work)
-		total += n
-		if err != nil {
+		var parked, parkedAgain atomic.Int64
+		n, err := x.resumeDue(work, func(key event.Key) {
+			parked.Add(1)
+			if _, again := held.LoadOrStore(key, nil); again {
+				parkedAgain.Add(1)
+			}
+		})
+		attempted := n - int(parked.Load())
+		total += attempted
+		switch {
+		case err != nil:
 			return total, err
+		case attempted > 0:
+			held.Clear()
+		case parkedAgain.Load() > 0 && !x.awaitsBlocked():
+			// The most overdue come first, so only these are left. Enough of them would be due for ever.
+			return total, nil
 		}
 		if n > 0 {
 			continue
