@@ -368,7 +368,8 @@ func TestADrainThatReadsNoTopicEndsAlthoughLostWorkWaitsForOne(t *testing.T) {
 
 func TestAReviewOfLostWorkWarnsOfAHigherRevision(t *testing.T) {
 	for name, lookup := range map[string]inbox.Lookup{
-		"no lookup": nil,
+		"no lookup":                   nil,
+		"a lookup that finds nothing": func(context.Context, pgx.Tx, inbox.Work, string) (int, error) { return 0, nil },
 		"a lookup that fails for it": func(ctx context.Context, tx pgx.Tx, w inbox.Work, _ string) (int, error) {
 			if w.Key.Revision == 2 {
 				return 0, io.ErrUnexpectedEOF

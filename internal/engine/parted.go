@@ -26,10 +26,9 @@ func (x *inTransaction) lookUpParted(ctx context.Context, r *round, j *job) (err
 	case r.tx.HoldParted(e):
 		j.held = true
 		x.heldForRereading.Store(true)
+	case x.settings.Lookup == nil:
+		return nil
 	default:
-		if err = r.tx.LoadHigherInDoubt(ctx, e); err != nil || x.settings.Lookup == nil {
-			return err
-		}
 		err = x.concludeParted(ctx, r, j)
 	}
 	j.ran, j.result = true, entry.ResultOf(j.result.Disposition, j.result.EventID, j.entry)
@@ -43,6 +42,9 @@ func (x *inTransaction) concludeParted(ctx context.Context, r *round, j *job) er
 		return err
 	}
 	if effects == 0 && attempt.Err == nil {
+		if err := r.tx.LoadHigherInDoubt(ctx, j.entry); err != nil {
+			return err
+		}
 		for _, higher := range r.tx.HigherInDoubt(j.entry) {
 			ahead := &job{}
 			found, asked, err := x.countEffects(ctx, r, ahead, higher)

@@ -73,7 +73,7 @@ func (s *Snapshot) fail(e *Entry, failure retry.Failure, policy retry.Policy, ji
 	switch wait, final := backOff(failure, policy, e.Attempts, e.BudgetFrom, jitter); {
 	case errors.Is(failure.Err, ErrUnseen):
 		e.Commit = retry.MaybeCommitted
-		s.escalate(e, partedHandler+"; "+failure.Error())
+		s.escalateParted(e, failure.Error())
 	case failure.Rejected:
 		s.end(e, Rejected, "", failure.Error())
 	case final == "":

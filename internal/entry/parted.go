@@ -165,8 +165,8 @@ func (s *Snapshot) ConcludeLookup(e *Entry, effects int, a Attempt) {
 
 // escalateParted asks a person whether the handler's writes are there.
 func (s *Snapshot) escalateParted(e *Entry, why string) {
-	if higher := s.HigherInDoubt(e); higher != nil {
-		why += fmt.Sprintf("; a higher revision, up to %d, may be there already, and a retry would land on top of it", higher[0].Key.Revision)
+	if s.MayBeOvertaken(e) {
+		why += fmt.Sprintf("; a higher revision, up to %d, may be there already, and a retry would land on top of it", s.Request(e).higher(e.Key).Key.Revision)
 	}
 	s.escalate(e, partedHandler+"; "+why)
 }

@@ -1,6 +1,9 @@
 package check
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // checkEntries holds the ledger against what it should be, and against the effects.
 func (c *checker) checkEntries(m model) {
@@ -18,12 +21,12 @@ func (c *checker) checkEntries(m model) {
 			c.found(WrongEntry, e.Key, "its entry is from event %s, which was neither its first delivery nor accepted", e.EventID)
 		case admitted.calledFinished && e.State != "RECORDED" && c.mends[e.Key].run == 0:
 			c.found(WrongEntry, e.Key, "a repeat was skipped as finished, and it is %s", e.State)
-		case admitted.stale && e.Outcome != "SKIPPED":
+		case admitted.stale && e.Outcome != "SKIPPED" && !c.waitedAsParted(e, lookedUp[e.Key] || inDoubt[e.Key]):
 			c.found(WrongEntry, e.Key, "it came after a higher revision, and is %s %s", e.State, e.Outcome)
 		case c.Steps != nil:
 			c.checkSteps(e, admitted.first.Quirk)
 		// The history that was lost may have read the revisions in another order.
-		case admitted.stale && effect != nil && c.forgot(effect):
+		case admitted.stale && e.Outcome == "SKIPPED" && effect != nil && c.forgot(effect):
 		case effect != nil:
 			c.checkDone(e, effect, c.Outside && inDoubt[e.Key])
 		// A higher revision may also take the place of one that was tried and failed.
@@ -40,6 +43,12 @@ func (c *checker) checkEntries(m model) {
 			c.found(Lost, w.Key, "it is on the topic, and has no entry")
 		}
 	}
+}
+
+// waitedAsParted reports a handler's work that a shard's loss may have put in doubt. Even if it is late, it is
+// then asked about in its turn. [checker.checkEffects] still wants it beneath any higher revision.
+func (c *checker) waitedAsParted(e Entry, askedAbout bool) bool {
+	return !c.Outside && slices.ContainsFunc(c.Losses, func(l Loss) bool { return l.OfShard }) && (askedAbout || e.State == "PENDING")
 }
 
 // checkDone wants the entry of a key that took effect to say so, or to show its doubt to a person.
