@@ -78,13 +78,23 @@ func parse(args []string, stderr io.Writer) (c command, err error) {
 	// The first release refuses a ledger in shards, and would take the faults that are meant for a sabotaged binary.
 	base.WithRelease = base.Shards == 0 && chosen == nil
 	for _, name := range chosen {
-		c.addSabotaged(withDefaults(base, sabotages[name].Faults, sabotageFaults, sabotagePatience), sabotages[name])
+		c.addSabotaged(withDefaults(base, sabotages[name].Faults, faultsFor(sabotages[name]), sabotagePatience), sabotages[name])
 	}
 	if len(chosen) == 0 {
 		c.trials = append(c.trials, withDefaults(base, kindsFor(base), 0, patience))
 	}
 	return c, nil
 }
+
+// faultsFor gives a sabotage only one restore or the like, since those take turns while the writers go on.
+func faultsFor(s sabotage.Sabotage) int {
+	if slices.ContainsFunc(s.Faults, needsServer) {
+		return 1
+	}
+	return sabotageFaults
+}
+
+func needsServer(kind string) bool { return slices.Contains(fault.OfServer, kind) }
 
 func needsShards(kind string) bool { return slices.Contains(fault.OfShards, kind) }
 
@@ -98,12 +108,11 @@ func useDatabase(o *trial.Options, address string) (err error) {
 	if o.Database, err = rig.ParseDatabaseURL(address); err != nil {
 		return fmt.Errorf("--database-url: %w", err)
 	}
-	ofServer := func(kind string) bool { return slices.Contains(fault.OfServer, kind) }
-	if i := slices.IndexFunc(o.Kinds, ofServer); i >= 0 {
+	if i := slices.IndexFunc(o.Kinds, needsServer); i >= 0 {
 		return fmt.Errorf("the fault %s needs a server of the run's own, so it cannot go with --database-url", o.Kinds[i])
 	}
 	if o.Kinds == nil {
-		o.Kinds = slices.DeleteFunc(kindsFor(*o), ofServer)
+		o.Kinds = slices.DeleteFunc(kindsFor(*o), needsServer)
 		o.Log.Info("the server is somebody else's, so these faults are left out", "kinds", strings.Join(fault.OfServer, ","))
 	}
 	return nil
