@@ -28,9 +28,9 @@ func (a Audit) Run(ctx context.Context) error {
 }
 
 func (a Audit) atRest(ctx context.Context) error {
-	var open []string
+	var open, late []string
 	for _, s := range a.Streams {
-		open = append(open, waiting(s)...)
+		open, late = append(open, waiting(s)...), append(late, undecided(s)...)
 		for _, e := range s.Effects {
 			if e.Hidden {
 				a.Destination.Reveal(e.Reference)
@@ -41,7 +41,7 @@ func (a Audit) atRest(ctx context.Context) error {
 	return errors.Join(
 		a.status(ctx, when, "", open...),
 		a.status(ctx, when, rig.Invoices, waiting(a.Streams[rig.Invoices])...),
-		a.verify(ctx, when, []string{"--all", "--from-outbox"}),
+		a.verify(ctx, when, []string{"--all", "--from-outbox"}, late...),
 		a.compare(ctx, when, rig.Invoices),
 		a.compare(ctx, when, rig.Charges, unmatched(a.Streams[rig.Charges])...),
 	)

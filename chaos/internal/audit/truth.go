@@ -38,6 +38,16 @@ func waiting(s check.Stream) []string {
 	return append(counted(s.Name, "reviews", reviews), counted(s.Name, "entries", entries)...)
 }
 
+// undecided returns the writes that may have landed after their compensation, and that nobody has looked into.
+func undecided(s check.Stream) (findings []string) {
+	for _, r := range s.Reviews {
+		if r.Kind == "late" && r.Resolution == "" {
+			findings = append(findings, finding(s.Name, "undecided", r.Text()))
+		}
+	}
+	return findings
+}
+
 // successes returns the event that each successful entry is from.
 func successes(s check.Stream) map[check.Key]string {
 	events := map[check.Key]string{}
