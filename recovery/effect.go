@@ -72,10 +72,10 @@ type Step struct {
 	// Dependency rations calls to the step's system. By default each step has its own.
 	Dependency *Dependency
 
-	fenceMark
+	fenceMark //nolint:unused // Package fence reaches it through its methods.
 }
 
-type fenceMark = fence.Mark
+type fenceMark = fence.Mark //nolint:unused // The alias keeps the field unexported.
 
 // Call is what a step's functions are given:
 //

@@ -100,7 +100,7 @@ func TestReconcileLeavesOutAnEntryThatWentWhileItWaited(t *testing.T) {
 	r.only().Lookup = nil
 	r.run("A1", "B1")
 	removing := r.Tx()
-	r.lockHead(removing, "A")
+	r.lockHead(removing, "B")
 	app := r.app()
 	var reported []string
 	reconciling := Go(t, func(ctx context.Context) error {
@@ -113,9 +113,9 @@ func TestReconcileLeavesOutAnEntryThatWentWhileItWaited(t *testing.T) {
 		return nil
 	})
 	r.AwaitBlocked(1)
-	_, err := removing.Exec(t.Context(), r.For("A", "DELETE FROM onceward.history WHERE request_id = 'A'; DELETE FROM onceward.entries WHERE request_id = 'A'"))
+	_, err := removing.Exec(t.Context(), r.For("B", "DELETE FROM onceward.history WHERE request_id = 'B'; DELETE FROM onceward.entries WHERE request_id = 'B'"))
 	Must(t, err)
 	Must(t, removing.Commit(t.Context()))
 	Must(t, reconciling.Wait())
-	Equal(t, reported, []string{"B"})
+	Equal(t, reported, []string{"A"})
 }

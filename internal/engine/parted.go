@@ -71,7 +71,7 @@ func (x *inTransaction) countEffects(ctx context.Context, r *round, j *job, e *e
 	case j.failedLookup != nil:
 		return 0, *j.failedLookup, nil
 	case today.failure != nil:
-		return 0, entry.Attempt{Err: today.failure}, nil
+		return 0, entry.Attempt{Err: today.failure}, nil //nolint:nilerr // It is the lookup that fails, and not the transaction.
 	}
 	if err := r.tx.Savepoint(ctx); err != nil {
 		return 0, attempt, err

@@ -51,7 +51,7 @@ func (d Doubts) mayHideLaterWork(now time.Time) bool {
 func (d Doubts) cover(record event.Record, known time.Time) bool {
 	below, tracked := int64(0), false
 	if at := record.Position; at != nil {
-		below, tracked = d.Below[Partition{record.Topic, at.Partition}]
+		below, tracked = d.Below[Partition{Topic: record.Topic, Number: at.Partition}]
 	}
 	switch {
 	case known.Before(d.RestoredAt):

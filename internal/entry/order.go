@@ -101,10 +101,10 @@ func (p *Place) byTime(last *Place) (sequence, string) {
 
 // origin says where the record came from, to one who knows where the other did.
 func (p *Place) origin(other *Place) string {
-	switch at := (Partition{p.Topic, p.Partition}); {
+	switch at := (Partition{Topic: p.Topic, Number: p.Partition}); {
 	case p.Offset < 0:
 		return "no topic"
-	case at == Partition{other.Topic, other.Partition}:
+	case at == Partition{Topic: other.Topic, Number: other.Partition}:
 		return fmt.Sprintf("offset %d of what may be another log of %s", p.Offset, at)
 	default:
 		return fmt.Sprintf("offset %d of %s", p.Offset, at)

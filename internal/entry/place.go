@@ -179,7 +179,7 @@ func (s *Snapshot) Place(deliveries []*Delivery) {
 func (ps *Places) Recall(d *Delivery) {
 	p := d.Placing
 	p.place, d.Key.Revision = p.Stated, NoRevision
-	p.place.Rewinds = ps.Rewinds[Partition{p.Stated.Topic, p.Stated.Partition}]
+	p.place.Rewinds = ps.Rewinds[Partition{Topic: p.Stated.Topic, Number: p.Stated.Partition}]
 	t := cmp.Or(ps.Trails[SeriesOf(d)], &Trail{})
 	p.seen = t.withoutRevision(p) != nil
 	if first := t.firstOf(p); first != nil {
@@ -191,7 +191,7 @@ func (ps *Places) Recall(d *Delivery) {
 func (s *Snapshot) place(p *Placing, id int64, t *Trail) (fresh bool) {
 	p.place, p.held, p.seen, p.accepts = p.Stated, nil, false, false
 	p.place.Revision, p.place.Arrival = NoRevision, id
-	p.place.Rewinds = s.Places.Rewinds[Partition{p.Stated.Topic, p.Stated.Partition}]
+	p.place.Rewinds = s.Places.Rewinds[Partition{Topic: p.Stated.Topic, Number: p.Stated.Partition}]
 	if before := t.withoutRevision(p); before != nil {
 		p.seen, p.place.Arrival, p.place.Rewinds = true, before.Arrival, before.Rewinds
 	} else if p.Redriven && p.place.Rewinds > 0 {

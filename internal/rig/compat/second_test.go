@@ -192,8 +192,8 @@ func TestADatabaseOfTheSecondReleaseOpensWholeAndItsWorkIsFinished(t *testing.T)
 		"feed event unwanted IGNORED",
 	})
 	Equal(t, duplicates, 100)
-	Equal(t, s.checkout("k1", "one book"), `201 /orders/k1 "made \xff" replayed=true`)
-	Equal(t, s.checkout("k1", "two books"), "422")
+	Equal(t, s.checkout("one book"), `201 /orders/k1 "made \xff" replayed=true`)
+	Equal(t, s.checkout("two books"), "422")
 	Equal(t, s.refund(), onceward.Reply{Body: []byte("no"), Rejection: "too late", Repeated: true})
 	s.drain(consumers...)
 	Equal(t, effects(), made)
@@ -289,6 +289,6 @@ func TestALedgerInShardsOfTheSecondReleaseOpensWholeAndItsWorkIsFinished(t *test
 		"bill event R1 6 IDENTITY_CONFLICT",
 	})
 	Equal(t, duplicates, 14)
-	Equal(t, s.checkout("k1", "one book"), `201 /orders/k1 "made \xff" replayed=true`)
+	Equal(t, s.checkout("one book"), `201 /orders/k1 "made \xff" replayed=true`)
 	Equal(t, effects(), made)
 }

@@ -207,8 +207,9 @@ func (s *shop) app(names ...string) *onceward.App {
 	return app
 }
 
-// checkout sends a synchronous request, and returns what the client sees.
-func (s *shop) checkout(key, body string) string {
+// checkout sends a synchronous request, always under the same key, and returns what the client sees.
+func (s *shop) checkout(body string) string {
+	const key = "k1"
 	s.t.Helper()
 	once, err := idempotency.Middleware(s.app(), idempotency.Config{
 		Consumer: "checkout", Caller: func(*http.Request) string { return "ana" }, Logger: quiet,

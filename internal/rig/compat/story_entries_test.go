@@ -162,7 +162,7 @@ func (s *story) bill() {
 
 func (s *story) operate() {
 	t := s.t
-	Equal(t, s.checkout("k1", "one book"), `201 /orders/k1 "made \xff" replayed=`)
+	Equal(t, s.checkout("one book"), `201 /orders/k1 "made \xff" replayed=`)
 	Equal(t, s.refund().Rejection, "too late")
 	for _, request := range []string{
 		`{"request_id":"R1","revision":1,"item":"camera"}`,

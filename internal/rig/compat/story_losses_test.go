@@ -155,7 +155,7 @@ func (s *story) part() {
 	s.send("idle", lost(0))
 	s.drain("bill")
 	s.cancel("bill", lost(9), recovery.CancelWithdrawn)
-	Equal(t, s.checkout("k1", "one book"), `201 /orders/k1 "made \xff" replayed=`)
+	Equal(t, s.checkout("one book"), `201 /orders/k1 "made \xff" replayed=`)
 
 	putBack := s.db.Backup("onceward_s1")
 	s.fail(nil, "idle "+lost(0))

@@ -96,7 +96,7 @@ func (r *avroReader) plain(t *avroType, named bool) {
 	}
 	switch t.kind {
 	case "null":
-		r.raw("null")
+		r.null()
 	case "boolean":
 		b := r.littleEndian(1)
 		if b > 1 {

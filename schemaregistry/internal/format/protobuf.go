@@ -54,7 +54,7 @@ func (w *protobufWriter) message(m protoreflect.Message) {
 			w.field(field, m.Get(field))
 		case w.change:
 			w.member(string(field.Name()))
-			w.raw("null")
+			w.null()
 		}
 	}
 	w.close('}')
@@ -109,7 +109,7 @@ func (w *protobufWriter) single(field protoreflect.FieldDescriptor, value protor
 		case known == nil:
 			w.integer(int64(value.Enum()))
 		case field.Enum().FullName() == "google.protobuf.NullValue":
-			w.raw("null")
+			w.null()
 		default:
 			w.text(string(known.Name()))
 		}
@@ -135,7 +135,7 @@ func (w *protobufWriter) wellKnown(m protoreflect.Message) bool {
 		if kind := m.WhichOneof(descriptor.Oneofs().Get(0)); kind != nil {
 			w.single(kind, m.Get(kind))
 		} else {
-			w.raw("null")
+			w.null()
 		}
 	case path == "google/protobuf/struct.proto", path == "google/protobuf/wrappers.proto":
 		w.field(descriptor.Fields().Get(0), get(0))

@@ -104,9 +104,9 @@ func (w *writer) member(name string) {
 	w.out = append(w.out, ':')
 }
 
-func (w *writer) raw(literal string) { w.out = append(w.out, literal...) }
-func (w *writer) boolean(b bool)     { w.out = strconv.AppendBool(w.out, b) }
-func (w *writer) integer(n int64)    { w.out = strconv.AppendInt(w.out, n, 10) }
+func (w *writer) null()           { w.out = append(w.out, "null"...) }
+func (w *writer) boolean(b bool)  { w.out = strconv.AppendBool(w.out, b) }
+func (w *writer) integer(n int64) { w.out = strconv.AppendInt(w.out, n, 10) }
 
 func (w *writer) text(s string) {
 	var err error
