@@ -37,6 +37,9 @@ func (c *checker) checkDecisions() {
 		if won {
 			c.closers[r.ID], c.gaveUp[d.Key] = d, c.gaveUp[d.Key] || d.Choice == Failed
 		}
+		if won && d.Answer == Settled {
+			c.report.Settlements++
+		}
 		if won && r.holdsEntry() && d.Choice != Amend {
 			wantTraces = 1
 		}

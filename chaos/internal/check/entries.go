@@ -12,7 +12,14 @@ func (c *checker) checkEntries(m model) {
 	for _, h := range c.History {
 		lookedUp[h.Key] = lookedUp[h.Key] || h.Kind == "lookup"
 	}
+	corrected := map[Key]bool{}
+	for _, r := range c.Reviews {
+		corrected[r.Key] = corrected[r.Key] || r.Kind == "failed" && r.Resolution == "corrected"
+	}
 	for _, e := range c.Entries {
+		if admitted := m.keys[e.Key]; admitted != nil {
+			c.checkEarlierRuns(e.Key, admitted.first.Quirk)
+		}
 		if accounted[e.Key] = true; e.Outcome != "" {
 			c.report.Outcomes[e.Outcome]++
 		}
@@ -29,8 +36,9 @@ func (c *checker) checkEntries(m model) {
 		case admitted.stale && e.Outcome == "SKIPPED" && effect != nil && c.forgot(effect):
 		case effect != nil:
 			c.checkDone(e, effect, c.Outside && inDoubt[e.Key])
-		// A higher revision may also take the place of one that was tried and failed.
-		case e.Outcome == "SKIPPED" && (admitted.stale || (e.Attempts > 0 || lookedUp[e.Key]) && m.top[e.Request] > e.Revision):
+		case e.Outcome == "SKIPPED" && admitted.stale:
+		// A higher revision may also take the place of one that has failed, or may have done so in a history that was lost.
+		case e.Outcome == "SKIPPED" && (corrected[e.Key] && m.top[e.Request] > e.Revision || c.overtakenInLoss(e.Key, m.top[e.Request])):
 		case e.Outcome == "REJECTED" && admitted.first.Quirk.Declines(), e.Outcome == "FAILED" && c.gaveUp[e.Key]:
 		case e.State == "RECORDED":
 			c.found(Lost, e.Key, "it ended as %s, and had no effect", e.Outcome)

@@ -140,7 +140,6 @@ type Delivery struct {
 type Entry struct {
 	Key
 	EventID, State, Outcome, Destination string
-	Attempts                             int
 	// Pruned says that its payload is gone.
 	Pruned bool
 }
@@ -167,8 +166,14 @@ type Review struct {
 // MayHaveParted is in the reason of a review that asks whether the writes of a handler or a Finish are there.
 const MayHaveParted = "another may have kept"
 
+// WasRestored is in the reason of a review that a restore has opened.
+const WasRestored = "was restored"
+
 // FoundByLookup is the resolution of a review that `onceward reconcile` settled.
 const FoundByLookup = "present"
+
+// Settled stands for the answer of a `compare --settle` that closed its review.
+const Settled = "settled"
 
 // Ending is a row that Finish wrote.
 type Ending struct {
@@ -207,7 +212,7 @@ type Decision struct {
 	// At is when the Reply came.
 	At    time.Time
 	Reply Reply
-	// Answer is that to a cancel or a signal, and Runs has those that a mend said it had ordered.
+	// Answer is that to a cancel, a signal or a settlement, and Runs has those that a mend said it had ordered.
 	Answer string
 	Runs   []Run
 }
@@ -239,6 +244,8 @@ type Effect struct {
 	Undone bool
 	// Parted says that the row stayed when its entry's shard lost the commit.
 	Parted bool
+	// Reset is the same for all the rows that still stood when one rebuild undid them, and otherwise 0.
+	Reset int64
 
 	// The rest is the destination's. At is when the call came.
 	At time.Time `db:"-"`

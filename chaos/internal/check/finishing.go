@@ -19,15 +19,19 @@ func (c *checker) checkSteps(e Entry, quirk Quirk) {
 	case succeeded:
 		c.checkDone(e, c.effectOf(e.Key), false)
 	case e.Outcome == "COMPENSATED" && (quirk.Declines() || c.gaveUp[e.Key]), e.Outcome == "FAILED" && c.gaveUp[e.Key]:
-	case e.Outcome == "CANCELLED" && slices.ContainsFunc(c.Decisions, func(d Decision) bool { return d.Key == e.Key && d.Choice == Cancel }):
+	case e.Outcome == "CANCELLED" && slices.ContainsFunc(c.Decisions, func(d Decision) bool { return d.Key == e.Key && d.mayCancel() }):
 	default:
 		c.found(Lost, e.Key, "it ended as %s, and nothing called for that", e.Outcome)
 	}
 }
 
-// checkNotices holds each cancel to its answer: guarantee 11. One that a restore forgot counts
-// too, since the operator sent it again. No signal may be contradicted, since all were true.
-func (c *checker) checkNotices() {
+func (d Decision) mayCancel() bool {
+	return d.Choice == Cancel && (d.Reply == NoReply || d.Reply == Accepted && d.Answer != "too_late")
+}
+
+// checkCancels holds each to its answer: guarantee 11. One that a restore forgot counts too, since the
+// operator sent it again. Every step can be compensated, so a cancel is too late only for work that has ended.
+func (c *checker) checkCancels() {
 	outcomes := map[Key]string{}
 	for _, d := range c.Decisions {
 		outcomes[d.Key] = ""
@@ -40,13 +44,36 @@ func (c *checker) checkNotices() {
 	for _, d := range c.Decisions {
 		calledSince := func(e *Effect) bool { return e.At.After(d.At) }
 		switch {
-		case d.Choice == Signal && d.Answer == "in_review":
-			c.found(WrongDecision, d.Key, "the signal of %s was true, and opened a review", d.By)
-		case d.Choice != Cancel || d.Reply != Accepted || d.Answer == "too_late":
-		case outcomes[d.Key] == "SUCCEEDED":
+		case d.Choice != Cancel || d.Reply != Accepted, d.Answer == "too_late" && c.Losses.Cover(d.At):
+		case d.Answer != "too_late" && outcomes[d.Key] == "SUCCEEDED":
 			c.found(BrokenCancel, d.Key, "its cancel was answered with %s, and it succeeded", d.Answer)
 		case d.Answer != "waiting" && slices.ContainsFunc(c.effects[d.Key], calledSince):
 			c.found(BrokenCancel, d.Key, "its cancel was answered with %s, and a call for it took effect afterwards", d.Answer)
+		}
+	}
+}
+
+// checkSignals wants none contradicted, since all were true, and each that was taken in the history.
+func (c *checker) checkSignals() {
+	// heard has each signal by its sender, and last each key's latest.
+	heard, last := map[string]bool{}, map[Key]string{}
+	for _, h := range c.History {
+		switch by, signalled := last[h.Key]; {
+		case h.Kind == "signal":
+			heard[h.By], last[h.Key] = true, h.By
+		case h.Kind == "lookup" && signalled:
+			heard[by] = false
+		}
+	}
+	for _, d := range c.Decisions {
+		switch unaided, kept := heard[d.By]; {
+		case d.Choice != Signal:
+		case d.Answer == "in_review":
+			c.found(WrongDecision, d.Key, "the signal of %s was true, and opened a review", d.By)
+		case !kept && (d.Answer == "taken" || d.Answer == "kept") && !c.Losses.Cover(d.At):
+			c.found(WrongDecision, d.Key, "the signal of %s was %s, and is not in the history", d.By, d.Answer)
+		case unaided:
+			c.report.SignalsHeard++
 		}
 	}
 }

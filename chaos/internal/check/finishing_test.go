@@ -25,6 +25,19 @@ func (s *Stream) end(entry int, outcome string) {
 	s.Entries[entry].Outcome, s.Endings[entry].Outcome = outcome, outcome
 }
 
+var signalOfA = Decision{Key: a1, By: "ann", Choice: Signal, Reply: Accepted, Answer: "taken"}
+
+func TestASignalIsHeardOnlyIfNoLookupFollowsIt(t *testing.T) {
+	signal, lookup := Happening{Key: a1, Kind: "signal", By: "ann"}, Happening{Key: a1, Kind: "lookup"}
+	for want, history := range [][]Happening{{signal, lookup}, {lookup, signal}} {
+		s := bookings()
+		s.History, s.Decisions = history, append(s.Decisions, signalOfA)
+		if report := Check(*s); report.SignalsHeard != want || !report.Passed() {
+			t.Errorf("%d signals were heard, want %d: %q", report.SignalsHeard, want, report.Examples)
+		}
+	}
+}
+
 func TestStepsCancelsAndFinish(t *testing.T) {
 	latePayment := Effect{Key: Key{"B", 1}, Run: 1, EventID: "B", Step: "pay", At: noon.Add(time.Second), Undone: true}
 	cancelA := func(answer string) func(*Stream) {
@@ -50,19 +63,23 @@ func TestStepsCancelsAndFinish(t *testing.T) {
 		"a late result of an undone step is reviewed": {lateReview(Key{"B", 1}, "hold"), nil},
 		"a late result of a step that stands is, too": {lateReview(a1, "hold"), counts{WrongDisposition: 1}},
 
-		"a step is not compensated":    {func(s *Stream) { s.Effects[1].Undone = false }, counts{HalfDone: 1}},
-		"a success was compensated":    {func(s *Stream) { s.Effects[0].Undone = true }, counts{HalfDone: 1}},
-		"a success was declined":       {func(s *Stream) { s.Effects[2].Declined = true }, counts{HalfDone: 1}},
-		"a step is made twice":         {func(s *Stream) { s.Effects = append(s.Effects, s.Effects[2]) }, counts{Doubled: 1}},
-		"nobody cancelled":             {func(s *Stream) { s.Decisions = nil }, counts{Lost: 1}},
-		"good work is compensated":     {func(s *Stream) { s.end(1, "COMPENSATED") }, counts{Lost: 1}},
-		"cancelled work succeeds":      {cancelA("waiting"), counts{BrokenCancel: 1}},
-		"a call follows its cancel":    {func(s *Stream) { s.Effects = append(s.Effects, latePayment) }, counts{BrokenCancel: 1}},
-		"a true signal is doubted":     {func(s *Stream) { s.Decisions = append(s.Decisions, Decision{Choice: Signal, Answer: "in_review"}) }, counts{WrongDecision: 1}},
-		"Finish does not run":          {func(s *Stream) { s.Endings = s.Endings[1:] }, counts{WrongFinish: 1}},
-		"Finish runs twice":            {func(s *Stream) { s.Endings = append(s.Endings, s.Endings[0]) }, counts{WrongFinish: 1}},
-		"Finish is told another end":   {func(s *Stream) { s.Endings[1].Outcome = "SUCCEEDED" }, counts{WrongFinish: 1}},
-		"Finish runs without an entry": {func(s *Stream) { s.Endings = append(s.Endings, Ending{a3, "SUCCEEDED"}) }, counts{WrongFinish: 1}},
-		"the first release takes part": {func(s *Stream) { s.Deliveries[0].Version = ReleasedVersion }, counts{Unfenced: 1}},
+		"a step is not compensated":           {func(s *Stream) { s.Effects[1].Undone = false }, counts{HalfDone: 1}},
+		"a success was compensated":           {func(s *Stream) { s.Effects[0].Undone = true }, counts{HalfDone: 1}},
+		"a success was declined":              {func(s *Stream) { s.Effects[2].Declined = true }, counts{HalfDone: 1}},
+		"a step is made twice":                {func(s *Stream) { s.Effects = append(s.Effects, s.Effects[2]) }, counts{Doubled: 1}},
+		"nobody cancelled":                    {func(s *Stream) { s.Decisions = nil }, counts{Lost: 1}},
+		"good work is compensated":            {func(s *Stream) { s.end(1, "COMPENSATED") }, counts{Lost: 1}},
+		"cancelled work succeeds":             {cancelA("waiting"), counts{BrokenCancel: 1}},
+		"a call follows its cancel":           {func(s *Stream) { s.Effects = append(s.Effects, latePayment) }, counts{BrokenCancel: 1}},
+		"a true signal is doubted":            {func(s *Stream) { s.Decisions = append(s.Decisions, Decision{Choice: Signal, Answer: "in_review"}) }, counts{WrongDecision: 1}},
+		"work is dropped after a late cancel": {func(s *Stream) { s.Decisions[0].Answer = "too_late" }, counts{Lost: 1}},
+		"work is dropped after a refusal":     {func(s *Stream) { s.Decisions[0].Reply = Refused }, counts{Lost: 1}},
+		"a cancel in time is called late":     {func(s *Stream) { cancelA("too_late")(s); s.Effects[2].At = latePayment.At }, counts{BrokenCancel: 1}},
+		"a signal is taken, and dropped":      {func(s *Stream) { s.Decisions = append(s.Decisions, signalOfA) }, counts{WrongDecision: 1}},
+		"Finish does not run":                 {func(s *Stream) { s.Endings = s.Endings[1:] }, counts{WrongFinish: 1}},
+		"Finish runs twice":                   {func(s *Stream) { s.Endings = append(s.Endings, s.Endings[0]) }, counts{WrongFinish: 1}},
+		"Finish is told another end":          {func(s *Stream) { s.Endings[1].Outcome = "SUCCEEDED" }, counts{WrongFinish: 1}},
+		"Finish runs without an entry":        {func(s *Stream) { s.Endings = append(s.Endings, Ending{a3, "SUCCEEDED"}) }, counts{WrongFinish: 1}},
+		"the first release takes part":        {func(s *Stream) { s.Deliveries[0].Version = ReleasedVersion }, counts{Unfenced: 1}},
 	})
 }

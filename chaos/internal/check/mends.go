@@ -10,6 +10,13 @@ type mend struct {
 	eventID string
 }
 
+// origin is the order that began a run.
+type origin struct {
+	Decision
+	// line is its place in the history.
+	line int
+}
+
 // checkMends wants a person's order for each run after a key's first, and the runs that each order was said to have begun.
 func (c *checker) checkMends() {
 	orders, accepted := map[string]Decision{}, map[string]Review{}
@@ -23,9 +30,9 @@ func (c *checker) checkMends() {
 			accepted[r.By] = r
 		}
 	}
-	c.mends = map[Key]mend{}
+	c.mends, c.origins = map[Key]mend{}, map[Run]origin{}
 	begun := map[string][]Run{}
-	for _, h := range c.History {
+	for line, h := range c.History {
 		if h.Kind != "redo" {
 			continue
 		}
@@ -37,7 +44,7 @@ func (c *checker) checkMends() {
 		if r := accepted[h.By]; r.Key == h.Key {
 			m.eventID = r.EventID
 		}
-		m.run = h.Number
+		m.run, c.origins[run] = h.Number, origin{orders[h.By], line}
 		c.mends[h.Key], begun[h.By] = m, append(begun[h.By], run)
 	}
 	for by, order := range orders {
@@ -74,4 +81,12 @@ func (c *checker) ordered(e *Effect) bool {
 	return e.Run <= max(c.mends[e.Key].run, 1) || c.Losses.Cover(e.At) && slices.ContainsFunc(c.Decisions, func(d Decision) bool {
 		return c.Losses.Cover(d.At) && d.allows(Run{e.Key, e.Run})
 	})
+}
+
+// orderedApart reports that the later effect's run was ordered after the earlier one's, by another mend.
+// A rebuild that was interrupted goes on in another's name.
+func (c *checker) orderedApart(earlier, later *Effect) bool {
+	first, known := c.origins[Run{earlier.Key, earlier.Run}]
+	second := c.origins[Run{later.Key, later.Run}]
+	return known && second.line > first.line && second.By != first.By && (first.Choice != Rebuild || second.Choice != Rebuild)
 }

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 )
@@ -10,9 +12,15 @@ var a1, a3 = Key{"A", 1}, Key{"A", 3}
 // rerun has a key run again on a person's order, as the ledger and the destination would show it.
 func (s *Stream) rerun(entry int, by string) {
 	e := &s.Entries[entry]
-	e.Destination = "again-" + e.EventID
-	s.History = append(s.History, Happening{Key: e.Key, Kind: "redo", State: "PENDING", Number: 2, By: by})
-	s.Effects = append(s.Effects, Effect{Key: e.Key, Run: 2, EventID: e.EventID, Reference: e.Destination, Cents: 100 * e.Revision})
+	run := 2
+	for _, h := range s.History {
+		if h.Key == e.Key && h.Kind == "redo" {
+			run++
+		}
+	}
+	e.Destination = fmt.Sprint("run-", run, "-", e.EventID)
+	s.History = append(s.History, Happening{Key: e.Key, Kind: "redo", State: "PENDING", Number: run, By: by})
+	s.Effects = append(s.Effects, Effect{Key: e.Key, Run: run, EventID: e.EventID, Reference: e.Destination, Cents: 100 * e.Revision})
 }
 
 // redone is the story after revision 1 of A was run again, with the revision after it.
@@ -36,6 +44,80 @@ func TestOnlyAPersonsOrderAllowsASecondRun(t *testing.T) {
 		"the runs change places":     {func(s *Stream) { s.Effects[2], s.Effects[3] = s.Effects[3], s.Effects[2] }, counts{OutOfOrder: 1}},
 		"a handler replaces nothing": {func(s *Stream) { s.Outside = false }, counts{Doubled: 2, Lost: 2}},
 		"a handler replaces its row": {func(s *Stream) { s.Outside, s.Effects[0].Undone, s.Effects[1].Undone = false, true, true }, nil},
+	})
+}
+
+// rebuilt is [redone] with a handler that replaces its rows, and after a rebuild that was interrupted once.
+func rebuilt() *Stream {
+	s := redone()
+	s.rerun(0, "bob")
+	s.rerun(1, "cy")
+	s.Outside, s.Decisions = false, append(s.Decisions, Decision{By: "bob", Choice: Rebuild, Reply: NoReply}, Decision{By: "cy", Choice: Rebuild, Reply: Accepted})
+	for i := range 4 {
+		s.Effects[i].Undone, s.Effects[i].Reset = true, int64(i/2)
+	}
+	return s
+}
+
+func TestARebuildHidesNoEarlierHarm(t *testing.T) {
+	tell(t, rebuilt, variations{
+		"nothing is wrong":        {func(*Stream) {}, nil},
+		"broken work was amended": {func(s *Stream) { s.Writes[0].Quirk, s.Effects = Broken, s.Effects[1:] }, nil},
+
+		"a first run had no effect":     {func(s *Stream) { s.Effects = s.Effects[1:] }, counts{Lost: 1}},
+		"a redo had no effect":          {func(s *Stream) { s.Effects = slices.Delete(s.Effects, 2, 3) }, counts{Lost: 1}},
+		"a redo left two rows":          {func(s *Stream) { s.Effects[0].Reset = 1 }, counts{Doubled: 1, Lost: 1}},
+		"a redo left older work on top": {func(s *Stream) { s.Effects[2], s.Effects[3] = s.Effects[3], s.Effects[2] }, counts{OutOfOrder: 1}},
+	})
+}
+
+func TestAMendKeepsTheOrderBeneathTheHighestRevisionToo(t *testing.T) {
+	three := func() *Stream {
+		s := &Stream{Name: "payouts", Traits: Traits{Outside: true}, Decisions: []Decision{{Key: a1, By: "ann", Choice: Redo, Reply: NoReply}}}
+		for i, disposition := range []string{"NEW", "NEW_REVISION", "NEW_REVISION"} {
+			key, id := Key{"A", int64(i + 1)}, fmt.Sprint("e", i)
+			s.Writes = append(s.Writes, Write{Key: key, EventID: id, Cents: 100 * key.Revision, Fate: Committed})
+			s.publish(Record{Key: key, EventID: id}, disposition)
+			s.Entries = append(s.Entries, Entry{Key: key, EventID: id, State: "RECORDED", Outcome: "SUCCEEDED"})
+			s.Effects = append(s.Effects, Effect{Key: key, Run: 1, EventID: id, Cents: 100 * key.Revision})
+		}
+		return s
+	}
+	rerun := func(entries ...int) func(*Stream) {
+		return func(s *Stream) {
+			for _, entry := range entries {
+				s.rerun(entry, "ann")
+			}
+		}
+	}
+	tell(t, three, variations{
+		"all follow in order":    {rerun(0, 1, 2), nil},
+		"two change places":      {rerun(1, 0, 2), counts{OutOfOrder: 1}},
+		"the second is left out": {rerun(0, 2), counts{OutOfOrder: 1}},
+	})
+}
+
+func TestAHandlerThatFailsLeavesNoRow(t *testing.T) {
+	tell(t, func() *Stream { s := story(); s.Outside = false; return s }, variations{
+		"nothing is wrong":       {func(*Stream) {}, nil},
+		"declined work succeeds": {func(s *Stream) { s.Writes[0].Quirk = Declined }, counts{HalfDone: 1}},
+		"broken work succeeds":   {func(s *Stream) { s.Writes[0].Quirk = Broken }, counts{HalfDone: 1}},
+	})
+}
+
+func TestWorkGivesWayToAHigherRevisionOnlyForAReason(t *testing.T) {
+	skipped := func() *Stream {
+		s := story()
+		s.Entries[0].Outcome, s.Effects, s.Losses = "SKIPPED", s.Effects[1:], lostHour
+		s.History = slices.Insert(s.History, 1, Happening{Key: a1, Kind: "lookup", State: "PENDING", Number: 1})
+		return s
+	}
+	tell(t, skipped, variations{
+		"it had failed, and was corrected": {func(s *Stream) {
+			s.Reviews = append(s.Reviews, Review{Key: a1, ID: 3, Kind: "failed", Resolution: "corrected"})
+		}, nil},
+		"a lost history had passed it":    {func(s *Stream) { s.Effects[0].At = noon }, nil},
+		"it was only tried and looked up": {func(*Stream) {}, counts{Lost: 1}},
 	})
 }
 

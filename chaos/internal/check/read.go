@@ -18,15 +18,15 @@ const (
 	anyKey           = `coalesce(request_id, ''), coalesce(revision, 0)`
 	selectDeliveries = `SELECT ` + anyKey + `, record_partition, record_offset, event_id, disposition, consumer_version, 'LEDGER'
 		FROM LEDGER.deliveries WHERE consumer = $1 ORDER BY id`
-	selectEntries = `SELECT request_id, revision, event_id, state, coalesce(outcome, ''), destination, attempts, removed IS NOT NULL
+	selectEntries = `SELECT request_id, revision, event_id, state, coalesce(outcome, ''), destination, removed IS NOT NULL
 		FROM LEDGER.entries WHERE consumer = $1 ORDER BY turn, revision`
 	selectHistory = `SELECT request_id, revision, kind, step, state, number, decided_by FROM LEDGER.history WHERE consumer = $1 ORDER BY id`
 	selectReviews = `SELECT ` + anyKey + `, coalesce(record_partition, 0), coalesce(record_offset, 0),
-			id, kind, event_id, coalesce(resolution, ''), coalesce(decided_by, ''), reason LIKE '%was restored%', reason LIKE '%` + MayHaveParted + `%'
+			id, kind, event_id, coalesce(resolution, ''), coalesce(decided_by, ''), reason LIKE '%` + WasRestored + `%', reason LIKE '%` + MayHaveParted + `%'
 		FROM LEDGER.reviews WHERE consumer = $1 ORDER BY id`
 
 	selectEndings = `SELECT request_id, revision, outcome FROM endings WHERE consumer = $1`
-	selectEffects = `SELECT request_id, revision, run, '', event_id, id::text AS reference, cents, undone, parted FROM effects WHERE consumer = $1 ORDER BY id`
+	selectEffects = `SELECT request_id, revision, run, '', event_id, id::text AS reference, cents, undone, parted, reset FROM effects WHERE consumer = $1 ORDER BY id`
 )
 
 // Database has the ledger in these schemas, and the handlers' own tables.

@@ -27,7 +27,7 @@ const (
 	WrongDecision Violation = "wrong_decision"
 	// Stuck is an unfinished entry that does not wait, visibly, for a person.
 	Stuck Violation = "stuck"
-	// HalfDone is a step that stands although its work did not succeed, or is gone although it did.
+	// HalfDone is a step or a row that stands although its work did not succeed, or is gone although it did.
 	HalfDone Violation = "half_done"
 	// BrokenCancel is work that went on after a cancel had promised otherwise.
 	BrokenCancel Violation = "broken_cancel"
@@ -92,6 +92,9 @@ type Report struct {
 	// Choices counts what operators said and Onceward took, and Replies what they were told.
 	Choices map[Choice]int `json:"choices"`
 	Replies map[Reply]int  `json:"replies"`
+	// Settlements counts the reviews that compare closed, and SignalsHeard the signals that ended a step with no lookup after them.
+	Settlements  int `json:"settlements"`
+	SignalsHeard int `json:"signals_heard"`
 	// Claims counts the reports of status, verify and compare that were held against the truth.
 	Claims int `json:"claims"`
 }
@@ -123,7 +126,8 @@ func Check(streams ...Stream) *Report {
 		}
 		c.checkLines()
 		c.checkUnknownWrites()
-		c.checkNotices()
+		c.checkCancels()
+		c.checkSignals()
 		c.checkEndings()
 		c.checkUnfinished()
 		c.checkHistory()
@@ -142,7 +146,8 @@ type checker struct {
 	closers map[int64]Decision
 	gaveUp  map[Key]bool
 	// mends has the latest mend of each key that has had one.
-	mends map[Key]mend
+	mends   map[Key]mend
+	origins map[Run]origin
 	// effects has each key's, in their order.
 	effects map[Key][]*Effect
 }

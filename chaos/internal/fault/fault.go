@@ -42,8 +42,8 @@ var kinds = map[string]strike{
 	"restore":        loseCommits(restore),
 	"failover":       loseCommits(failOver),
 
-	"shard-down":   shardOutage(rig.Shard.WhileGone),
-	"shard-frozen": shardOutage(rig.Shard.WhileFrozen),
+	"shard-down":   shardOutage("shard-down", rig.Shard.WhileGone),
+	"shard-frozen": shardOutage("shard-frozen", rig.Shard.WhileFrozen),
 	"shard-loss":   loseShardsCommits,
 
 	"cut-before-commit":  onWire(cutBefore, consumersCommit, writersCommit),

@@ -14,7 +14,7 @@ import (
 const answerWithin = time.Minute
 
 // shardOutage takes a shard away for longer than a lease, and has an operator ask how things stand meanwhile.
-func shardOutage(while func(rig.Shard, context.Context, func()) error) strike {
+func shardOutage(kind string, while func(rig.Shard, context.Context, func()) error) strike {
 	return func(ctx context.Context, t Target, victim int) error {
 		t.Turn.Lock()
 		defer t.Turn.Unlock()
@@ -33,7 +33,7 @@ func shardOutage(while func(rig.Shard, context.Context, func()) error) strike {
 		if errors.Is(err, rig.ErrThawed) {
 			return ErrUnaimed
 		}
-		t.Desk.NoteClaims(claims)
+		t.Desk.NoteClaims(kind, claims)
 		return errors.Join(err, hung)
 	}
 }
@@ -58,6 +58,6 @@ func loseShardsCommits(ctx context.Context, t Target, victim int) error {
 	if loss.To = time.Now(); err != nil {
 		return err
 	}
-	t.Desk.NoteClaims(t.Desk.AskAboutLoss(ctx, forgetful))
+	t.Desk.NoteClaims("shard-loss", t.Desk.AskAboutLoss(ctx, forgetful))
 	return errors.Join(noCalls, t.Desk.Repair(ctx, loss, lostAt))
 }

@@ -52,7 +52,7 @@ func (d *Desk) attendCalls(ctx context.Context, reviews []review) (err error) {
 			unwanted = append(unwanted, r)
 		case charged:
 			err = errors.Join(err, d.decide(ctx, r, sight.Charge, "charged", waysIfCharged))
-		case r.Kind == "failed", strings.Contains(r.Reason, "was restored"):
+		case r.Kind == "failed", strings.Contains(r.Reason, check.WasRestored):
 			neverMade = append(neverMade, r)
 		default:
 			err = errors.Join(err, d.decide(ctx, r, check.Effect{}, "absent", waysIfAbsent))

@@ -66,16 +66,16 @@ func (d *Desk) askStatus(ctx context.Context, what string, truth []string, read 
 	return []check.Claim{claim}
 }
 
-// NoteClaims keeps them for the checker.
-func (d *Desk) NoteClaims(claims []check.Claim) {
+// NoteClaims keeps them for the checker, by the kind of fault that they are about.
+func (d *Desk) NoteClaims(kind string, claims []check.Claim) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.claims = append(d.claims, claims...)
+	d.claims[kind] = append(d.claims[kind], claims...)
 }
 
-// Claims returns those that were noted.
-func (d *Desk) Claims() []check.Claim {
+// Claims returns those that were noted for a kind of fault.
+func (d *Desk) Claims(kind string) []check.Claim {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return slices.Clone(d.claims)
+	return slices.Clone(d.claims[kind])
 }

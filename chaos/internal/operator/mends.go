@@ -19,6 +19,7 @@ const selectRevised = `
 
 const (
 	countToRebuild = `SELECT count(*) FROM effects WHERE consumer = $1 AND NOT undone`
+	resetInvoices  = `UPDATE effects SET undone = true, reset = (SELECT max(id) FROM effects) WHERE consumer = '` + rig.Invoices + `' AND NOT undone`
 	// A larger rebuild would take most of a long run, in which the invoices would meet no other fault.
 	mostToRebuild = 2000
 )
@@ -88,8 +89,7 @@ func (d *Desk) rebuild(ctx context.Context) error {
 	if err != nil || invoices > mostToRebuild && !d.rebuilding && !d.lastDone(rebuild).IsZero() {
 		return err
 	}
-	err = d.insist(ctx, rig.Invoices, check.Decision{Choice: check.Rebuild}, "ledger", "redo", "--all", "--consumer", rig.Invoices,
-		"--reset", "UPDATE effects SET undone = true WHERE consumer = '"+rig.Invoices+"'")
+	err = d.insist(ctx, rig.Invoices, check.Decision{Choice: check.Rebuild}, "ledger", "redo", "--all", "--consumer", rig.Invoices, "--reset", resetInvoices)
 	d.rebuilding = err != nil && !errors.Is(err, errNotTaken)
 	return err
 }

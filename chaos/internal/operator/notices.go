@@ -51,8 +51,13 @@ func signalOf(quirk check.Quirk, outcome string) func(*Desk, context.Context) er
 			return cmp.Or(err, errNotTaken)
 		}
 		d.destination.Conclude(c.Reference)
-		return d.order(ctx, rig.Bookings, check.Decision{Key: c.Key, Choice: check.Signal},
+		said, err := d.say(ctx, rig.Bookings, check.Decision{Key: c.Key, Choice: check.Signal},
 			"ledger", "signal", "--consumer", rig.Bookings, c.Text(), "--step", c.Step, "--outcome", outcome, "--destination", c.Reference)
+		// If a lookup came first, the signal has shown nothing.
+		if err == nil && (said.Reply != check.Accepted || said.Answer == "duplicate") {
+			return errNotTaken
+		}
+		return err
 	}
 }
 

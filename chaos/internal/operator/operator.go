@@ -42,7 +42,7 @@ type Desk struct {
 	decisions map[string][]check.Decision
 	done      map[string]time.Time
 	losses    check.Losses
-	claims    []check.Claim
+	claims    map[string][]check.Claim
 }
 
 // New seats the operators.
@@ -50,6 +50,7 @@ func New(r *rig.Rig, d *destination.Server, bookings *trap.Set[check.Key]) *Desk
 	return &Desk{
 		rig: r, destination: d, bookings: bookings,
 		ways: map[check.Key]way{}, turns: map[string]int{}, decisions: map[string][]check.Decision{}, done: map[string]time.Time{},
+		claims: map[string][]check.Claim{},
 	}
 }
 
@@ -117,6 +118,8 @@ func (d *Desk) say(ctx context.Context, stream string, decision check.Decision, 
 		case line.Settled != nil && *line.Settled == 0:
 			// It does not say why.
 			decision.Reply = check.NoReply
+		case line.Settled != nil:
+			decision.Answer = check.Settled
 		}
 	}
 	if d.note(stream, decision); decision.Reply != check.NoReply {

@@ -14,7 +14,8 @@ const businessTables = `
 	CREATE TABLE transactions (id text PRIMARY KEY, committed boolean NOT NULL);
 	CREATE TABLE endings (consumer text, request_id text, revision bigint, outcome text);
 	CREATE TABLE effects (id bigint GENERATED ALWAYS AS IDENTITY, consumer text, request_id text, revision bigint, event_id text,
-		cents bigint, run integer NOT NULL DEFAULT 1, undone boolean NOT NULL DEFAULT false, parted boolean NOT NULL DEFAULT false);
+		cents bigint, run integer NOT NULL DEFAULT 1, undone boolean NOT NULL DEFAULT false, parted boolean NOT NULL DEFAULT false,
+		reset bigint NOT NULL DEFAULT 0);
 	CREATE INDEX ON effects (consumer, request_id)`
 
 // ParseDatabaseURL refuses what the proxies could not reach, or could not read.

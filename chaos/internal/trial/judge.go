@@ -19,8 +19,12 @@ import (
 	"github.com/onceward/onceward/chaos/internal/writer"
 )
 
-// callsAtOnce is the default limit of one consumer.
-const callsAtOnce = 16
+const (
+	// callsAtOnce is the default limit of one consumer.
+	callsAtOnce = 16
+	// manyFaults makes a run so long that the rarer decisions cannot all have been cut short.
+	manyFaults = 100
+)
 
 // judge gathers the evidence, and hands it to the checker. If that is clean, the truth is known, and the audit follows.
 func (t *trial) judge(ctx context.Context, team *writer.Team) error {
@@ -32,8 +36,10 @@ func (t *trial) judge(ctx context.Context, team *writer.Team) error {
 		return err
 	}
 	t.result.Report = check.Check(slices.Collect(maps.Values(streams))...)
-	for _, claim := range t.Desk.Claims() {
-		t.result.CheckClaim(claim)
+	for _, kind := range fault.OfShards {
+		for _, claim := range t.Desk.Claims(kind) {
+			t.result.CheckClaim(claim)
+		}
 	}
 	if t.result.Passed() {
 		t.Log.InfoContext(ctx, "auditing")
@@ -85,6 +91,7 @@ func (t *trial) judgeEffort() {
 		r.Trouble = append(r.Trouble, fmt.Sprintf("%d entries went to review, %d of them needlessly", r.Escalated, r.Needless))
 	}
 	happened := func(kind string) bool { return r.Faults[kind] > 0 }
+	unspoken := func(kind string) bool { return happened(kind) && t.Desk.Claims(kind) == nil }
 	lostCalls, hiddenCharges := happened("lost-call"), happened("hidden-charge")
 	for what, missed := range map[string]bool{
 		"no lost call was retried":                  lostCalls && r.Resolutions[string(check.Retry)] == 0,
@@ -93,10 +100,14 @@ func (t *trial) judgeEffort() {
 		"no review stayed open":                     (lostCalls || hiddenCharges) && r.InReview == 0,
 		"no restore forgot a call":                  len(t.Desk.Losses()) > 0 && r.ForgottenCalls == 0,
 		"no effect parted from its entry":           happened("shard-loss") && r.PartedEffects == 0,
-		"status never spoke of a shard in trouble":  slices.ContainsFunc(fault.OfShards, happened) && t.Desk.Claims() == nil,
+		"status never spoke of a shard in trouble":  slices.ContainsFunc(fault.OfShards, unspoken),
 		"the first release took no delivery":        len(t.Released) > 0 && r.ByRelease == 0,
 		"retention pruned nothing":                  r.Pruned == 0,
 		"no mend had an effect":                     r.Reruns == 0,
+		"no conflict was accepted":                  t.Faults >= manyFaults && r.Choices[check.Accept] == 0,
+		"compare settled nothing":                   t.Faults >= manyFaults && hiddenCharges && r.Settlements == 0,
+		"no cancel stopped work":                    r.Outcomes["CANCELLED"] == 0,
+		"no signal ended a step without a lookup":   r.SignalsHeard == 0,
 		"no payload was corrected":                  r.Choices[check.Amend] == 0,
 		"no work was compensated, or none rejected": r.Outcomes["COMPENSATED"] == 0 || r.Outcomes["REJECTED"] == 0,
 	} {
