@@ -16,6 +16,7 @@ import (
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/compare"
+	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
@@ -344,6 +345,45 @@ func TestLostWorkThatFollowedARejectedRevisionIsNotTakenForStale(t *testing.T) {
 	n.wrote("2")
 	n.is(n.a+"1", "SKIPPED")
 	n.is(n.a+"2", "SUCCEEDED")
+}
+
+func TestLostWorkThatIsFoundIsMendedBeforeItsHigherRevisions(t *testing.T) {
+	for name, lookup := range map[string]inbox.Lookup{"by the lookup": countRevision, "by a person": nil} {
+		t.Run(name, func(t *testing.T) {
+			n := newNodes(t)
+			n.consumer.Lookup = lookup
+			n.handler = func(ctx context.Context, tx pgx.Tx, w inbox.Work) (string, error) {
+				return writeEffect(ctx, tx, w.Key.RequestID, fmt.Sprint(w.Key.Revision))
+			}
+			lose := n.Backup(shardOne)
+			for _, revision := range []string{"1", "2", "3", "4"} {
+				_, err := n.app().Submit(t.Context(), "c", key(n.a+revision), []byte(`{}`))
+				Must(t, err)
+			}
+			lose()
+			// The records come back in another order, as they may from several partitions.
+			again := []string{"3", "1", "4", "2"}
+			for _, revision := range again {
+				n.broker.ProduceValues(n.consumer.Topics[0], 0, fmt.Sprintf(`{"request_id":%q,"revision":%s,"operation":"op"}`, n.a, revision))
+			}
+			n.repair(inbox.Restore{Resubmits: new(time.Duration(0))})
+			for _, revision := range again {
+				if n.drain(); lookup == nil {
+					Must(t, n.decide(n.a+revision, recovery.Decision{Choice: recovery.Succeeded, Note: "it is there"}))
+				}
+			}
+			n.wrote("1", "2", "3", "4")
+
+			ops := n.app().Operator("ops")
+			_, err := ops.Rebuild(t.Context(), "c", recovery.Rebuilding{Note: "afresh", Reset: "DELETE FROM effects"})
+			Must(t, err)
+			n.wrote("1", "2", "3", "4")
+			_, err = redo(t.Context(), ops, recovery.Redoing{Keys: []event.Key{key(n.a + "2")}}, recovery.Mending{WithLater: true})
+			Must(t, err)
+			n.drain()
+			n.wrote("1", "2", "3", "4", "2", "3", "4")
+		})
+	}
 }
 
 func TestADrainThatReadsNoTopicEndsAlthoughLostWorkWaitsForOne(t *testing.T) {

@@ -219,6 +219,23 @@ func TestARebuildNamesNoPreviousRevisionThatItHasYetToRun(t *testing.T) {
 	Equal(t, told, first)
 }
 
+func TestARebuildAsksAboutALateSuccessThatItWouldNowSkip(t *testing.T) {
+	p := newProjection(t)
+	p.consumer.LateRevisions = inbox.ApplyLate
+	p.deliver("A2", "A1")
+	p.consumer.LateRevisions = inbox.SkipLate
+	done, err := p.ops().Rebuild(t.Context(), "c", afresh)
+	Must(t, err)
+	Equal(t, done.Unfinished, 1)
+	Contains(t, p.report("A1").Reason, "revision 2 came first")
+
+	p.consumer.LateRevisions = inbox.ApplyLate
+	_, err = p.decide("A1", recovery.Retry)
+	Must(t, err)
+	p.drain()
+	Equal(t, p.applied(), []string{"A2", "A1"})
+}
+
 func TestARebuildTakesNoReplyForAPayload(t *testing.T) {
 	p := newProjection(t)
 	p.deliver("A1")

@@ -140,10 +140,10 @@ func (s *Snapshot) replaceRecord(e *Entry, with *Delivery) {
 }
 
 // endBesideSuccess takes the place of any other end than success, for an entry whose earlier run stands.
-// Only a person may leave it at that, since the mend was ordered for a reason.
+// Only a person may leave it at that, since the mend was ordered for a reason. A rebuild skips nothing unasked, since it is to be whole.
 func (s *Snapshot) endBesideSuccess(e *Entry, outcome Outcome, reason string) {
 	said := fmt.Sprintf("run %d ended as %s, and run %d stands: %s", e.Mend.Run, outcome, e.Mend.Stands, reason)
-	if givenUp := outcome == Failed || e.Progress != nil && e.Progress.GivenUp; !givenUp && outcome != Skipped {
+	if givenUp := outcome == Failed || e.Progress != nil && e.Progress.GivenUp; !givenUp && (outcome != Skipped || e.Mend.Rebuild != 0) {
 		s.escalate(e, said)
 		return
 	}

@@ -155,12 +155,21 @@ func (s *Snapshot) ConcludeLookup(e *Entry, effects int, a Attempt) {
 		line.Reason = fmt.Sprintf("the lookup found one effect, which may be that of run %d", e.Mend.Stands)
 	case effects == 1:
 		line.Commit, line.Reason = retry.Committed, "the lookup found its effect"
-		s.record(e, Succeeded, "", line.Reason)
+		s.recordFound(e, "", line.Reason)
 	}
 	if line.Commit == retry.MaybeCommitted {
 		s.escalateParted(e, line.Reason)
 	}
 	s.log(e, line)
+}
+
+// recordFound ends an entry whose handler ran in the history that was lost. Its record may have been read again after
+// that of a higher revision. A mend goes by turns, and would then take it for stale.
+func (s *Snapshot) recordFound(e *Entry, destination, reason string) {
+	if !e.stands() && (e.Line == "" || e.inTemporaryLine()) && s.Request(e).higher(e.Key) != nil {
+		s.Found = append(s.Found, e.Key)
+	}
+	s.record(e, Succeeded, destination, reason)
 }
 
 // escalateParted asks a person whether the handler's writes are there.
@@ -200,7 +209,7 @@ func (s *Snapshot) decideParted(e *Entry, d Decision, said string) (caveat strin
 		s.finish(e)
 	case d.Choice == ChoseSucceeded:
 		// The handler has itself written what Finish would.
-		s.record(e, Succeeded, d.Destination, said)
+		s.recordFound(e, d.Destination, said)
 	case d.Choice == ChoseFailed && f == nil:
 		return s.giveUp(e, said)
 	case f != nil:

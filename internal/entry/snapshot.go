@@ -46,6 +46,8 @@ type Changes struct {
 	// PastRuns are put aside. Replaced has the entries with a new record, and Reverted those that go back to the run that stands.
 	PastRuns           []PastRun
 	Replaced, Reverted []*Entry
+	// Found has the successes that are to take a turn before their higher revisions.
+	Found []event.Key
 	// Ignored counts the deliveries that are not stored.
 	Ignored int
 	// Uses has the features that these changes rest on.

@@ -123,6 +123,7 @@ func (t *Tx) queueChanges(ctx context.Context, batch *pgx.Batch) error {
 		return err
 	}
 	t.queueReverts(batch)
+	t.queueFound(batch)
 	t.queueHistory(batch)
 	if err := t.queueDrops(ctx, batch, spent); err != nil {
 		return err

@@ -249,3 +249,18 @@ func (s *Store) patrolShards(ctx context.Context, positions map[Partition]Positi
 	}
 	return s.PauseIfLost(ctx, err)
 }
+
+// The request's earlier entries move up by one too, since no two that may run again can share a turn.
+const moveBeforeHigher = `
+	UPDATE onceward.entries e SET turn = least(e.turn, higher.turn) - 1
+	FROM (SELECT min(turn) AS turn FROM onceward.entries
+		WHERE (consumer, request_id, operation) = ($1, $2, $4) AND revision > $3 AND coalesce(outcome, 'SUCCEEDED') = 'SUCCEEDED') higher
+	WHERE (e.consumer, e.request_id) = ($1, $2) AND higher.turn < (SELECT turn FROM onceward.entries WHERE` + hasKey + `)
+		AND (e.turn < higher.turn OR (e.revision, e.operation) = ($3, $4))`
+
+// queueFound must follow the entries' updates, which write their turns.
+func (t *Tx) queueFound(batch *pgx.Batch) {
+	for _, key := range t.Found {
+		t.store.queueIn(batch, t.changing(key.RequestID), moveBeforeHigher, key.RequestID, key.Revision, key.Operation)
+	}
+}
