@@ -234,6 +234,33 @@ func TestARebuildAsksAboutALateSuccessThatItWouldNowSkip(t *testing.T) {
 	Must(t, err)
 	p.drain()
 	Equal(t, p.applied(), []string{"A2", "A1"})
+
+	p.consumer.LateRevisions = inbox.SkipLate
+	_, err = p.ops().Rebuild(t.Context(), "c", afresh)
+	Must(t, err)
+	_, err = p.decide("A1", recovery.Succeeded)
+	Must(t, err)
+	p.deliver("A3")
+	Equal(t, p.applied(), []string{"A2", "A3"})
+}
+
+func TestACorrectionDoesNotPassASuccessThatIsToRunAgain(t *testing.T) {
+	p := newProjection(t)
+	p.fault = failFor("A1", retry.Reject("no"))
+	p.deliver("A1", "A2")
+	p.fault = failFor("A1", retry.Persistent(errors.New("broken")))
+	_, err := redo(t.Context(), p.ops(), named("A1", "A2"), plainly)
+	Must(t, err)
+	p.drain()
+	p.deliver("A3")
+	p.drain()
+	mended := p.applied()
+
+	done, err := p.ops().Rebuild(t.Context(), "c", afresh)
+	Must(t, err)
+	Equal(t, done, recovery.Rebuilt{Entries: 2})
+	Equal(t, p.applied(), []string{"A2", "A3"})
+	Equal(t, mended, []string{"A2", "A2", "A3"})
 }
 
 func TestARebuildTakesNoReplyForAPayload(t *testing.T) {

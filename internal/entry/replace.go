@@ -63,9 +63,9 @@ func (s *Snapshot) replacement(e *Entry) *Entry {
 }
 
 // handOver gives the turn of an entry that was replaced to its replacement, since the request's
-// other operations were sent to follow it.
+// other operations were sent to follow it. The replacement must not pass a revision that has succeeded and is to run again.
 func (s *Snapshot) handOver(e *Entry, outcome Outcome) {
-	if outcome != Skipped {
+	if outcome != Skipped || s.Request(e).above(e.Key, (*Entry).stands) != nil {
 		return
 	}
 	if higher := s.replacement(e); higher != nil {
