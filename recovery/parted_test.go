@@ -352,14 +352,9 @@ func TestLostWorkThatIsFoundIsMendedBeforeItsHigherRevisions(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			n := newNodes(t)
 			n.consumer.Lookup = lookup
-			n.handler = func(ctx context.Context, tx pgx.Tx, w inbox.Work) (string, error) {
-				return writeEffect(ctx, tx, w.Key.RequestID, fmt.Sprint(w.Key.Revision))
-			}
+			n.handler = writeRevision
 			lose := n.Backup(shardOne)
-			for _, revision := range []string{"1", "2", "3", "4"} {
-				_, err := n.app().Submit(t.Context(), "c", key(n.a+revision), []byte(`{}`))
-				Must(t, err)
-			}
+			n.submitRevisions("1", "2", "3", "4")
 			lose()
 			// The records come back in another order, as they may from several partitions.
 			again := []string{"3", "1", "4", "2"}
@@ -384,6 +379,82 @@ func TestLostWorkThatIsFoundIsMendedBeforeItsHigherRevisions(t *testing.T) {
 			n.wrote("1", "2", "3", "4", "2", "3", "4")
 		})
 	}
+}
+
+// submitRevisions submits these revisions of request a.
+func (n *nodes) submitRevisions(revisions ...string) {
+	n.t.Helper()
+	for _, revision := range revisions {
+		_, err := n.app().Submit(n.t.Context(), "c", key(n.a+revision), []byte(`{}`))
+		Must(n.t, err)
+	}
+}
+
+// readAgain repairs a loss, and has these revisions of request a come from the topic.
+func (n *nodes) readAgain(r inbox.Restore, revisions ...string) {
+	n.t.Helper()
+	for _, revision := range revisions {
+		n.broker.ProduceValues(n.consumer.Topics[0], 0, fmt.Sprintf(`{"request_id":%q,"revision":%s,"operation":"op"}`, n.a, revision))
+	}
+	n.repair(r)
+	n.drain()
+}
+
+func (n *nodes) rebuildWrites(revisions ...string) {
+	n.t.Helper()
+	_, err := n.app().Operator("ops").Rebuild(n.t.Context(), "c", recovery.Rebuilding{Note: "afresh", Reset: "DELETE FROM effects"})
+	Must(n.t, err)
+	n.wrote(revisions...)
+}
+
+func writeRevision(ctx context.Context, tx pgx.Tx, w inbox.Work) (string, error) {
+	return writeEffect(ctx, tx, w.Key.RequestID, fmt.Sprint(w.Key.Revision))
+}
+
+func TestLostWorkThatIsFoundLeavesEarlierWorkInItsOrder(t *testing.T) {
+	n := newNodes(t)
+	n.consumer.Lookup, n.handler = countRevision, writeRevision
+	_, err := n.app().Submit(t.Context(), "c", key(n.x+"9"), []byte(`{}`))
+	Must(t, err)
+	n.submitRevisions("1")
+	lose := n.Backup(shardOne)
+	n.submitRevisions("2", "3", "4", "5")
+	lose()
+	n.readAgain(inbox.Restore{}, "5", "3", "2", "4")
+	n.rebuildWrites("9", "1", "2", "3", "4", "5")
+}
+
+func TestLostWorkThatWasAppliedLateKeepsItsTurn(t *testing.T) {
+	for name, lookup := range map[string]inbox.Lookup{"by the lookup": countRevision, "by a person": nil} {
+		t.Run(name, func(t *testing.T) {
+			n := newNodes(t)
+			n.consumer.Lookup, n.consumer.LateRevisions, n.handler = lookup, inbox.ApplyLate, writeRevision
+			lose := n.Backup(shardOne)
+			n.submitRevisions("2", "1")
+			lose()
+			n.readAgain(inbox.Restore{}, "2", "1")
+			for _, revision := range []string{"2", "1"} {
+				if n.drain(); lookup == nil {
+					Must(t, n.decide(n.a+revision, recovery.Decision{Choice: recovery.Succeeded, Note: "it is there"}))
+				}
+			}
+			n.rebuildWrites("2", "1")
+		})
+	}
+}
+
+func TestLostWorkThatComesBackAfterAHigherRevisionWasFoundIsLookedUp(t *testing.T) {
+	n := newNodes(t)
+	n.consumer.Lookup, n.handler = countRevision, writeRevision
+	lose := n.Backup(shardOne)
+	n.submitRevisions("1", "3", "2")
+	lose()
+	n.readAgain(inbox.Restore{}, "3")
+	n.submitRevisions("1", "2")
+	n.drain()
+	n.wrote("1", "3")
+	n.rebuildWrites("1", "3")
+	n.is(n.a+"2", "SKIPPED")
 }
 
 func TestADrainThatReadsNoTopicEndsAlthoughLostWorkWaitsForOne(t *testing.T) {

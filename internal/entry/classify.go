@@ -151,8 +151,7 @@ func (s *Snapshot) admit(d *Delivery, request *Queue) (Result, *Entry) {
 	s.wakeSuperseded(request)
 	parted := s.MayHaveParted(d)
 	if parted && s.Doubts.RestoredAt.IsZero() {
-		// An unfinished higher revision may have been rejected in the lost history, and this one handled after it.
-		higher = request.OvertakerOf(e)
+		higher = s.overtakerBeforeLoss(e)
 	}
 	s.skipFor(e, higher)
 	if s.Doubts.cover(d.Record, cmp.Or(d.HeldSince, s.Now)) || parted && !s.Doubts.RestoredAt.IsZero() {

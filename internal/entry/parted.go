@@ -102,6 +102,13 @@ func (e *Entry) RestsOnLookup() bool { return e.parted() && e.Progress.FoundAbse
 // The history that was lost may have passed an entry over for a higher revision, whose writes were kept. That entry
 // has no effect to find, and would land on top. So all the records in doubt are read, and the higher revisions are looked up first.
 
+// overtakerBeforeLoss returns the higher revision that made e stale in the lost history too, or nil. One that came
+// since the repair may have followed e there. One that is unfinished may have been rejected there, and e handled after it.
+func (s *Snapshot) overtakerBeforeLoss(e *Entry) *Entry {
+	nextID := s.parting(e.Key).NextID
+	return s.Request(e).above(e.Key, func(other *Entry) bool { return other.Outcome == Succeeded && other.DeliveryID < nextID })
+}
+
 // RereadWait is how long an entry sleeps at a time, while records in doubt have yet to be read.
 const RereadWait = time.Second
 
@@ -155,7 +162,7 @@ func (s *Snapshot) ConcludeLookup(e *Entry, effects int, a Attempt) {
 		line.Reason = fmt.Sprintf("the lookup found one effect, which may be that of run %d", e.Mend.Stands)
 	case effects == 1:
 		line.Commit, line.Reason = retry.Committed, "the lookup found its effect"
-		s.recordFound(e, "", line.Reason)
+		s.recordFound(e, "", line.Reason, s.SkipLate)
 	}
 	if line.Commit == retry.MaybeCommitted {
 		s.escalateParted(e, line.Reason)
@@ -165,8 +172,9 @@ func (s *Snapshot) ConcludeLookup(e *Entry, effects int, a Attempt) {
 
 // recordFound ends an entry whose handler ran in the history that was lost. Its record may have been read again after
 // that of a higher revision. A mend goes by turns, and would then take it for stale.
-func (s *Snapshot) recordFound(e *Entry, destination, reason string) {
-	if !e.stands() && (e.Line == "" || e.inTemporaryLine()) && s.Request(e).higher(e.Key) != nil {
+// Where late revisions are applied, it may really have run last, and so keeps its turn.
+func (s *Snapshot) recordFound(e *Entry, destination, reason string, skipsLate bool) {
+	if skipsLate && !e.stands() && (e.Line == "" || e.inTemporaryLine()) && s.Request(e).higher(e.Key) != nil {
 		s.Found = append(s.Found, e.Key)
 	}
 	s.record(e, Succeeded, destination, reason)
@@ -177,6 +185,7 @@ func (s *Snapshot) escalateParted(e *Entry, why string) {
 	if s.MayBeOvertaken(e) {
 		why += fmt.Sprintf("; a higher revision, up to %d, may be there already, and a retry would land on top of it", s.Request(e).higher(e.Key).Key.Revision)
 	}
+	e.Progress.AppliesLate = !s.SkipLate
 	s.escalate(e, partedHandler+"; "+why)
 }
 
@@ -209,7 +218,7 @@ func (s *Snapshot) decideParted(e *Entry, d Decision, said string) (caveat strin
 		s.finish(e)
 	case d.Choice == ChoseSucceeded:
 		// The handler has itself written what Finish would.
-		s.recordFound(e, d.Destination, said)
+		s.recordFound(e, d.Destination, said, !e.Progress.AppliesLate)
 	case d.Choice == ChoseFailed && f == nil:
 		return s.giveUp(e, said)
 	case f != nil:

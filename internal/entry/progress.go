@@ -26,6 +26,8 @@ type Progress struct {
 	Parted bool `json:"parted,omitempty"`
 	// FoundAbsent says that the handler's lookup then found none, and that no person has confirmed that.
 	FoundAbsent bool `json:"found_absent,omitempty"`
+	// AppliesLate is the consumer's setting when such an entry went to review. The program that decides the review does not know it.
+	AppliesLate bool `json:"applies_late,omitempty"`
 }
 
 // Checkpoint is where one step stands. What a decision needs of its definition is copied here, since

@@ -250,13 +250,16 @@ func (s *Store) patrolShards(ctx context.Context, positions map[Partition]Positi
 	return s.PauseIfLost(ctx, err)
 }
 
-// The request's earlier entries move up by one too, since no two that may run again can share a turn.
+// No two of a request's entries that may run again can share a turn. So those just before the higher revision move up
+// by one too, as far as the first free turn. Any others keep their order among the entries of other requests.
 const moveBeforeHigher = `
 	UPDATE onceward.entries e SET turn = least(e.turn, higher.turn) - 1
 	FROM (SELECT min(turn) AS turn FROM onceward.entries
-		WHERE (consumer, request_id, operation) = ($1, $2, $4) AND revision > $3 AND coalesce(outcome, 'SUCCEEDED') = 'SUCCEEDED') higher
+		WHERE (consumer, request_id, operation) = ($1, $2, $4) AND revision > $3 AND coalesce(outcome, 'SUCCEEDED') = 'SUCCEEDED') higher,
+		LATERAL (SELECT turn - 1 AS turn FROM onceward.entries WHERE (consumer, request_id) = ($1, $2) AND turn <= higher.turn
+			EXCEPT SELECT turn FROM onceward.entries WHERE (consumer, request_id) = ($1, $2) ORDER BY turn DESC LIMIT 1) free
 	WHERE (e.consumer, e.request_id) = ($1, $2) AND higher.turn < (SELECT turn FROM onceward.entries WHERE` + hasKey + `)
-		AND (e.turn < higher.turn OR (e.revision, e.operation) = ($3, $4))`
+		AND (e.turn > free.turn AND e.turn < higher.turn OR (e.revision, e.operation) = ($3, $4))`
 
 // queueFound must follow the entries' updates, which write their turns.
 func (t *Tx) queueFound(batch *pgx.Batch) {
