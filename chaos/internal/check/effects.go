@@ -59,8 +59,8 @@ func (c *checker) land(order landings, e *Effect) {
 	}
 	for higher := (Key{e.Request, e.Revision + 1}); higher.Revision <= top; higher.Revision++ {
 		effects := c.effects[higher]
-		// The ledger may have skipped a revision that only a lost history ran.
-		unknown := higher.Revision < top && len(effects) == 1 && c.forgot(effects[0]) && c.mends[higher].run == 0
+		// The ledger may have skipped a call that only a lost history made.
+		unknown := c.Outside && higher.Revision < top && len(effects) == 1 && c.forgot(effects[0]) && c.mends[higher].run == 0
 		if effects != nil && !unknown && order.buried[higher] == nil {
 			order.buried[higher] = e
 		}

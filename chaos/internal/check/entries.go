@@ -32,8 +32,8 @@ func (c *checker) checkEntries(m model) {
 			c.found(WrongEntry, e.Key, "it came after a higher revision, and is %s %s", e.State, e.Outcome)
 		case c.Steps != nil:
 			c.checkSteps(e, admitted.first.Quirk)
-		// The history that was lost may have read the revisions in another order.
-		case admitted.stale && e.Outcome == "SKIPPED" && effect != nil && c.forgot(effect):
+		// The history that was lost may have read the revisions in another order. A handler's work is then looked up, and a call is not.
+		case c.Outside && admitted.stale && e.Outcome == "SKIPPED" && effect != nil && c.forgot(effect):
 		case effect != nil:
 			c.checkDone(e, effect, c.Outside && inDoubt[e.Key])
 		case e.Outcome == "SKIPPED" && admitted.stale:

@@ -157,6 +157,9 @@ func TestARestoreExcusesOnlyWhatItForgot(t *testing.T) {
 			s.Effects, s.Decisions = append(s.Effects, second), []Decision{{Key: a3, By: "ann", Choice: Redo, At: noon, Reply: NoReply}}
 		}, nil},
 
+		"a handler's lost work is skipped": {func(s *Stream) {
+			s.Outside, s.Effects = false, []Effect{s.Effects[0], stale, s.Effects[1]}
+		}, counts{WrongEntry: 1}},
 		"a forgotten call is made again":      {func(s *Stream) { s.Effects = append(s.Effects, s.Effects[1]); s.Effects[1].At = noon }, counts{Doubled: 1}},
 		"a revision lands on a forgotten one": {func(s *Stream) { s.Effects = append(s.Effects, stale) }, counts{OutOfOrder: 1}},
 		"a repeat came first at another time": {func(s *Stream) { s.Effects[0].EventID = "e1" }, counts{WrongEntry: 1}},
