@@ -2,7 +2,7 @@
 // lets them heal, and checks every guarantee against what happened. It needs Linux, Java, Maven and git.
 //
 //	go run -C chaos .                                  # each kind of fault once
-//	go run -C chaos . --events 1000000 --faults 300    # the long run
+//	go run -C chaos . --events 1100000 --faults 320    # the long run
 //	go run -C chaos . --sabotage all                   # show that the checker can fail
 //
 // It exits 0 if the run passed, or every control passed and every sabotage was caught; 1 if not; and 2 on bad usage.
