@@ -123,7 +123,7 @@ func (c *checker) checkReviews(m model) {
 		shown := w != nil && (r.Resolution == "" || r.By != "")
 		switch {
 		case r.holdsEntry(), r.isRepair() && len(c.Losses) > 0:
-		case r.Kind == "late" && c.undoneAndLate(r.Key):
+		case r.Kind == "late" && c.unaccountedAndLate(r.Key):
 		case r.Kind == "conflict" && shown && m.conflicts[conflict{r.Key, w.Cents}] && !conflicts[conflict{r.Key, w.Cents}]:
 			conflicts[conflict{r.Key, w.Cents}] = true
 		case r.Kind == "invalid" && shown && m.invalid[r.Position] == w && !invalid[r.Position]:
@@ -146,10 +146,13 @@ func (c *checker) checkReviews(m model) {
 
 func (r Review) isRepair() bool { return r.Kind == "gap" && r.Resolution == "rewind" }
 
-// undoneAndLate reports that a step was compensated, and that a worker which had lost its lease came back with a result for it.
-// The ledger cannot tell which landed last, and must ask a person.
-func (c *checker) undoneAndLate(key Key) bool {
+// unaccountedAndLate reports that a write was compensated, or forgotten in a restore, and that a worker which had lost
+// its lease came back with a result for its step. The ledger cannot account for that, and must ask a person.
+func (c *checker) unaccountedAndLate(key Key) bool {
 	return slices.ContainsFunc(c.Effects, func(e Effect) bool {
-		return e.Key == key && e.Undone && slices.ContainsFunc(c.History, func(h Happening) bool { return h.Key == key && h.Kind == "late" && h.Step == e.Step })
+		late := func(h Happening) bool {
+			return h.Key == key && h.Kind == "late" && (h.Step == e.Step || c.Steps == nil)
+		}
+		return e.Key == key && (e.Undone || c.Losses.Cover(e.At)) && slices.ContainsFunc(c.History, late)
 	})
 }

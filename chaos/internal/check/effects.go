@@ -100,7 +100,8 @@ func (c *checker) effectOf(key Key) *Effect {
 // checkEarlierRuns wants an effect of each run that a mend has followed, so that the mend hides no loss.
 func (c *checker) checkEarlierRuns(key Key, quirk Quirk) {
 	for run := 1; run < c.mends[key].run && !c.gaveUp[key]; run++ {
-		if (run > 1 || quirk != Broken) && !slices.ContainsFunc(c.effects[key], func(e *Effect) bool { return e.Run == run }) {
+		excused := run == 1 && quirk == Broken || c.origins[Run{key, run + 1}].replaces
+		if !excused && !slices.ContainsFunc(c.effects[key], func(e *Effect) bool { return e.Run == run }) {
 			c.found(Lost, key, "its run %d had no effect, and was mended as a success", run)
 		}
 	}

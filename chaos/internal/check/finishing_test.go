@@ -61,6 +61,7 @@ func TestStepsCancelsAndFinish(t *testing.T) {
 		}, nil},
 
 		"a late result of an undone step is reviewed": {lateReview(Key{"B", 1}, "hold"), nil},
+		"so is one of a step that a restore forgot":   {func(s *Stream) { s.Losses, s.Effects[0].At = lostHour, noon; lateReview(a1, "hold")(s) }, nil},
 		"a late result of a step that stands is, too": {lateReview(a1, "hold"), counts{WrongDisposition: 1}},
 
 		"a step is not compensated":           {func(s *Stream) { s.Effects[1].Undone = false }, counts{HalfDone: 1}},

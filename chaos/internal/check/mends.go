@@ -15,6 +15,8 @@ type origin struct {
 	Decision
 	// line is its place in the history.
 	line int
+	// replaces says that it gave a new payload to an earlier run that had not ended.
+	replaces bool
 }
 
 // checkMends wants a person's order for each run after a key's first, and the runs that each order was said to have begun.
@@ -31,9 +33,10 @@ func (c *checker) checkMends() {
 		}
 	}
 	c.mends, c.origins = map[Key]mend{}, map[Run]origin{}
-	begun := map[string][]Run{}
+	begun, unfinished := map[string][]Run{}, map[Key]bool{}
 	for line, h := range c.History {
 		if h.Kind != "redo" {
+			unfinished[h.Key] = unfinished[h.Key] && h.State != "RECORDED"
 			continue
 		}
 		m, run := c.mends[h.Key], Run{h.Key, h.Number}
@@ -44,7 +47,9 @@ func (c *checker) checkMends() {
 		if r := accepted[h.By]; r.Key == h.Key {
 			m.eventID = r.EventID
 		}
-		m.run, c.origins[run] = h.Number, origin{orders[h.By], line}
+		order := orders[h.By]
+		c.origins[run] = origin{order, line, unfinished[h.Key] && order.Key == h.Key && (order.Choice == Accept || order.Choice == Amend)}
+		m.run, unfinished[h.Key] = h.Number, true
 		c.mends[h.Key], begun[h.By] = m, append(begun[h.By], run)
 	}
 	for by, order := range orders {

@@ -131,12 +131,21 @@ func accepted() *Stream {
 	return s
 }
 
+// acceptAfterRedo puts a redo before the accept. Its run has no effect, and has come as far as state.
+func (s *Stream) acceptAfterRedo(state string) {
+	s.History[2].Number, s.Effects[2].Run, s.Decisions[0].Runs = 3, 3, []Run{{a3, 3}}
+	s.History = slices.Insert(s.History, 2, Happening{Key: a3, Kind: "redo", Number: 2, By: "bob"}, Happening{Key: a3, Kind: "attempt", State: state})
+	s.Decisions = append(s.Decisions, Decision{Key: a3, By: "bob", Choice: Redo, Reply: NoReply})
+}
+
 func TestAnAcceptedConflictTakesTheKey(t *testing.T) {
 	tell(t, accepted, variations{
-		"nothing is wrong":           {func(*Stream) {}, nil},
-		"its copy is then a repeat":  {func(s *Stream) { s.publish(s.Records[3], "DUPLICATE_SKIPPED") }, nil},
-		"the old payload runs again": {func(s *Stream) { s.Effects[2].EventID, s.Effects[2].Cents = "e2", 300 }, counts{WrongEntry: 1}},
-		"the entry keeps the old":    {func(s *Stream) { s.Entries[1].EventID = "e2" }, counts{WrongEntry: 1}},
+		"nothing is wrong":                {func(*Stream) {}, nil},
+		"its copy is then a repeat":       {func(s *Stream) { s.publish(s.Records[3], "DUPLICATE_SKIPPED") }, nil},
+		"it replaces a run that waits":    {func(s *Stream) { s.acceptAfterRedo("PENDING") }, nil},
+		"it follows a run with no effect": {func(s *Stream) { s.acceptAfterRedo("RECORDED") }, counts{Lost: 1}},
+		"the old payload runs again":      {func(s *Stream) { s.Effects[2].EventID, s.Effects[2].Cents = "e2", 300 }, counts{WrongEntry: 1}},
+		"the entry keeps the old":         {func(s *Stream) { s.Entries[1].EventID = "e2" }, counts{WrongEntry: 1}},
 	})
 }
 
