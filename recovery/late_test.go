@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward"
+	"github.com/onceward/onceward/inbox"
 	"github.com/onceward/onceward/internal/command/advice"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/ledger"
@@ -132,4 +133,49 @@ func TestAResultWhoseCommitLostItsReplyIsNotLate(t *testing.T) {
 	release()
 	Must(t, running.Stop())
 	Equal(t, r.Count("onceward.reviews WHERE kind = 'late'"), 0)
+}
+
+func TestAResultFromAHistoryThatWasLostIsOnlyEvidence(t *testing.T) {
+	t.Parallel()
+	for name, sameFence := range map[string]bool{"with another fence": false, "with its fence given out again": true} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.run("A1")
+			s := &series{t: t, db: r.DB}
+			s.backUp()
+			hanging, release := make(chan struct{}), make(chan struct{}, 1)
+			r.only().Do = func(context.Context, recovery.Call) (recovery.Result, error) {
+				close(hanging)
+				<-release
+				return recovery.Result{Destination: "second"}, nil
+			}
+			Must(t, r.redo(newCall, "A1"))
+			running := Go(t, r.app().Run)
+			t.Cleanup(func() { close(release) })
+			Receive(t, hanging)
+			running.Cancel()
+			fence, first := r.Int("SELECT fence FROM onceward.entries"), r.Strings("SELECT destination FROM onceward.runs")
+			s.restore()
+			if sameFence {
+				r.Do("UPDATE onceward.entries SET fence = $1", fence)
+			}
+			release <- struct{}{}
+			Must(t, running.Wait())
+
+			r.is("A1", "SUCCEEDED")
+			Equal(t, r.Strings("SELECT destination FROM onceward.entries"), first)
+			Contains(t, r.report("A1").Review.Reason, "the ledger has lost the order for its run 2")
+		})
+	}
+}
+
+func TestARepairEndsTheLeaseOfACallWhateverItsFence(t *testing.T) {
+	r := newRig(t)
+	succeed := r.outliveLease()
+	r.repair(inbox.Restore{})
+	r.run()
+	// The first claim gave the call this one.
+	r.Do("UPDATE onceward.entries SET fence = 1")
+	succeed()
+	Equal(t, r.Count("onceward.history WHERE kind = 'late'"), 1)
 }

@@ -141,7 +141,7 @@ func (x *Leased) redecode(ctx context.Context, c *stepCall) error {
 		return today.failure
 	}
 	err := x.transact(ctx, x.store.Hold, []event.Key{c.args.Key}, func(tx *store.Tx, e *entry.Entry) error {
-		if e.Fence != c.Fence {
+		if !c.HasLease(e) {
 			return errors.New("the worker has lost its lease")
 		}
 		tx.Redecode(e, c.stored.Decoded, today.record.Decoded)

@@ -33,7 +33,7 @@ func (s *Snapshot) Conclude(plan *Plan, e *Entry, c *Call) (lateWrite string) {
 	if line.Commit == retry.NotFinal {
 		s.Uses = append(s.Uses, FeatureAwait)
 	}
-	if e.Fence != c.Fence {
+	if !c.HasLease(e) {
 		return s.keepLate(e, c, line)
 	}
 	cp := e.Progress.Step(c.Step.Name)
@@ -291,10 +291,13 @@ func (s *Snapshot) keepLate(e *Entry, c *Call, line Happening) (reason string) {
 
 // clashOf says why the entry does not account for the call's success, or is empty if it does or yet may.
 func clashOf(e *Entry, c *Call) string {
-	if c.Run != e.Run() {
-		if c.Run == e.Mend.Stands {
-			return ""
-		}
+	switch {
+	case c.Run == e.Run():
+	case e.Mend == nil || c.Run > e.Mend.Run:
+		return fmt.Sprintf("the ledger has lost the order for its run %d", c.Run)
+	case c.Run == e.Mend.Stands:
+		return ""
+	default:
 		return fmt.Sprintf("its run %d has been put aside", c.Run)
 	}
 	cp := e.Progress.Step(c.Step.Name)

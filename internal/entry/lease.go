@@ -21,6 +21,8 @@ type Call struct {
 	OutsideKey string
 	// Fence is the entry's when the call began. If that has changed, the lease was lost.
 	Fence int
+	// leaseEnd and settlesAt are the step's when the call began.
+	leaseEnd, settlesAt time.Time
 	// Run is the entry's run that the call is made for.
 	Run int
 	// Number counts the step's calls of this kind, and Attempt its attempts or its compensations.
@@ -41,6 +43,13 @@ type Call struct {
 	Probe bool
 	// Jitter, from 0 to 1, spreads the wait before the next call.
 	Jitter float64
+}
+
+// HasLease reports that e is still as the call left it. The fence alone does not show that, since a database
+// that has lost commits gives the same ones out again.
+func (c *Call) HasLease(e *Entry) bool {
+	cp := e.Progress.Step(c.Step.Name)
+	return e.Fence == c.Fence && e.Run() == c.Run && cp != nil && cp.LeaseEnd.Equal(c.leaseEnd) && cp.SettlesAt.Equal(c.settlesAt)
 }
 
 // Choose returns the call that e, whose turn it is, is to make now. If there is none, it leaves e where it belongs.
@@ -136,6 +145,7 @@ func (s *Snapshot) Reconcile(plan *Plan, e *Entry, jitter float64) (lookup Call,
 func (s *Snapshot) callOf(e *Entry, m Move) Call {
 	cp := m.checkpoint
 	c := Call{Action: m.Action, Step: m.Step, OutsideKey: cp.Key, Fence: e.Fence, Run: e.Run(), Number: cp.Attempts, Attempt: cp.Attempts}
+	c.leaseEnd, c.settlesAt = cp.LeaseEnd, cp.SettlesAt
 	switch m.Action {
 	case LookUp:
 		c.Number, c.Settled = cp.Lookup.Count+1, !s.Now.Before(cp.SettlesAt)

@@ -42,7 +42,7 @@ var All = []Sabotage{
 	{
 		// A worker's result counts although its lease has passed to another.
 		Name: "no-lease-check", Faults: []string{"freeze-in-call"}, Shows: []check.Violation{check.Overwritten},
-		edits: []edit{{"internal/entry/conclude.go", "if e.Fence != c.Fence {", "if false {"}},
+		edits: []edit{{"internal/entry/conclude.go", "if !c.HasLease(e) {", "if false {"}},
 	},
 	{
 		// Two workers take one entry, and both call.
