@@ -264,6 +264,7 @@ func TestALedgerInShardsOfTheSecondReleaseOpensWholeAndItsWorkIsFinished(t *test
 	s.decide("idle", lost(0), recovery.Succeeded)
 	s.confirm("bill", lost(1))
 	s.confirm("bill", lost(3))
+	s.decide("tardy", lost(0), recovery.Succeeded)
 	s.work("bill", "idle")
 
 	Equal(t, s.ends(before), []string{
@@ -273,6 +274,7 @@ func TestALedgerInShardsOfTheSecondReleaseOpensWholeAndItsWorkIsFinished(t *test
 		"bill R4|1|op: FINISHING, then REJECTED ()",
 		"bill R5|1|op: NEEDS_REVIEW, then REJECTED ()",
 		"idle R2|1|op: PENDING, then SUCCEEDED ()",
+		"tardy R2|1|op: NEEDS_REVIEW, then SUCCEEDED ()",
 	})
 	made := []string{
 		`bill R0|1|op run 1: {"cents":5}`,
@@ -287,8 +289,9 @@ func TestALedgerInShardsOfTheSecondReleaseOpensWholeAndItsWorkIsFinished(t *test
 	Equal(t, others, []string{
 		"brief event forgotten INVALID",
 		"bill event R1 6 IDENTITY_CONFLICT",
+		"tardy event R3 NEW", // The shard has forgotten this one too.
 	})
-	Equal(t, duplicates, 14)
+	Equal(t, duplicates, 15)
 	Equal(t, s.checkout("one book"), `201 /orders/k1 "made \xff" replayed=true`)
 	Equal(t, effects(), made)
 }

@@ -195,6 +195,8 @@ func (s *shop) app(names ...string) *onceward.App {
 			c.KeepPayloads = inbox.UnfinishedPayloads
 		case "totals":
 			c.BatchSize = 1
+		case "tardy":
+			c.LateRevisions = inbox.ApplyLate
 		case "desk":
 			handler = reviewqueue.Queue{}
 		}
