@@ -286,7 +286,7 @@ func (n *nodes) overtake() {
 		if fails && w.Key.Revision != 2 {
 			return "", retry.Persistent(io.ErrUnexpectedEOF)
 		}
-		return writeEffect(ctx, tx, w.Key.RequestID, fmt.Sprint(w.Key.Revision))
+		return writeRevision(ctx, tx, w)
 	}
 	lose := n.Backup(shardOne)
 	for revision := 1; revision <= 5; revision++ {
@@ -330,7 +330,7 @@ func TestLostWorkThatFollowedARejectedRevisionIsNotTakenForStale(t *testing.T) {
 		case w.Key.Revision == 1 && fails:
 			return "", retry.Persistent(io.ErrUnexpectedEOF)
 		}
-		return writeEffect(ctx, tx, w.Key.RequestID, fmt.Sprint(w.Key.Revision))
+		return writeRevision(ctx, tx, w)
 	}
 	lose := n.Backup(shardOne)
 	for _, revision := range []int{1, 3, 2} {
@@ -358,10 +358,7 @@ func TestLostWorkThatIsFoundIsMendedBeforeItsHigherRevisions(t *testing.T) {
 			lose()
 			// The records come back in another order, as they may from several partitions.
 			again := []string{"3", "1", "4", "2"}
-			for _, revision := range again {
-				n.broker.ProduceValues(n.consumer.Topics[0], 0, fmt.Sprintf(`{"request_id":%q,"revision":%s,"operation":"op"}`, n.a, revision))
-			}
-			n.repair(inbox.Restore{Resubmits: new(time.Duration(0))})
+			n.readAgain(inbox.Restore{Resubmits: new(time.Duration(0))}, again...)
 			for _, revision := range again {
 				if n.drain(); lookup == nil {
 					Must(t, n.decide(n.a+revision, recovery.Decision{Choice: recovery.Succeeded, Note: "it is there"}))
@@ -369,11 +366,8 @@ func TestLostWorkThatIsFoundIsMendedBeforeItsHigherRevisions(t *testing.T) {
 			}
 			n.wrote("1", "2", "3", "4")
 
-			ops := n.app().Operator("ops")
-			_, err := ops.Rebuild(t.Context(), "c", recovery.Rebuilding{Note: "afresh", Reset: "DELETE FROM effects"})
-			Must(t, err)
-			n.wrote("1", "2", "3", "4")
-			_, err = redo(t.Context(), ops, recovery.Redoing{Keys: []event.Key{key(n.a + "2")}}, recovery.Mending{WithLater: true})
+			n.rebuildWrites("1", "2", "3", "4")
+			_, err := redo(t.Context(), n.app().Operator("ops"), recovery.Redoing{Keys: []event.Key{key(n.a + "2")}}, recovery.Mending{WithLater: true})
 			Must(t, err)
 			n.drain()
 			n.wrote("1", "2", "3", "4", "2", "3", "4")
