@@ -31,6 +31,25 @@ func (c *claims) TraceBatchQuery(_ context.Context, _ *pgx.Conn, data pgx.TraceB
 	}
 }
 
+// appWithClaims is a process that calls opened in each of its claims.
+func (r *rig) appWithClaims(opened func()) *onceward.App {
+	cfg := r.Config()
+	cfg.ConnConfig.Tracer = &claims{opened: opened}
+	pool, err := pgxpool.NewWithConfig(r.t.Context(), cfg)
+	Must(r.t, err)
+	r.t.Cleanup(pool.Close)
+	log, _ := Log(r.t)
+	app := onceward.New(pool, nil, onceward.Config{Logger: log})
+	app.Perform(r.consumer, r.effect)
+	return app
+}
+
+// roomOf returns how many calls the first step could begin now.
+func roomOf(app *onceward.App) int {
+	n, _ := (*engine.Consumer)(app.Operator("ops").Inboxes["c"]).Gates()[0].Room(entry.FirstCall)
+	return n
+}
+
 // early is a backlog behind one permit. Its second call lasts until a claim has begun during it, and is then held.
 type early struct {
 	running *Running
@@ -56,24 +75,13 @@ func (r *rig) beginEarly() *early {
 	}}
 	r.store(3, 1)
 	var opened atomic.Int64
-	cfg := r.Config()
-	cfg.ConnConfig.Tracer = &claims{opened: func() {
+	app := r.appWithClaims(func() {
 		if opened.Add(1) == 3 {
 			close(e.begun)
 			<-e.goOn
 		}
-	}}
-	pool, err := pgxpool.NewWithConfig(r.t.Context(), cfg)
-	Must(r.t, err)
-	r.t.Cleanup(pool.Close)
-	log, _ := Log(r.t)
-	app := onceward.New(pool, nil, onceward.Config{Logger: log})
-	app.Perform(r.consumer, r.effect)
-	gate := (*engine.Consumer)(app.Operator("ops").Inboxes["c"]).Gates()[0]
-	e.hasRoom = func() bool {
-		n, _ := gate.Room(entry.FirstCall)
-		return n > 0
-	}
+	})
+	e.hasRoom = func() bool { return roomOf(app) > 0 }
 	e.running = Go(r.t, app.Run)
 	r.t.Cleanup(e.endCall)
 	Receive(r.t, e.begun)

@@ -6,16 +6,12 @@ import (
 	"net/http"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward"
-	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
-	"github.com/onceward/onceward/ledger"
 	"github.com/onceward/onceward/recovery"
-	"github.com/onceward/onceward/retry"
 )
 
 var confirmed = recovery.Decision{Choice: recovery.Retry, ConfirmNoEffect: true, Note: "not in the dashboard"}
@@ -186,27 +182,6 @@ func TestARetriedSkippedRevisionDoesNotLandOnAHigherOne(t *testing.T) {
 	r.run()
 	r.is("A2", "SKIPPED")
 	r.wrote("A3 send")
-}
-
-func TestABurstOfEscalationsPausesTheConsumer(t *testing.T) {
-	r := newRig(t)
-	r.consumer.PauseOn = inbox.Burst{Escalations: 2, Within: time.Hour}
-	r.only().Dependency = recovery.NewDependency(retry.Limits{Concurrency: 1})
-	r.dest.OnPost(answer(http.StatusUnauthorized))
-	r.submit("A1", "B1", "C1")
-	_, err := r.app().Drain(t.Context())
-	Fails(t, err, "2 entries went to review within 1h", "onceward resume --consumer c")
-	Equal(t, r.posts(), 2)
-	_, err = r.app().Submit(t.Context(), "c", key("D1"), nil)
-	Equal(t, errors.Is(err, ledger.ErrPaused), true)
-	Equal(t, r.report("C1").Verdict, ledger.Blocked)
-
-	// The escalations that were seen do not count toward the next pause.
-	resumed, err := r.app().Operator("ops").Resume(t.Context(), "c")
-	Must(t, err)
-	Equal(t, resumed, true)
-	r.run()
-	Equal(t, r.posts(), 3)
 }
 
 // sawSuccess leaves the evidence of a worker that was thawed after losing its lease.

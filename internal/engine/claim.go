@@ -10,6 +10,7 @@ import (
 
 	"github.com/onceward/onceward/event"
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/engine/gate"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
 )
@@ -31,6 +32,8 @@ type claim struct {
 	running context.Context
 	// awaited are calls whose permits it counts on.
 	awaited ending
+	// Once pauseInDoubt reports true, no more entries are leased either.
+	pauseInDoubt func() bool
 	// launch is given each call whose lease is committed. It does not block.
 	launch func(*stepCall)
 }
@@ -45,7 +48,7 @@ type claimed struct {
 // begin makes a claim, and launches its calls. It returns how many entries it moved, and leaves alone those of the spared calls.
 func (w *workerLoop) begin(ctx, recordCtx, callCtx context.Context, spared []*stepCall) (moved int, err error) {
 	start := time.Now()
-	c := claim{w.Leased, ctx, w.forecast.takeEnding(), func(c *stepCall) { go w.launch(callCtx, c) }}
+	c := claim{w.Leased, ctx, w.forecast.takeEnding(), w.pauseInDoubt.Load, func(c *stepCall) { go w.launch(callCtx, c) }}
 	room, _ := w.roomAfter(c.awaited)
 	if room.IsFull() && start.Sub(w.searched) < fullSearchEvery {
 		return 0, nil
@@ -141,22 +144,32 @@ func (c claim) take(ctx context.Context, keys []event.Key) (done claimed, err er
 }
 
 // lease returns the entry's next call, or nil if that cannot be made now.
-func (x *Leased) lease(tx *store.Tx, e *entry.Entry, began time.Time) *stepCall {
+func (c claim) lease(tx *store.Tx, e *entry.Entry, began time.Time) *stepCall {
 	if !tx.Ready(e) {
 		return nil
 	}
-	m, now := tx.Choose(x.plan, e, rand.Float64())
+	m, now := tx.Choose(c.plan, e, rand.Float64())
 	if !now {
 		return nil
 	}
-	permit := x.code[m.Step.Name].Gate.Acquire(m.Action)
+	permit := c.acquire(m)
 	if permit == nil {
-		tx.WaitForRoom(x.plan, e, m)
+		tx.WaitForRoom(c.plan, e, m)
 		return nil
 	}
 	// The call must end well before its lease does, so it gets only half of the lease's spare time.
 	expires := began.Add(m.Step.LeaseFor(m.Action) - (m.Step.Lease-m.Step.Retry.Timeout)/2)
-	return &stepCall{Call: tx.Lease(x.plan, e, m), permit: permit, expires: expires, ended: make(chan struct{})}
+	return &stepCall{Call: tx.Lease(c.plan, e, m), permit: permit, expires: expires, ended: make(chan struct{})}
+}
+
+// acquire returns a permit for the call, or nil. It asks about a pause last, since the result in doubt may have freed that permit.
+func (c claim) acquire(m entry.Move) *gate.Permit {
+	permit := c.code[m.Step.Name].Gate.Acquire(m.Action)
+	if permit != nil && c.pauseInDoubt() {
+		permit.Cancel()
+		return nil
+	}
+	return permit
 }
 
 // room returns how many entries each lane can take now. awake has room in each lane that will take any before long.

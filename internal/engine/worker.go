@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +14,7 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
+	"github.com/onceward/onceward/retry"
 )
 
 // lastWrites is how long results may take to be recorded, once calls have been cut short.
@@ -35,6 +37,8 @@ type workerLoop struct {
 	mu     sync.Mutex
 	ended  []*stepCall
 	ending chan struct{}
+	// pauseInDoubt says that a result which may pause the consumer has come since this pass began. It changes under mu.
+	pauseInDoubt atomic.Bool
 }
 
 func (x *Leased) newWorkerLoop() *workerLoop {
@@ -102,6 +106,7 @@ func (w *workerLoop) work(ctx context.Context, drain bool) (attempts int, err er
 func (w *workerLoop) pass(ctx, recordCtx, callCtx context.Context, begin bool) (moved int, err error) {
 	w.mu.Lock()
 	ended := w.ended
+	w.pauseInDoubt.Store(false)
 	w.mu.Unlock()
 	w.forecast.learn(ended)
 	var (
@@ -112,10 +117,10 @@ func (w *workerLoop) pass(ctx, recordCtx, callCtx context.Context, begin bool) (
 		kept, err = w.record(recordCtx, ended)
 		return err
 	})
-	// Calls begin sooner if both go on at once. But a failure may pause the consumer, and a result
+	// Calls begin sooner if both go on at once. But a result may pause the consumer, and one
 	// whose lease may be over must be in before a claim can give that lease up, or else be spared.
 	var spared []*stepCall
-	if slices.ContainsFunc(ended, func(c *stepCall) bool { return c.Err != nil || time.Now().After(c.expires) }) {
+	if slices.ContainsFunc(ended, func(c *stepCall) bool { return c.Err != nil || w.mayPause(c) || time.Now().After(c.expires) }) {
 		begin = recording.Wait() == nil && begin
 		spared = kept
 	}
@@ -127,6 +132,11 @@ func (w *workerLoop) pass(ctx, recordCtx, callCtx context.Context, begin bool) (
 	}
 	w.unrecorded, w.kept = w.unrecorded-len(ended)+len(kept), len(kept)
 	return moved + len(ended) - len(kept), err
+}
+
+// mayPause reports whether a call's result could send its entry to review, and so complete a burst.
+func (x *Leased) mayPause(c *stepCall) bool {
+	return x.store.PauseAfter > 0 && (c.Err != nil || c.Action == entry.LookUp && c.Answer != retry.Present)
 }
 
 // record returns the calls whose requests are locked or whose shards are down, which it keeps for the next pass.
@@ -151,12 +161,16 @@ func (w *workerLoop) launch(ctx context.Context, c *stepCall) {
 	ctx, unwatch := w.watch(ctx, "recovery", time.Until(c.expires))
 	w.makeCall(ctx, c)
 	c.Probe = c.permit.IsProbe()
-	c.permit.Done(c.OutsideKey, c.Err)
-	close(c.ended)
 	unwatch()
+	// A claim may take the permit at once, so the loop must know of the result by then.
 	w.mu.Lock()
 	w.ended = append(w.ended, c)
+	if w.mayPause(c) {
+		w.pauseInDoubt.Store(true)
+	}
+	c.permit.Done(c.OutsideKey, c.Err)
 	w.mu.Unlock()
+	close(c.ended)
 	signal(w.ending)
 }
 
