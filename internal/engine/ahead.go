@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/onceward/onceward/internal/engine/gate"
@@ -27,10 +28,12 @@ const (
 type forecast struct {
 	// loading is how long a claim has lately taken until it could lease.
 	loading time.Duration
-	// usual is how long each step's calls have lately taken.
-	usual map[*entry.Step]time.Duration
 	// expected has the calls whose permits are wanted, until a claim has counted on them.
 	expected []expectedCall
+
+	mu sync.Mutex
+	// usual is how long each step's calls have lately taken.
+	usual map[*entry.Step]time.Duration
 }
 
 type expectedCall struct {
@@ -57,15 +60,17 @@ func blend(mean, latest time.Duration) time.Duration {
 
 func (f *forecast) lead() time.Duration { return min(f.loading*3/2+aheadSlack, maxLead) }
 
-// learn takes calls that have ended.
-func (f *forecast) learn(calls []*stepCall) {
-	for _, c := range calls {
-		f.usual[c.Step] = blend(f.usual[c.Step], c.Took)
-	}
+// learn takes a call that has ended. It alone is safe for concurrent use.
+func (f *forecast) learn(c *stepCall) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.usual[c.Step] = blend(f.usual[c.Step], c.Took)
 }
 
 // expect takes a call that has been launched, and whose permit other entries wait for.
 func (f *forecast) expect(c *stepCall) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if usual := f.usual[c.Step]; usual > 0 && usual < aheadWorth*f.lead() {
 		f.expected = append(f.expected, expectedCall{c, c.launched.Add(usual)})
 	}

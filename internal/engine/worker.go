@@ -108,7 +108,6 @@ func (w *workerLoop) pass(ctx, recordCtx, callCtx context.Context, begin bool) (
 	ended := w.ended
 	w.pauseInDoubt.Store(false)
 	w.mu.Unlock()
-	w.forecast.learn(ended)
 	var (
 		recording errgroup.Group
 		kept      []*stepCall
@@ -163,6 +162,7 @@ func (w *workerLoop) launch(ctx context.Context, c *stepCall) {
 	c.Probe = c.permit.IsProbe()
 	unwatch()
 	// A claim may take the permit at once, so the loop must know of the result by then.
+	w.forecast.learn(c)
 	w.mu.Lock()
 	w.ended = append(w.ended, c)
 	if w.mayPause(c) {
