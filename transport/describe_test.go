@@ -1,11 +1,16 @@
 package transport_test
 
 import (
+	"errors"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/onceward/onceward/inbox"
 	. "github.com/onceward/onceward/internal/rig/testenv"
 	"github.com/onceward/onceward/relay"
+	"github.com/onceward/onceward/transport/kafka"
 )
 
 func TestNoOffsetIsToldFromAnOffsetOfZero(t *testing.T) {
@@ -58,4 +63,30 @@ func TestTheRelayWarnsOnceOfEachCompactedTopic(t *testing.T) {
 		Equal(t, r.logged.Count("the topic is compacted"), 1)
 		Contains(t, r.logged.String(), "different operations or requests under one record key", "topic="+compacted)
 	})
+}
+
+// A drain that was told of a topic as it stood a moment ago would report that it had read everything.
+func TestNoCacheHidesATopicOrAPartitionThatWasJustMade(t *testing.T) {
+	t.Parallel()
+	broker, _ := FakeBroker(t)
+	d := kafka.New(kafka.Config{Brokers: broker.Brokers}, kgo.MetadataMinAge(time.Minute))
+	defer func() { Must(t, d.Close()) }()
+	count := func() int {
+		partitions, err := d.Partitions(t.Context(), "g", []string{"t"})
+		Must(t, err)
+		return len(partitions)
+	}
+	grow := func() {
+		added, err := broker.Admin.CreatePartitions(t.Context(), 1, "t")
+		Must(t, errors.Join(err, added.Error()))
+	}
+	Equal(t, count(), 0)
+	broker.CreateTopic("t", 1)
+	Equal(t, count(), 1)
+	grow()
+	Equal(t, count(), 2)
+	grow()
+	offsets, err := d.OffsetsAt(t.Context(), "t", time.Unix(0, 0))
+	Must(t, err)
+	Equal(t, len(offsets), 3)
 }

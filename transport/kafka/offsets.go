@@ -25,6 +25,9 @@ func (t *Transport) Partitions(ctx context.Context, group string, topics []strin
 	if err != nil || len(topics) == 0 {
 		return nil, err
 	}
+	if err := refresh(ctx, client, topics...); err != nil {
+		return nil, kafkarules.Unreachable(t.cfg.Brokers, err)
+	}
 	admin := kadm.NewClient(client)
 	details, err := admin.ListTopics(ctx, topics...)
 	if err != nil {
@@ -79,6 +82,16 @@ func (t *Transport) Partitions(ctx context.Context, group string, topics []strin
 	return partitions, nil
 }
 
+// refresh renews the metadata that kadm takes from the client's cache, which may lack a new topic or partition.
+func refresh(ctx context.Context, client *kgo.Client, topics ...string) error {
+	request := kmsg.NewPtrMetadataRequest()
+	for _, topic := range topics {
+		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &topic})
+	}
+	_, err := request.RequestWith(ctx, client)
+	return err
+}
+
 // OffsetsAt implements inbox.Source.
 func (t *Transport) OffsetsAt(ctx context.Context, topic string, at time.Time) (map[int32]int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, kafkarules.RequestTimeout)
@@ -86,6 +99,9 @@ func (t *Transport) OffsetsAt(ctx context.Context, topic string, at time.Time) (
 	client, err := t.asking()
 	if err != nil {
 		return nil, err
+	}
+	if err := refresh(ctx, client, topic); err != nil {
+		return nil, fmt.Errorf("finding a time in topic %s: %w", topic, err)
 	}
 	// For a partition with no such record, kadm asks for the end afterwards. One that is written in
 	// between would be passed over, so the ends are taken first.
