@@ -63,7 +63,8 @@ func (t *Transport) peek(ctx context.Context, topic string, from event.Position)
 // committedRecords drops markers and aborted records. sarama's consumer does too, but does not
 // tell how far it got.
 func committedRecords(block *sarama.FetchResponseBlock, topic string, from event.Position) page {
-	out := page{next: from.Offset, unbroken: from.Offset}
+	// The connection has moved the log's start past any empty batches that the answer begins with.
+	out := page{next: max(from.Offset, block.LogStartOffset), unbroken: from.Offset}
 	lastMarker := map[int64]int64{}
 	for _, set := range block.RecordsSet {
 		batch := set.RecordBatch

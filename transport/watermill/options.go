@@ -28,8 +28,12 @@ type role struct {
 var (
 	asking    = role{buffered: 1, readTimeout: 10 * time.Second}
 	producing = role{buffered: 16, readTimeout: 20 * time.Second}
-	consuming = role{buffered: 1, readTimeout: 30 * time.Second}
 )
+
+// consuming outwaits the session of a dead member, which holds up every join.
+func (t *Transport) consuming() role {
+	return role{buffered: 1, readTimeout: max(30*time.Second, t.cfg.SessionTimeout+5*time.Second)}
+}
 
 func (t *Transport) sarama(as role) *sarama.Config {
 	c := sarama.NewConfig()

@@ -43,7 +43,7 @@ func (t *Transport) Subscribe(ctx context.Context, to inbox.Subscription, delive
 	}}
 	s.ctx, s.stop = context.WithCancel(ctx)
 	defer s.stop()
-	config := trimFetches(t.sarama(consuming), func(partitions int) int {
+	config := trimFetches(t.sarama(t.consuming()), func(partitions int) int {
 		topics.fetches.Add(1)
 		return kafkarules.FetchMemory / max(partitions, int(claimed.count.Load()))
 	})

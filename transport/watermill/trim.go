@@ -142,7 +142,7 @@ func (c *trimmingConn) trim(answer []byte, version int16) ([]byte, error) {
 	if err := response.ReadFrom(answer[min(header, len(answer)):]); err != nil {
 		return nil, err
 	}
-	partitions, cut := 0, false
+	partitions, changed := 0, false
 	for _, topic := range response.Topics {
 		partitions += len(topic.Partitions)
 	}
@@ -150,11 +150,15 @@ func (c *trimmingConn) trim(answer []byte, version int16) ([]byte, error) {
 	for _, topic := range response.Topics {
 		for i, p := range topic.Partitions {
 			if n := fitting(p.RecordBatches, limit); n < len(p.RecordBatches) {
-				topic.Partitions[i].RecordBatches, cut = p.RecordBatches[:n], true
+				topic.Partitions[i].RecordBatches, changed = p.RecordBatches[:n], true
+			}
+			// sarama hides empty batches, so a fetch that has only those learns from the log's start how far it got.
+			if next := afterEmptied(p.RecordBatches); next > max(p.LogStartOffset, 0) {
+				topic.Partitions[i].LogStartOffset, changed = next, true
 			}
 		}
 	}
-	if !cut {
+	if !changed {
 		return answer, nil
 	}
 	answer = response.AppendTo(bytes.Clone(answer[:header]))
@@ -162,12 +166,26 @@ func (c *trimmingConn) trim(answer []byte, version int16) ([]byte, error) {
 	return answer, nil
 }
 
+// lengthEnd is where the part of a batch begins that its length counts.
+const lengthEnd = 12
+
+// afterEmptied returns the offset that follows the first batches, if compaction has left no record in them, and else 0.
+func afterEmptied(batches []byte) (next int64) {
+	for {
+		var batch kmsg.RecordBatch
+		if batch.ReadFrom(batches) != nil || batch.Magic != 2 || batch.NumRecords > 0 {
+			return next
+		}
+		next, batches = batch.FirstOffset+int64(batch.LastOffsetDelta)+1, batches[lengthEnd+int(batch.Length):]
+	}
+}
+
 var decompressor = kgo.DefaultDecompressor()
 
 // fitting returns the length of the first batches, up to the one that fills the limit once it is
 // decompressed. What it cannot read, such as a batch that the broker cut off, is left to sarama.
 func fitting(batches []byte, limit int) (n int) {
-	const lengthEnd, codecMask = 12, 0b111
+	const codecMask = 0b111
 	for limit > 0 {
 		var batch kmsg.RecordBatch
 		if batch.ReadFrom(batches[n:]) != nil || batch.Magic != 2 {
