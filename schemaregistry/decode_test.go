@@ -202,6 +202,27 @@ func TestReferencesInACycleEnd(t *testing.T) {
 	Contains(t, outcome(registry.Decode(t.Context(), framed(901, "\x00"))), "INVALID schema 901 cannot be used", "cycle")
 }
 
+// The record does not say which of the two its producer took, and a guess could misread it.
+func TestAvroReferencesToTwoVersionsOfATypeAreRefused(t *testing.T) {
+	t.Parallel()
+	registry, server := serve(t)
+	const (
+		record = `{"type": "record", "name": %q, "fields": [{"name": "f", "type": %q}]}`
+		line   = `{"name": "Line", "subject": "line", "version": 1}`
+		money  = `{"name": "Money", "subject": "money", "version": %d}`
+	)
+	server.Set("/subjects/money/versions/1", captured.Answer{Schema: fmt.Sprintf(record, "Money", "int")})
+	server.Set("/subjects/money/versions/2", captured.Answer{Schema: fmt.Sprintf(record, "Money", "long")})
+	server.Set("/subjects/line/versions/1", captured.Answer{Schema: fmt.Sprintf(record, "Line", "Money"), References: fmt.Appendf(nil, "["+money+"]", 1)})
+	order := func(moneyVersion int) captured.Answer {
+		return captured.Answer{Schema: fmt.Sprintf(record, "Order", "Line"), References: fmt.Appendf(nil, "["+line+","+money+"]", moneyVersion)}
+	}
+	server.Set("/schemas/ids/900", order(1))
+	Equal(t, outcome(registry.Decode(t.Context(), framed(900, "\x02"))), `{"f":{"f":{"f":1}}}`)
+	server.Set("/schemas/ids/901", order(2))
+	Contains(t, outcome(registry.Decode(t.Context(), framed(901, "\x02"))), "INVALID schema 901 cannot be used", `duplicate named type "Money"`)
+}
+
 func TestASchemaThatCannotBeUsedIsNamed(t *testing.T) {
 	t.Parallel()
 	for want, answer := range map[string]captured.Answer{

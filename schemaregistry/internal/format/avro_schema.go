@@ -82,7 +82,7 @@ func hideAttributes(text string) (string, error) {
 			return "", fmt.Errorf("it is not JSON: %w", err)
 		}
 		if within, n := from.StackIndex(from.StackDepth()); within == '{' && n%2 == 1 && token.Kind() == '"' {
-			if name := token.String(); slices.Contains([]string{"default", "logicalType", "precision", "scale"}, name) {
+			if name := token.String(); slices.Contains([]string{"aliases", "default", "logicalType", "precision", "scale"}, name) {
 				token = jsontext.String(hidden + name)
 			}
 		}

@@ -61,6 +61,7 @@ var examples = []example{
 	{"AVRO", `[{"type": "map", "values": "int"}, {"type": "record", "name": "R", "fields": []}]`, long(1), `{"@type":"R"}`},
 	{"AVRO", `{"type": "record", "name": "my-record", "fields": [{"name": "a-b", "type": "int", "default": "wrong"}]}`, long(1), `{"a-b":1}`},
 	{"AVRO", `{"type": "record", "name": "R", "fields": [{"name": "default", "type": {"type": "enum", "name": "E", "symbols": ["scale"]}}]}`, long(0), `{"default":"scale"}`},
+	{"AVRO", `{"type": "record", "name": "R", "fields": [{"name": "a", "type": "int", "aliases": ["a", "b"]}, {"name": "b", "type": "int"}]}`, long(1) + long(2), `{"a":1,"b":2}`},
 	{"AVRO", `{"type": "long", "logicalType": "timestamp-nanos"}`, long(-1), `"1969-12-31T23:59:59.999999999Z"`},
 	{"AVRO", `{"type": "long", "logicalType": "timestamp-millis"}`, long(math.MaxInt64), `"292278994-08-17T07:12:55.807Z"`},
 	{"AVRO", `{"type": "long", "logicalType": "age-millis"}`, long(5), `5`},
