@@ -80,6 +80,10 @@ func TestARealConnectorMirrorsATable(t *testing.T) {
 	const heldFirst, heldSecond, moved = randomKeys, randomKeys + 1, randomKeys + 2
 	r.do(r.source, `ALTER TABLE customers ALTER notes SET STORAGE EXTERNAL, ALTER tags SET STORAGE EXTERNAL;
 		CREATE TABLE signals (id text PRIMARY KEY, type text, data text); CREATE PUBLICATION dbz_publication FOR ALL TABLES`)
+	// Without the page's setting, an interval would arrive a million times too long.
+	const addInterval = `ALTER TABLE customers ADD grace interval DEFAULT '1 month -3 days 1.5 seconds'`
+	r.do(r.source, addInterval)
+	r.do(r.mirror, addInterval)
 	for id := randomKeys / 2; id <= moved; id++ {
 		r.do(r.source, newRow, id, id, large)
 	}
