@@ -165,7 +165,7 @@ func (c *console) pauseOrResume(v *visit) (outcome, error) {
 		err = errNoConsumer
 	case choice == "resume":
 		state = "free to run"
-		changed, err = operator.Resume(v.Context(), consumer)
+		changed, err = resume(v, operator, consumer)
 	case choice != "pause":
 		err = errNoChoice
 	case v.field("note") == "":
@@ -180,4 +180,16 @@ func (c *console) pauseOrResume(v *visit) (outcome, error) {
 		return outcome{}, refuse(http.StatusConflict, "Consumer "+consumer+" was already "+state+".")
 	}
 	return c.changed(v, choice, "consumer "+consumer, "./", "Consumer "+consumer+" is now "+state+".")
+}
+
+// resume ends only the pause that the form's page showed, so that an old form cannot end one that nobody has seen.
+func resume(v *visit, operator recovery.Operator, consumer string) (bool, error) {
+	if v.field("paused_at") == "" {
+		return operator.Resume(v.Context(), consumer)
+	}
+	pausedAt, err := time.Parse(time.RFC3339, v.field("paused_at"))
+	if err != nil {
+		return false, refuse(http.StatusBadRequest, "The form's paused_at is not a time.")
+	}
+	return operator.ResumeFrom(v.Context(), consumer, pausedAt)
 }

@@ -74,6 +74,24 @@ func TestAConsumerIsPausedAndResumed(t *testing.T) {
 	Equal(t, refused.all(`value="(resume)"`), nil)
 }
 
+func TestAnOldResumeFormDoesNotEndALaterPause(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, console.Config{})
+	other := deskThrough(t, d.DB, d.Pool, console.Config{})
+	resumeForm := func(page reply) []string {
+		return []string{"choice", "resume", "consumer", "billing", "paused_at", page.all(`name="paused_at" value="([^"]+)"`)[0]}
+	}
+	old := resumeForm(d.change("/", "choice", "pause", "consumer", "billing", "note", "a deploy"))
+	d.change("/", old...).says("billing is now free to run")
+	other.post("/", old...).is(http.StatusConflict).says("was already free to run")
+
+	d.change("/", "choice", "pause", "consumer", "billing", "note", "the bank is down")
+	refused := other.post("/", old...).is(http.StatusUnprocessableEntity).says("Nothing was changed", "paused again since", "the bank is down")
+	other.post("/", "choice", "resume", "consumer", "billing", "paused_at", "then").is(http.StatusBadRequest)
+	Equal(t, d.Strings("SELECT note FROM onceward.pauses WHERE resumed_at IS NULL"), []string{"the bank is down"})
+	other.change("/", resumeForm(refused)...).says("billing is now free to run")
+}
+
 func (r reply) timeline() (lines []string) {
 	for _, line := range r.all(`<li class="\w+"><div>(.*?)<time>`) {
 		lines = append(lines, strings.Join(strings.Fields(tags.ReplaceAllString(line, " ")), " "))

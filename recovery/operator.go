@@ -135,7 +135,13 @@ func (o Operator) Pause(ctx context.Context, consumer string, p Pausing) (bool, 
 // Resume ends a pause, and reports whether there was one. It fails with [ErrNotAllowed] if only
 // a repair or the end of a rebuild may end it, or the consumer was removed; see [ledger.Pause].
 func (o Operator) Resume(ctx context.Context, consumer string) (bool, error) {
-	return o.admin().Resume(ctx, consumer)
+	return o.admin().Resume(ctx, consumer, nil)
+}
+
+// ResumeFrom is [Operator.Resume] for the one pause that a person has seen, whose [ledger.Pause.At] is pausedAt.
+// It fails with [ErrNotAllowed] if another has begun since.
+func (o Operator) ResumeFrom(ctx context.Context, consumer string, pausedAt time.Time) (bool, error) {
+	return o.admin().Resume(ctx, consumer, &pausedAt)
 }
 
 // Pruning says what to prune.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"iter"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -115,16 +116,19 @@ func (o Operator) Pause(ctx context.Context, consumer, note string) (bool, error
 	return s.Pause(ctx, o.Name, cmp.Or(note, "no reason given"))
 }
 
-// Resume ends a pause, and reports whether there was one.
-func (o Operator) Resume(ctx context.Context, consumer string) (bool, error) {
+// Resume ends a pause, and reports whether there was one. Unless pausedAt is nil, it refuses to end one that began at another time.
+func (o Operator) Resume(ctx context.Context, consumer string, pausedAt *time.Time) (bool, error) {
 	s, err := o.store(consumer)
 	if err != nil {
 		return false, err
 	}
 	defer wake(o.Consumers[consumer])
-	resumed, err := s.Unpause(ctx, o.Name)
+	resumed, err := s.Unpause(ctx, o.Name, pausedAt)
 	if errors.Is(err, store.ErrUnrepaired) || errors.Is(err, store.ErrRebuilding) || errors.Is(err, store.ErrRemoved) {
 		return false, entry.NotAllowed("%v", err)
+	}
+	if pausedAt != nil && errors.Is(err, ledger.ErrPaused) {
+		return false, entry.NotAllowed("consumer %s has been paused again since; look at the new reason before you resume it", consumer)
 	}
 	return resumed, err
 }

@@ -90,7 +90,7 @@ func TestAnEntryThatCannotBeTakenHoldsTheBookmark(t *testing.T) {
 	_, err = s.store.Pause(t.Context(), "ops", "")
 	Must(t, err)
 	s.pass(4*lookBackTick, nil)
-	_, err = s.store.Unpause(t.Context(), "ops")
+	_, err = s.store.Unpause(t.Context(), "ops", nil)
 	Must(t, err)
 	Equal(t, s.due(nil), []string{"old"})
 }

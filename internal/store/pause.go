@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/onceward/onceward/internal/base/pg"
+	"github.com/onceward/onceward/internal/base/text"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/ledger"
 )
@@ -47,8 +49,9 @@ const (
 		INSERT INTO onceward.pauses AS p (consumer, paused_by, note, until_restored, server_changed) VALUES ($1, $2, $3, true, $4)
 		ON CONFLICT (consumer) WHERE resumed_at IS NULL
 		DO UPDATE SET until_restored = true, server_changed = $4 AND (p.server_changed OR NOT p.until_restored)`
-	endPause    = `UPDATE onceward.pauses SET resumed_at = now(), resumed_by = $2 WHERE` + isPaused
-	allowResume = `UPDATE onceward.pauses SET until_restored = false, server_changed = false WHERE` + isPaused
+	endPause     = `UPDATE onceward.pauses SET resumed_at = now(), resumed_by = $2 WHERE` + isPaused
+	endSeenPause = endPause + ` AND ($3::timestamptz IS NULL OR paused_at = $3) AND NOT until_restored AND rebuild IS NULL AND NOT removed`
+	allowResume  = `UPDATE onceward.pauses SET until_restored = false, server_changed = false WHERE` + isPaused
 )
 
 // CheckFit fails unless the consumer may work: with [ledger.ErrPaused] while it is paused, with [pg.ErrReadOnly],
@@ -107,9 +110,10 @@ func (s *Store) Pause(ctx context.Context, by, note string) (bool, error) {
 	return s.changePause(ctx, insertPause+outlastRebuild, entry.Label(by), entry.Text(note))
 }
 
-// Unpause lets the consumer go on, and reports whether it was paused. It fails with [ErrUnrepaired], [ErrRebuilding] or [ErrRemoved].
-func (s *Store) Unpause(ctx context.Context, by string) (bool, error) {
-	resumed, err := s.changePause(ctx, endPause+` AND NOT until_restored AND rebuild IS NULL AND NOT removed`, entry.Label(by))
+// Unpause lets the consumer go on, and reports whether it was paused. Unless pausedAt is nil, it ends only the pause that began then.
+// A pause that stays is its error, which may wrap [ErrUnrepaired], [ErrRebuilding] or [ErrRemoved].
+func (s *Store) Unpause(ctx context.Context, by string, pausedAt *time.Time) (bool, error) {
+	resumed, err := s.changePause(ctx, endSeenPause, entry.Label(by), pausedAt)
 	if err != nil || resumed {
 		return resumed, err
 	}
@@ -160,5 +164,5 @@ func (t *Tx) queueSelfPause(batch *pgx.Batch) {
 	// A shard that is down is not counted. With none up, the statement is still whole, and is never sent.
 	counts := append(pg.Column(t.shardsUp(), func(shard *pg.Shard) string { return shard.SQL(countBurst) }), "0")
 	batch.Queue(s.Schema.SQL(insertPause)+` WHERE $4 <= `+strings.Join(counts, " + ")+unlessPaused, s.Consumer, itself,
-		fmt.Sprintf("%d entries went to review within %v", s.PauseAfter, s.PauseWindow), s.PauseAfter, s.PauseWindow)
+		fmt.Sprintf("%s went to review within %v", text.Plural(s.PauseAfter, "entry", "entries"), s.PauseWindow), s.PauseAfter, s.PauseWindow)
 }
