@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -298,11 +299,18 @@ func TestAPauseThatComesDuringARebuildOutlastsIt(t *testing.T) {
 	p := newProjection(t)
 	p.deliver("A1")
 	how := afresh
+	var rebuildPausedAt time.Time
 	how.Progress = func(int, int) {
+		if rebuildPausedAt.IsZero() {
+			Must(t, p.QueryRow(t.Context(), "SELECT paused_at FROM onceward.pauses WHERE resumed_at IS NULL").Scan(&rebuildPausedAt))
+		}
 		_, err := p.ops().Pause(t.Context(), "c", recovery.Pausing{Note: "the table is moving"})
 		Must(t, err)
 	}
 	_, err := p.ops().Rebuild(t.Context(), "c", how)
 	Must(t, err)
+	// Whoever saw only the rebuild's pause cannot end this one.
+	_, err = p.ops().ResumeFrom(t.Context(), "c", rebuildPausedAt)
+	Fails(t, err, "paused again since")
 	Equal(t, p.Strings("SELECT note FROM onceward.pauses WHERE resumed_at IS NULL AND rebuild IS NULL"), []string{"the table is moving"})
 }

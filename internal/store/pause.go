@@ -39,7 +39,7 @@ const (
 	unlessPaused = ` ON CONFLICT DO NOTHING`
 	// A person's pause takes over that of a rebuild, which would otherwise end it.
 	outlastRebuild = `
-		ON CONFLICT (consumer) WHERE resumed_at IS NULL DO UPDATE SET paused_by = $2, note = $3
+		ON CONFLICT (consumer) WHERE resumed_at IS NULL DO UPDATE SET paused_by = $2, note = $3, paused_at = statement_timestamp()
 		WHERE pauses.rebuild IS NOT NULL AND pauses.note = '` + rebuildNote + `'`
 	// Escalations from before the last resume were seen by the person who resumed.
 	burstBegan = `greatest(statement_timestamp() - $5::interval, (SELECT max(resumed_at) FROM onceward.pauses WHERE consumer = $1))`
