@@ -47,6 +47,12 @@ func TestNoCallBeginsBetweenAResultAndThePauseThatItCauses(t *testing.T) {
 				return recovery.Result{}, &retry.Failure{Err: errors.New("refused"), Class: retry.ClassPersistent, NotSent: true, ForReview: true}
 			}}
 		},
+		"a read that is reported as accepted": func(hold func()) recovery.Step {
+			return recovery.Step{RepeatSafety: retry.ReadOnly, Do: func(context.Context, recovery.Call) (recovery.Result, error) {
+				hold()
+				return recovery.Result{Accepted: true}, nil
+			}}
+		},
 		"a lookup that finds a mismatch": func(hold func()) recovery.Step {
 			return recovery.Step{
 				Verify: true,

@@ -14,7 +14,6 @@ import (
 	"github.com/onceward/onceward/internal/base/pg"
 	"github.com/onceward/onceward/internal/entry"
 	"github.com/onceward/onceward/internal/store"
-	"github.com/onceward/onceward/retry"
 )
 
 // lastWrites is how long results may take to be recorded, once calls have been cut short.
@@ -108,18 +107,18 @@ func (w *workerLoop) pass(ctx, recordCtx, callCtx context.Context, begin bool) (
 	ended := w.ended
 	w.pauseInDoubt.Store(false)
 	w.mu.Unlock()
+	// Calls begin sooner if recording and claiming go on at once. But a result may pause the consumer, and one
+	// whose lease may be over must be in before a claim can give that lease up, or else be spared.
+	recordFirst := slices.ContainsFunc(ended, func(c *stepCall) bool { return c.Err != nil || w.mayPause(c) || time.Now().After(c.expires) })
 	var (
-		recording errgroup.Group
-		kept      []*stepCall
+		recording    errgroup.Group
+		kept, spared []*stepCall
 	)
 	recording.Go(func() (err error) {
 		kept, err = w.record(recordCtx, ended)
 		return err
 	})
-	// Calls begin sooner if both go on at once. But a result may pause the consumer, and one
-	// whose lease may be over must be in before a claim can give that lease up, or else be spared.
-	var spared []*stepCall
-	if slices.ContainsFunc(ended, func(c *stepCall) bool { return c.Err != nil || w.mayPause(c) || time.Now().After(c.expires) }) {
+	if recordFirst {
 		begin = recording.Wait() == nil && begin
 		spared = kept
 	}
@@ -133,10 +132,7 @@ func (w *workerLoop) pass(ctx, recordCtx, callCtx context.Context, begin bool) (
 	return moved + len(ended) - len(kept), err
 }
 
-// mayPause reports whether a call's result could send its entry to review, and so complete a burst.
-func (x *Leased) mayPause(c *stepCall) bool {
-	return x.store.PauseAfter > 0 && (c.Err != nil || c.Action == entry.LookUp && c.Answer != retry.Present)
-}
+func (x *Leased) mayPause(c *stepCall) bool { return x.store.PauseAfter > 0 && c.MayEscalate() }
 
 // record returns the calls whose requests are locked or whose shards are down, which it keeps for the next pass.
 func (w *workerLoop) record(ctx context.Context, ended []*stepCall) (kept []*stepCall, err error) {

@@ -25,7 +25,7 @@ var (
 // Conclude records a call's result, if its lease still holds, and moves the entry on. It returns the
 // reason for a review, if the lease was lost and the entry does not account for the write.
 func (s *Snapshot) Conclude(plan *Plan, e *Entry, c *Call) (lateWrite string) {
-	if c.Err == nil && c.Result.Accepted && c.Step.RepeatSafety == retry.ReadOnly {
+	if c.isAcceptedRead() {
 		// A cancel may have been told that no write is under way.
 		c.Result, c.Err = StepResult{}, errAcceptedRead
 	}
@@ -56,6 +56,15 @@ func (s *Snapshot) Conclude(plan *Plan, e *Entry, c *Call) (lateWrite string) {
 	}
 	s.log(e, line)
 	return ""
+}
+
+func (c *Call) isAcceptedRead() bool {
+	return c.Err == nil && c.Result.Accepted && c.Step.RepeatSafety == retry.ReadOnly
+}
+
+// MayEscalate reports a result that could itself send its entry to review.
+func (c *Call) MayEscalate() bool {
+	return c.Err != nil || c.isAcceptedRead() || c.Action == LookUp && c.Answer != retry.Present
 }
 
 // reconsider applies a lookup to an entry that a person owns. It may settle the doubt, but only
