@@ -104,13 +104,16 @@ func TestFiftyConsumersShareAModestPoolAndGiveItBack(t *testing.T) {
 	s.ProduceValues(s.topic, 0, requests("R", 1)...)
 	s.background("run")
 	s.AwaitBlocked(20)
+	// Handlers that wait have all of the pool's connections, so the spare one is opened to look at them.
+	Eventually(t, "the spare connection is open", func() bool { return connections() > 20 })
+	Equal(t, s.Count("pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"), 20)
 	most := connections()
 	Must(t, gate.Rollback(t.Context()))
 	Eventually(t, "each has handled it", func() bool {
 		most = max(most, connections())
 		return s.Count("onceward.entries WHERE outcome = 'SUCCEEDED'") == 50
 	})
-	Equal(t, most, 20)
+	Equal(t, most, 21)
 	Eventually(t, "idle connections are closed", func() bool { return connections() < 20 })
 }
 
