@@ -48,7 +48,7 @@ func underRunningNodes(ctx context.Context, t Target, lose func() error) (time.T
 	return lostAt, err
 }
 
-// loseCommits takes a backup, lets work go on, and then loses that work. The writers never stop.
+// loseCommits takes a backup, lets work go on, and then loses that work. The writers run at both ends.
 func loseCommits(befall disaster) strike {
 	return func(ctx context.Context, t Target, _ int) error {
 		t.Turn.Lock()

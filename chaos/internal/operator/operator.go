@@ -17,8 +17,14 @@ import (
 	"github.com/onceward/onceward/chaos/internal/trap"
 )
 
-// patience is how long one round, errand or repair may take.
-const patience = 3 * time.Minute
+const (
+	// patience is how long one round, errand or repair may take.
+	patience = 3 * time.Minute
+	// pausePatience is how long a pause waits before the operators are overdue.
+	pausePatience = 3 * time.Second
+	// writersReturnIn is how long the writers take to hear that they may go on.
+	writersReturnIn = 1500 * time.Millisecond
+)
 
 // Desk is the operators of one run. Its rounds must not overlap, nor the runs of one errand.
 type Desk struct {
@@ -30,6 +36,8 @@ type Desk struct {
 	// work is held, for reading, through each round and each errand.
 	work   sync.RWMutex
 	people atomic.Int64
+	// overdue says that a pause has waited long for that work.
+	overdue atomic.Bool
 	// ways has how each entry's reviews are dealt with, and turns counts the reviews of each sort.
 	ways  map[check.Key]way
 	turns map[string]int
@@ -56,9 +64,23 @@ func New(r *rig.Rig, d *destination.Server, bookings *trap.Set[check.Key]) *Desk
 
 // Pause waits for the work in hand, and keeps the operators from more until it is resumed.
 func (d *Desk) Pause() (resume func()) {
+	late := make(chan struct{})
+	timer := time.AfterFunc(pausePatience, func() {
+		d.overdue.Store(true)
+		close(late)
+	})
 	d.work.Lock()
+	if !timer.Stop() {
+		<-late
+		d.overdue.Store(false)
+		// The fault that follows is to meet the writers at work again.
+		time.Sleep(writersReturnIn)
+	}
 	return d.work.Unlock
 }
+
+// Overdue reports that a pause has waited long for the operators. On a busy machine, they finish much sooner without the writers.
+func (d *Desk) Overdue() bool { return d.overdue.Load() }
 
 // begin takes up a round or an errand.
 func (d *Desk) begin(ctx context.Context) (_ context.Context, end func()) {

@@ -107,13 +107,13 @@ func (t *trial) strikeAll(ctx context.Context, team *writer.Team) error {
 	return t.DB.Ping(ctx)
 }
 
-// restrain holds the writers while they are too far ahead.
+// restrain holds the writers while they are too far ahead, or a fault waits for the operators.
 func (t *trial) restrain(ctx context.Context, team *writer.Team) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	left, err := t.backlog(ctx)
 	if err == nil {
-		team.Hold.Store(float64(left.Unsent+left.Unread) > maxLead*team.Rate || left.Due > maxDue)
+		team.Hold.Store(float64(left.Unsent+left.Unread) > maxLead*team.Rate || left.Due > maxDue || t.Desk.Overdue())
 	}
 	return err
 }
