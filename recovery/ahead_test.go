@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/internal/engine"
@@ -29,19 +28,6 @@ func (c *claims) TraceBatchQuery(_ context.Context, _ *pgx.Conn, data pgx.TraceB
 	if strings.Contains(data.SQL, "record_key, payload") {
 		c.opened()
 	}
-}
-
-// appWithClaims is a process that calls opened in each of its claims.
-func (r *rig) appWithClaims(opened func()) *onceward.App {
-	cfg := r.Config()
-	cfg.ConnConfig.Tracer = &claims{opened: opened}
-	pool, err := pgxpool.NewWithConfig(r.t.Context(), cfg)
-	Must(r.t, err)
-	r.t.Cleanup(pool.Close)
-	log, _ := Log(r.t)
-	app := onceward.New(pool, nil, onceward.Config{Logger: log})
-	app.Perform(r.consumer, r.effect)
-	return app
 }
 
 // roomOf returns how many calls the first step could begin now.
@@ -75,12 +61,12 @@ func (r *rig) beginEarly() *early {
 	}}
 	r.store(3, 1)
 	var opened atomic.Int64
-	app := r.appWithClaims(func() {
+	app := r.tracedApp(&claims{opened: func() {
 		if opened.Add(1) == 3 {
 			close(e.begun)
 			<-e.goOn
 		}
-	})
+	}})
 	e.hasRoom = func() bool { return roomOf(app) > 0 }
 	e.running = Go(r.t, app.Run)
 	r.t.Cleanup(e.endCall)

@@ -8,6 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/handlers/webhook"
 	. "github.com/onceward/onceward/internal/rig/testenv"
@@ -86,6 +89,19 @@ func (r *rig) app() *onceward.App {
 	log, logged := Log(r.t)
 	r.logged = logged
 	app := onceward.New(r.Pool, r.transport, onceward.Config{Logger: log, RelayElsewhere: true})
+	app.Perform(r.consumer, r.effect)
+	return app
+}
+
+// tracedApp is a process with a pool of its own, whose statements the tracer sees.
+func (r *rig) tracedApp(tracer pgx.QueryTracer) *onceward.App {
+	cfg := r.Config()
+	cfg.ConnConfig.Tracer = tracer
+	pool, err := pgxpool.NewWithConfig(r.t.Context(), cfg)
+	Must(r.t, err)
+	r.t.Cleanup(pool.Close)
+	log, _ := Log(r.t)
+	app := onceward.New(pool, nil, onceward.Config{Logger: log})
 	app.Perform(r.consumer, r.effect)
 	return app
 }

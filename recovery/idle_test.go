@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/onceward/onceward"
 	"github.com/onceward/onceward/inbox"
@@ -41,14 +40,8 @@ func (*statements) TraceBatchEnd(context.Context, *pgx.Conn, pgx.TraceBatchEndDa
 
 // runIdle runs c and more consumers, of both kinds, on a pool of their own. It returns once they all search together.
 func (r *rig) runIdle(more int) (*onceward.App, *statements) {
-	counted, cfg := &statements{}, r.Config()
-	cfg.ConnConfig.Tracer = counted
-	pool, err := pgxpool.NewWithConfig(r.t.Context(), cfg)
-	Must(r.t, err)
-	r.t.Cleanup(pool.Close)
-	log, _ := Log(r.t)
-	app := onceward.New(pool, nil, onceward.Config{Logger: log})
-	app.Perform(r.consumer, r.effect)
+	counted := &statements{}
+	app := r.tracedApp(counted)
 	for i := range more {
 		if other := (onceward.Consumer{Name: fmt.Sprint("other", i)}); i%2 == 0 {
 			app.Consume(other, inbox.HandlerFunc(func(context.Context, pgx.Tx, inbox.Work) (string, error) { return "", nil }))

@@ -77,12 +77,12 @@ func TestNoCallBeginsBetweenAResultAndThePauseThatItCauses(t *testing.T) {
 			r.submit("A1")
 
 			var holdClaim atomic.Bool
-			app := r.appWithClaims(func() {
+			app := r.tracedApp(&claims{opened: func() {
 				if holdClaim.Swap(false) {
 					close(claiming)
 					<-goOn
 				}
-			})
+			}})
 			running := Go(t, func(ctx context.Context) error {
 				_, err := app.Drain(ctx)
 				return err
