@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/onceward/onceward/transport/internal/kafkarules"
 )
@@ -16,7 +15,7 @@ func (t *Transport) TopicID(ctx context.Context, topic string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	answer, err := (&kmsg.MetadataRequest{Topics: []kmsg.MetadataRequestTopic{{Topic: &topic}}}).RequestWith(ctx, client)
+	answer, err := freshMetadata(ctx, client, topic)
 	if err != nil {
 		return "", err
 	}

@@ -25,7 +25,7 @@ func (t *Transport) Partitions(ctx context.Context, group string, topics []strin
 	if err != nil || len(topics) == 0 {
 		return nil, err
 	}
-	if err := refresh(ctx, client, topics...); err != nil {
+	if _, err := freshMetadata(ctx, client, topics...); err != nil {
 		return nil, kafkarules.Unreachable(t.cfg.Brokers, err)
 	}
 	admin := kadm.NewClient(client)
@@ -82,16 +82,6 @@ func (t *Transport) Partitions(ctx context.Context, group string, topics []strin
 	return partitions, nil
 }
 
-// refresh renews the metadata that kadm takes from the client's cache, which may lack a new topic or partition.
-func refresh(ctx context.Context, client *kgo.Client, topics ...string) error {
-	request := kmsg.NewPtrMetadataRequest()
-	for _, topic := range topics {
-		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &topic})
-	}
-	_, err := request.RequestWith(ctx, client)
-	return err
-}
-
 // OffsetsAt implements inbox.Source.
 func (t *Transport) OffsetsAt(ctx context.Context, topic string, at time.Time) (map[int32]int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, kafkarules.RequestTimeout)
@@ -100,7 +90,7 @@ func (t *Transport) OffsetsAt(ctx context.Context, topic string, at time.Time) (
 	if err != nil {
 		return nil, err
 	}
-	if err := refresh(ctx, client, topic); err != nil {
+	if _, err := freshMetadata(ctx, client, topic); err != nil {
 		return nil, fmt.Errorf("finding a time in topic %s: %w", topic, err)
 	}
 	// For a partition with no such record, kadm asks for the end afterwards. One that is written in
