@@ -36,8 +36,8 @@ type Desk struct {
 	// work is held, for reading, through each round and each errand.
 	work   sync.RWMutex
 	people atomic.Int64
-	// overdue says that a pause has waited long for that work.
-	overdue atomic.Bool
+	// awaitedSince is when a pause began to wait for that work, or nil. Pauses come one at a time.
+	awaitedSince atomic.Pointer[time.Time]
 	// ways has how each entry's reviews are dealt with, and turns counts the reviews of each sort.
 	ways  map[check.Key]way
 	turns map[string]int
@@ -64,15 +64,11 @@ func New(r *rig.Rig, d *destination.Server, bookings *trap.Set[check.Key]) *Desk
 
 // Pause waits for the work in hand, and keeps the operators from more until it is resumed.
 func (d *Desk) Pause() (resume func()) {
-	late := make(chan struct{})
-	timer := time.AfterFunc(pausePatience, func() {
-		d.overdue.Store(true)
-		close(late)
-	})
+	d.awaitedSince.Store(new(time.Now()))
 	d.work.Lock()
-	if !timer.Stop() {
-		<-late
-		d.overdue.Store(false)
+	overdue := d.Overdue()
+	d.awaitedSince.Store(nil)
+	if overdue {
 		// The fault that follows is to meet the writers at work again.
 		time.Sleep(writersReturnIn)
 	}
@@ -80,7 +76,10 @@ func (d *Desk) Pause() (resume func()) {
 }
 
 // Overdue reports that a pause has waited long for the operators. On a busy machine, they finish much sooner without the writers.
-func (d *Desk) Overdue() bool { return d.overdue.Load() }
+func (d *Desk) Overdue() bool {
+	since := d.awaitedSince.Load()
+	return since != nil && time.Since(*since) > pausePatience
+}
 
 // begin takes up a round or an errand.
 func (d *Desk) begin(ctx context.Context) (_ context.Context, end func()) {
